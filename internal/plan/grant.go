@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"time"
 
@@ -114,7 +115,8 @@ func (p *planner) invitation(share Change, invitee network.Place) error {
 }
 
 // retireShare deletes a share of ours. If someone added to it, only our part is taken out.
-func (p *planner) retireShare(c link.Claim, resource, principal string) {
+// The principal is given by its id, so that a withdrawal needs no read of the organization.
+func (p *planner) retireShare(c link.Claim, resource, principalID string) {
 	share, err := p.ownShare(c.Thing)
 	if !p.read(err) {
 		return
@@ -123,20 +125,35 @@ func (p *planner) retireShare(c link.Claim, resource, principal string) {
 		p.dropUnseen(c)
 		return
 	}
-	foreign := func(associations []network.Association, ours string) bool {
-		return slices.ContainsFunc(associations, func(a network.Association) bool {
-			return a.Entity != ours && (a.Status == network.Associated || a.Status == network.Associating)
-		})
-	}
+	ourResource, otherResources := split(share.Resources, path.Base(resource))
+	ourPrincipal, otherPrincipals := split(share.Principals, principalID)
 	change := Change{Op: Remove, Thing: c.Thing, Phase: PhaseDisconnect, Target: share.ARN}
 	switch {
-	case foreign(share.Resources, resource):
-		change.Resource = resource
-	case principal != "" && foreign(share.Principals, principal):
-		change.Principal = principal
+	case otherResources:
+		change.Resource = ourResource
+	case otherPrincipals:
+		change.Principal = ourPrincipal
+	default:
+		p.change(change)
+		return
 	}
-	if change.Resource+change.Principal != "" {
-		p.leaveAlone(c.Thing, "someone added to the share, so only Peerage's part of it is taken out")
+	p.leaveAlone(c.Thing, "someone added to the share, so only Peerage's part of it is taken out")
+	if change.Resource == "" && change.Principal == "" {
+		p.dropUnseen(c)
+		return
 	}
 	p.change(change)
+}
+
+// split returns RAM's name for the entity with this id, if the share has it, and whether the share has any other.
+func split(associations []network.Association, id string) (ours string, others bool) {
+	for _, a := range associations {
+		switch {
+		case path.Base(a.Entity) == id:
+			ours = a.Entity
+		case a.Status != network.Disassociating && a.Status != network.Disassociated && a.Status != network.Failed:
+			others = true
+		}
+	}
+	return ours, others
 }

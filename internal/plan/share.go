@@ -32,10 +32,7 @@ func (p *planner) share() {
 		s.unit = network.Unit(p.key.With)
 	}
 	p.ends = []end{s.owner}
-	p.retire = func(c link.Claim) {
-		principal, _ := s.principal()
-		p.retireShare(c, s.subnet.ARN(), principal)
-	}
+	p.retire = func(c link.Claim) { p.retireShare(c, s.subnet.ARN(), p.key.With) }
 	s.audience, s.fault = s.findAudience()
 	if p.admit(s.petition()) {
 		p.build(s.build)
