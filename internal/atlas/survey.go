@@ -97,7 +97,7 @@ func (s *surveyor) addLink(r *link.Record) {
 	switch {
 	case e.State == link.Removed:
 		return
-	case key.Notice != "" || key.IsStaticRoutes():
+	case key.Notice != "" || key.Form == link.FormStaticRoutes:
 		if at := append(slices.Clone(key.Ends), key.Gateway)[0]; at.ID != "" && e.State != link.Connected {
 			n := s.node(at)
 			n.Flaws = append(n.Flaws, Flaw{Notice, fmt.Sprintf("%s is %s: %s", e.Link, e.State, e.Reason)})

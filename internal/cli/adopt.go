@@ -13,7 +13,6 @@ import (
 	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
-	"github.com/peerage/peerage/internal/plan"
 	"github.com/peerage/peerage/internal/steps"
 )
 
@@ -136,11 +135,11 @@ func (b *backend) adoptionOf(ctx context.Context, t handover.Target, refusal str
 	if err != nil || record == nil {
 		return result, err
 	}
-	if result.Adopted = plan.Owns(record.Claims, t.ID); !result.Adopted {
+	if result.Adopted = record.Claims.OwnsConnection(t.ID); !result.Adopted {
 		result.Refusal = record.Reason
 	}
 	for _, c := range record.Claims {
-		if c.What == link.Route {
+		if c.Type == link.Route {
 			result.Routes++
 		}
 	}

@@ -101,12 +101,12 @@ func (b *backend) lastSweep(ctx context.Context, client stepFunctions) doctor.Sw
 	switch {
 	case err != nil:
 		return doctor.Sweep{Unknown: err.Error()}
-	case lease.Holder == "":
+	case lease.Execution == "":
 		return doctor.Sweep{}
-	case !strings.HasPrefix(lease.Holder, "arn:"):
+	case !strings.HasPrefix(lease.Execution, "arn:"):
 		return doctor.Sweep{Unknown: "it was run with --local. Ask again after the next scheduled one"}
 	}
-	out, err := client.DescribeExecution(ctx, &sfn.DescribeExecutionInput{ExecutionArn: &lease.Holder})
+	out, err := client.DescribeExecution(ctx, &sfn.DescribeExecutionInput{ExecutionArn: &lease.Execution})
 	if err != nil {
 		return doctor.Sweep{Unknown: err.Error()}
 	}

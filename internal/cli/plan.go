@@ -99,38 +99,38 @@ func withNames(key link.Key, names map[network.ID]string) string {
 	return strings.NewReplacer(pairs...).Replace(key.String())
 }
 
-func sign(op plan.Op) screen.Styled {
+func sign(op link.Op) screen.Styled {
 	switch op {
-	case plan.Add, plan.Accept:
+	case link.Add, link.Accept:
 		return screen.Green.Of("+")
-	case plan.Remove, plan.Reject:
+	case link.Remove, link.Reject:
 		return screen.Red.Of("-")
 	}
 	return screen.Yellow.Of("~")
 }
 
 // describe says what a change is about, in columns.
-func describe(c plan.Change) string {
-	what, words := string(c.What), []string{string(c.Of.ID), c.Target}
+func describe(c link.Change) string {
+	what, words := string(c.Type), []string{string(c.Of.ID), c.Target}
 	switch {
-	case c.Op == plan.Accept || c.Op == plan.Reject:
+	case c.Op == link.Accept || c.Op == link.Reject:
 		what, words = string(c.Op), []string{strings.TrimSpace(what + " " + c.Target), "as " + string(c.Actor().Account)}
-	case c.What == link.Connection && c.Op == plan.Add:
+	case c.Type == link.Connection && c.Op == link.Add:
 		words = []string{"from " + string(c.Of.ID)}
-	case c.What == link.Route || c.What == link.GatewayRoute:
+	case c.Type == link.Route || c.Type == link.GatewayRoute:
 		words = []string{string(c.In), c.Destination.String()}
-		if c.What == link.GatewayRoute && c.Op != plan.Remove && c.Target == "" {
+		if c.Type == link.GatewayRoute && c.Op != link.Remove && c.Target == "" {
 			words = append(words, "blackhole")
 		}
 		if c.Former != "" {
 			words = append(words, "was "+c.Former)
 		}
-	case c.What == link.Rule:
+	case c.Type == link.Rule:
 		words = []string{string(c.In), c.Rule.String()}
 	case c.In != "":
 		words = []string{string(c.In)}
 	case c.Principal != "":
-		words = []string{c.Resource[strings.LastIndex(c.Resource, "/")+1:], "with " + c.Principal}
+		words = []string{c.Shared[strings.LastIndex(c.Shared, "/")+1:], "with " + c.Principal}
 	}
 	for _, subnet := range c.Subnets {
 		words = append(words, "+"+string(subnet))

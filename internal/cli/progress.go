@@ -7,7 +7,6 @@ import (
 
 	"github.com/peerage/peerage/internal/cli/screen"
 	"github.com/peerage/peerage/internal/link"
-	"github.com/peerage/peerage/internal/plan"
 	"github.com/peerage/peerage/internal/runner"
 	"github.com/peerage/peerage/internal/steps"
 )
@@ -94,7 +93,7 @@ func details(state string, task steps.Task) []string {
 		return []string{string(task.State)}
 	case task.Failure != nil:
 		return nil
-	case slices.Contains(plan.Phases, plan.Phase(state)):
+	case slices.Contains(link.Phases, link.Phase(state)):
 		return task.Did
 	case state == "Lease" && task.Epoch == 0:
 		return []string{"another run has the link"}

@@ -12,12 +12,11 @@ import (
 	"github.com/peerage/peerage/internal/facts"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
-	"github.com/peerage/peerage/internal/plan"
 )
 
 // writer makes one change.
 type writer struct {
-	plan.Change
+	link.Change
 	session *Session
 	ec2     EC2
 	token   string
@@ -25,43 +24,44 @@ type writer struct {
 
 // Apply makes one change, in the link's own session, and returns the target that its claim is to record.
 // The token is the same for every attempt at the change. The error, if any, is an *Error.
-func (c *Cloud) Apply(ctx context.Context, id link.ID, change plan.Change, token string) (target string, err error) {
+func (c *Cloud) Apply(ctx context.Context, id link.ID, change link.Change, token string) (target string, err error) {
+	write, known := writes[change.Type]
+	if !known {
+		return "", &Error{Message: fmt.Sprintf("this release cannot change a %q. Upgrade Peerage", change.Type)}
+	}
 	by := change.Actor()
 	session, err := c.Enter(ctx, by.Account, string(id))
 	if err != nil {
 		return "", err
 	}
 	w := writer{Change: change, session: session, ec2: session.EC2(by.Region), token: token}
-	if target, err = w.apply(ctx); err != nil {
-		return "", explain(fmt.Sprintf("cannot %s %s in %s", change.Op, change.Thing, by), string(by.Account), err)
+	if target, err = write(w, ctx); err != nil {
+		return "", explain(fmt.Sprintf("cannot %s %s in %s", change.Op, change.Resource, by), string(by.Account), err)
 	}
 	return target, nil
 }
 
-func (w writer) apply(ctx context.Context) (string, error) {
-	switch w.What {
-	case link.Connection:
-		return w.connection(ctx)
-	case link.Attachment:
-		return w.attachment(ctx)
-	case link.RAMShare:
-		return w.share(ctx)
-	case link.Invitation:
-		return w.Target, w.invitation(ctx)
-	case link.DNS:
-		return w.Target, w.dns(ctx)
-	case link.Tags:
-		return w.Target, w.retag(ctx)
-	case link.Route:
-		return w.Target, w.route(ctx)
-	case link.Rule:
-		return w.Target, w.rule(ctx)
-	case link.GatewayRoute:
-		return w.Target, w.gatewayRoute(ctx)
-	case link.Association, link.Propagation:
-		return w.Target, w.seat(ctx)
-	}
-	return "", &Error{Message: fmt.Sprintf("this release cannot change a %q. Upgrade Peerage", w.What)}
+// write makes the calls for a change, and returns the target that its claim is to record.
+type write func(writer, context.Context) (target string, err error)
+
+// writes has an entry for each type of resource.
+var writes = map[link.ResourceType]write{
+	link.Connection:   writer.connection,
+	link.Attachment:   writer.attachment,
+	link.RAMShare:     writer.share,
+	link.Invitation:   keepingTarget(writer.invitation),
+	link.DNS:          keepingTarget(writer.dns),
+	link.Tags:         keepingTarget(writer.retag),
+	link.Route:        keepingTarget(writer.route),
+	link.Rule:         keepingTarget(writer.rule),
+	link.GatewayRoute: keepingTarget(writer.gatewayRoute),
+	link.Association:  keepingTarget(writer.association),
+	link.Propagation:  keepingTarget(writer.propagation),
+}
+
+// keepingTarget is for resources that get no id of their own from AWS.
+func keepingTarget(call func(writer, context.Context) error) write {
+	return func(w writer, ctx context.Context) (string, error) { return w.Target, call(w, ctx) }
 }
 
 func (w writer) reader() reader {
@@ -69,7 +69,7 @@ func (w writer) reader() reader {
 }
 
 func (w writer) changedMeanwhile() error {
-	return &Error{Class: Stale, Message: fmt.Sprintf("%s in %s changed while Peerage was at work. Check what else manages it", w.Thing, w.Of.Scope)}
+	return &Error{Class: Stale, Message: fmt.Sprintf("%s in %s changed while Peerage was at work. Check what else manages it", w.Resource, w.Of.Scope)}
 }
 
 // retag sets and deletes the change's tags on its target. A tag is deleted only if it still has our value.
@@ -106,15 +106,15 @@ func (c *Cloud) SetStatus(ctx context.Context, vpc network.Place, value string) 
 }
 
 func (w writer) connection(ctx context.Context) (string, error) {
-	if w.Op == plan.Add {
+	if w.Op == link.Add {
 		return w.request(ctx)
 	}
 	err := w.retag(ctx)
 	switch {
 	case err != nil:
-	case w.Op == plan.Accept:
+	case w.Op == link.Accept:
 		_, err = w.ec2.AcceptVpcPeeringConnection(ctx, &ec2.AcceptVpcPeeringConnectionInput{VpcPeeringConnectionId: &w.Target})
-	case w.Op == plan.Reject:
+	case w.Op == link.Reject:
 		_, err = w.ec2.RejectVpcPeeringConnection(ctx, &ec2.RejectVpcPeeringConnectionInput{VpcPeeringConnectionId: &w.Target})
 	default:
 		_, err = w.ec2.DeleteVpcPeeringConnection(ctx, &ec2.DeleteVpcPeeringConnectionInput{VpcPeeringConnectionId: &w.Target})
@@ -141,7 +141,7 @@ func (w writer) request(ctx context.Context) (string, error) {
 
 func (w writer) dns(ctx context.Context) error {
 	in := &ec2.ModifyVpcPeeringConnectionOptionsInput{VpcPeeringConnectionId: &w.Target}
-	option := &types.PeeringConnectionOptionsRequest{AllowDnsResolutionFromRemoteVpc: aws.Bool(w.Op == plan.Add)}
+	option := &types.PeeringConnectionOptionsRequest{AllowDnsResolutionFromRemoteVpc: aws.Bool(w.Op == link.Add)}
 	if w.Requester {
 		in.RequesterPeeringConnectionOptions = option
 	} else {
@@ -166,7 +166,7 @@ func (w writer) route(ctx context.Context) (err error) {
 	if network.ID(w.Target).Kind() == network.KindGateway {
 		peering, gateway = nil, &w.Target
 	}
-	if w.Op == plan.Add {
+	if w.Op == link.Add {
 		_, err = w.ec2.CreateRoute(ctx, &ec2.CreateRouteInput{RouteTableId: table, DestinationCidrBlock: v4, DestinationIpv6CidrBlock: v6,
 			DestinationPrefixListId: list, VpcPeeringConnectionId: peering, TransitGatewayId: gateway})
 		return err
@@ -177,7 +177,7 @@ func (w writer) route(ctx context.Context) (err error) {
 	case err != nil:
 	case len(tables) == 0 || !w.stillOurs(tables[0].Routes):
 		err = w.changedMeanwhile()
-	case w.Op == plan.Replace:
+	case w.Op == link.Replace:
 		_, err = w.ec2.ReplaceRoute(ctx, &ec2.ReplaceRouteInput{RouteTableId: table, DestinationCidrBlock: v4, DestinationIpv6CidrBlock: v6,
 			DestinationPrefixListId: list, VpcPeeringConnectionId: peering, TransitGatewayId: gateway})
 	default:
@@ -188,18 +188,12 @@ func (w writer) route(ctx context.Context) (err error) {
 
 // stillOurs reports whether the route to be replaced or deleted points where the plan saw it point.
 func (w writer) stillOurs(routes []network.Route) bool {
-	expected := w.Target
-	if w.Op == plan.Replace {
-		expected = w.Former
-	}
-	return slices.ContainsFunc(routes, func(r network.Route) bool {
-		return r.Destination == w.Destination && !r.Propagated && string(r.Target) == expected
-	})
+	return slices.ContainsFunc(routes, w.Expects().Matches)
 }
 
 func (w writer) rule(ctx context.Context) (err error) {
 	group := aws.String(string(w.In))
-	if w.Op == plan.Add {
+	if w.Op == link.Add {
 		permissions, tags := w.permissions(aws.String(network.RuleMark)), tagged(types.ResourceTypeSecurityGroupRule, w.Tags)
 		if w.Rule.Egress {
 			_, err = w.ec2.AuthorizeSecurityGroupEgress(ctx, &ec2.AuthorizeSecurityGroupEgressInput{GroupId: group, IpPermissions: permissions, TagSpecifications: tags})
@@ -211,7 +205,7 @@ func (w writer) rule(ctx context.Context) (err error) {
 	groups, err := w.reader().groups(ctx, filter("group-id", w.In))
 	switch {
 	case err != nil:
-	case len(groups) == 0 || !slices.Contains(groups[0].Rules, network.GroupRule{Rule: w.Rule, Description: network.RuleMark}):
+	case len(groups) == 0 || !groups[0].HasMarked(w.Rule):
 		err = w.changedMeanwhile()
 	case w.Rule.Egress:
 		_, err = w.ec2.RevokeSecurityGroupEgress(ctx, &ec2.RevokeSecurityGroupEgressInput{GroupId: group, IpPermissions: w.permissions(nil)})
@@ -229,7 +223,7 @@ func (w writer) permissions(description *string) []types.IpPermission {
 	}
 	switch r := w.Rule.Range; {
 	case !r.IsValid():
-		p.UserIdGroupPairs = []types.UserIdGroupPair{{GroupId: aws.String(string(w.Rule.Peer)), UserId: optional(w.Target), Description: description}}
+		p.UserIdGroupPairs = []types.UserIdGroupPair{{GroupId: aws.String(string(w.Rule.Peer)), UserId: optional(string(w.GroupAccount())), Description: description}}
 	case network.IsIPv6(r):
 		p.Ipv6Ranges = []types.Ipv6Range{{CidrIpv6: aws.String(r.String()), Description: description}}
 	default:

@@ -9,7 +9,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/peerage/peerage/internal/link"
-	"github.com/peerage/peerage/internal/plan"
 )
 
 func switched[T ~string](on bool) T {
@@ -31,15 +30,15 @@ func (w writer) attachmentOptions() *types.CreateTransitGatewayVpcAttachmentRequ
 }
 
 func (w writer) attachment(ctx context.Context) (string, error) {
-	if w.Op == plan.Add {
+	if w.Op == link.Add {
 		return w.attach(ctx)
 	}
 	err := w.retag(ctx)
 	switch {
 	case err != nil:
-	case w.Op == plan.Accept:
+	case w.Op == link.Accept:
 		_, err = w.ec2.AcceptTransitGatewayVpcAttachment(ctx, &ec2.AcceptTransitGatewayVpcAttachmentInput{TransitGatewayAttachmentId: &w.Target})
-	case w.Op == plan.Modify:
+	case w.Op == link.Modify:
 		_, err = w.ec2.ModifyTransitGatewayVpcAttachment(ctx, &ec2.ModifyTransitGatewayVpcAttachmentInput{
 			TransitGatewayAttachmentId: &w.Target, AddSubnetIds: texts(w.Subnets), RemoveSubnetIds: texts(w.DropSubnets),
 			Options: (*types.ModifyTransitGatewayVpcAttachmentRequestOptions)(w.attachmentOptions()),
@@ -64,17 +63,22 @@ func (w writer) attach(ctx context.Context) (string, error) {
 	return "", err
 }
 
-func (w writer) seat(ctx context.Context) (err error) {
-	table, attachment := aws.String(string(w.In)), &w.Target
-	switch add := w.Op == plan.Add; {
-	case w.What == link.Association && add:
-		_, err = w.ec2.AssociateTransitGatewayRouteTable(ctx, &ec2.AssociateTransitGatewayRouteTableInput{TransitGatewayRouteTableId: table, TransitGatewayAttachmentId: attachment})
-	case w.What == link.Association:
-		_, err = w.ec2.DisassociateTransitGatewayRouteTable(ctx, &ec2.DisassociateTransitGatewayRouteTableInput{TransitGatewayRouteTableId: table, TransitGatewayAttachmentId: attachment})
-	case add:
-		_, err = w.ec2.EnableTransitGatewayRouteTablePropagation(ctx, &ec2.EnableTransitGatewayRouteTablePropagationInput{TransitGatewayRouteTableId: table, TransitGatewayAttachmentId: attachment})
-	default:
-		_, err = w.ec2.DisableTransitGatewayRouteTablePropagation(ctx, &ec2.DisableTransitGatewayRouteTablePropagationInput{TransitGatewayRouteTableId: table, TransitGatewayAttachmentId: attachment})
+func (w writer) association(ctx context.Context) (err error) {
+	table := aws.String(string(w.In))
+	if w.Op == link.Add {
+		_, err = w.ec2.AssociateTransitGatewayRouteTable(ctx, &ec2.AssociateTransitGatewayRouteTableInput{TransitGatewayRouteTableId: table, TransitGatewayAttachmentId: &w.Target})
+	} else {
+		_, err = w.ec2.DisassociateTransitGatewayRouteTable(ctx, &ec2.DisassociateTransitGatewayRouteTableInput{TransitGatewayRouteTableId: table, TransitGatewayAttachmentId: &w.Target})
+	}
+	return err
+}
+
+func (w writer) propagation(ctx context.Context) (err error) {
+	table := aws.String(string(w.In))
+	if w.Op == link.Add {
+		_, err = w.ec2.EnableTransitGatewayRouteTablePropagation(ctx, &ec2.EnableTransitGatewayRouteTablePropagationInput{TransitGatewayRouteTableId: table, TransitGatewayAttachmentId: &w.Target})
+	} else {
+		_, err = w.ec2.DisableTransitGatewayRouteTablePropagation(ctx, &ec2.DisableTransitGatewayRouteTablePropagationInput{TransitGatewayRouteTableId: table, TransitGatewayAttachmentId: &w.Target})
 	}
 	return err
 }
@@ -82,10 +86,10 @@ func (w writer) seat(ctx context.Context) (err error) {
 func (w writer) gatewayRoute(ctx context.Context) (err error) {
 	table, to, attachment := aws.String(string(w.In)), aws.String(w.Destination.String()), optional(w.Target)
 	var blackhole *bool
-	if attachment == nil {
+	if w.IsBlackhole() {
 		blackhole = aws.Bool(true)
 	}
-	if w.Op == plan.Add {
+	if w.Op == link.Add {
 		_, err = w.ec2.CreateTransitGatewayRoute(ctx, &ec2.CreateTransitGatewayRouteInput{TransitGatewayRouteTableId: table, DestinationCidrBlock: to, TransitGatewayAttachmentId: attachment, Blackhole: blackhole})
 		return err
 	}
@@ -94,7 +98,7 @@ func (w writer) gatewayRoute(ctx context.Context) (err error) {
 	case err != nil:
 	case !w.stillOurs(routes):
 		err = w.changedMeanwhile()
-	case w.Op == plan.Replace:
+	case w.Op == link.Replace:
 		_, err = w.ec2.ReplaceTransitGatewayRoute(ctx, &ec2.ReplaceTransitGatewayRouteInput{TransitGatewayRouteTableId: table, DestinationCidrBlock: to, TransitGatewayAttachmentId: attachment, Blackhole: blackhole})
 	default:
 		_, err = w.ec2.DeleteTransitGatewayRoute(ctx, &ec2.DeleteTransitGatewayRouteInput{TransitGatewayRouteTableId: table, DestinationCidrBlock: to})

@@ -8,8 +8,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ram"
 	"github.com/aws/aws-sdk-go-v2/service/ram/types"
 
+	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
-	"github.com/peerage/peerage/internal/plan"
 )
 
 // shares reads the shares that carry a link's tag. A share's name is its link's id.
@@ -83,12 +83,12 @@ func (w writer) share(ctx context.Context) (arn string, err error) {
 		return slices.DeleteFunc([]string{text}, func(t string) bool { return t == "" })
 	}
 	switch {
-	case w.Op == plan.Add:
+	case w.Op == link.Add:
 		return w.createShare(ctx, client)
-	case w.Op == plan.Modify:
-		_, err = client.AssociateResourceShare(ctx, &ram.AssociateResourceShareInput{ResourceShareArn: &w.Target, ResourceArns: one(w.Resource), Principals: one(w.Principal)})
-	case w.Resource+w.Principal != "":
-		_, err = client.DisassociateResourceShare(ctx, &ram.DisassociateResourceShareInput{ResourceShareArn: &w.Target, ResourceArns: one(w.Resource), Principals: one(w.Principal)})
+	case w.Op == link.Modify:
+		_, err = client.AssociateResourceShare(ctx, &ram.AssociateResourceShareInput{ResourceShareArn: &w.Target, ResourceArns: one(w.Shared), Principals: one(w.Principal)})
+	case w.Shared+w.Principal != "":
+		_, err = client.DisassociateResourceShare(ctx, &ram.DisassociateResourceShareInput{ResourceShareArn: &w.Target, ResourceArns: one(w.Shared), Principals: one(w.Principal)})
 	default:
 		_, err = client.DeleteResourceShare(ctx, &ram.DeleteResourceShareInput{ResourceShareArn: &w.Target})
 	}
@@ -97,8 +97,8 @@ func (w writer) share(ctx context.Context) (arn string, err error) {
 
 func (w writer) createShare(ctx context.Context, client RAM) (string, error) {
 	in := &ram.CreateResourceShareInput{
-		Name: aws.String(w.Tags[network.LinkTag]), ResourceArns: []string{w.Resource}, Principals: []string{w.Principal}, ClientToken: &w.token,
-		AllowExternalPrincipals: aws.Bool(w.Of.ID.Kind() == network.KindGateway),
+		Name: aws.String(w.Tags[network.LinkTag]), ResourceArns: []string{w.Shared}, Principals: []string{w.Principal}, ClientToken: &w.token,
+		AllowExternalPrincipals: aws.Bool(w.AdmitsOutsiders()),
 	}
 	for _, tag := range fromTags(w.Tags) {
 		in.Tags = append(in.Tags, types.Tag{Key: tag.Key, Value: tag.Value})

@@ -13,7 +13,6 @@ import (
 	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/local"
-	"github.com/peerage/peerage/internal/plan"
 	"github.com/peerage/peerage/internal/runner"
 	"github.com/peerage/peerage/internal/sandbox"
 	"github.com/peerage/peerage/internal/steps"
@@ -133,7 +132,7 @@ func summary(state string, task steps.Task) screen.Styled {
 		return screen.Plain.Of("the peering is active")
 	case state == "Record" && task.Next == "Done":
 		return screen.State(task.State)
-	case !slices.Contains(plan.Phases, plan.Phase(state)) || len(task.Did) == 0:
+	case !slices.Contains(link.Phases, link.Phase(state)) || len(task.Did) == 0:
 		return screen.Plain.Of("")
 	}
 	text, _, _ := strings.Cut(task.Did[0], " (") // the target's id is long, and the same throughout

@@ -18,15 +18,15 @@ type exporter struct {
 }
 
 // Owned lists what a link owns. `held` says which rules are not this link's to export, because another link has them too.
-func Owned(w plan.World, record *link.Record, held func(link.Thing) bool) Export {
+func Owned(w plan.World, record *link.Record, held func(link.Resource) bool) Export {
 	x := &exporter{World: w, Export: Export{ID: record.Key.ID(), Link: record.Key, Resources: []Resource{}}}
 	for _, c := range record.Claims {
 		switch before := len(x.Resources); {
-		case c.Stage == link.Reserved || c.What == link.Invitation || c.What == link.Tags:
-		case c.What == link.DNS && plan.Owns(record.Claims, network.ID(c.Target)): // it goes with its connection
-		case c.What == link.Rule && held(c.Thing):
+		case c.Stage == link.Reserved || c.Type == link.Invitation || c.Type == link.Tags:
+		case c.Type == link.DNS && record.Claims.OwnsConnection(network.ID(c.Target)): // it goes with its connection
+		case c.Type == link.Rule && held(c.Resource):
 			x.leaveOut(c, "another link has it too")
-		case c.What != link.Connection && !w.Manages(c.Of.Scope):
+		case c.Type != link.Connection && !w.Manages(c.Of.Scope):
 			x.leaveOut(c, "that account is not managed, so it cannot be looked up")
 		default:
 			if err := x.claim(c); err != nil {
@@ -40,7 +40,7 @@ func Owned(w plan.World, record *link.Record, held func(link.Thing) bool) Export
 }
 
 func (x *exporter) leaveOut(c link.Claim, why string) {
-	x.Notes = append(x.Notes, fmt.Sprintf("left out: %s of %s: %s", c.Thing, c.Of.Scope, why))
+	x.Notes = append(x.Notes, fmt.Sprintf("left out: %s of %s: %s", c.Resource, c.Of.Scope, why))
 }
 
 func (x *exporter) add(kind, name, id string, scope network.Scope, body ...string) {
@@ -48,7 +48,7 @@ func (x *exporter) add(kind, name, id string, scope network.Scope, body ...strin
 }
 
 func (x *exporter) claim(c link.Claim) error {
-	switch c.What {
+	switch c.Type {
 	case link.Connection:
 		return x.connection(c)
 	case link.DNS:

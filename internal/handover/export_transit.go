@@ -35,15 +35,15 @@ func (x *exporter) onGateway(c link.Claim) error {
 	id := fmt.Sprintf("%s_%s", c.In, c.Target)
 	in, via := set("transit_gateway_route_table_id", c.In), set("transit_gateway_attachment_id", c.Target)
 	switch {
-	case c.What == link.Propagation && slices.Contains(table.Propagations, network.ID(c.Target)):
+	case c.Type == link.Propagation && slices.Contains(table.Propagations, network.ID(c.Target)):
 		x.add("aws_ec2_transit_gateway_route_table_propagation", id, id, c.Of.Scope, in, via)
-	case c.What == link.GatewayRoute && asClaimed(table.Routes, c):
+	case c.Type == link.GatewayRoute && asClaimed(table.Routes, c):
 		id = fmt.Sprintf("%s_%s", c.In, c.Destination)
 		if c.Target == "" {
 			via = "blackhole = true"
 		}
 		x.add("aws_ec2_transit_gateway_route", routeName(id), id, c.Of.Scope, in, set("destination_cidr_block", c.Destination.String()), via)
-	case c.What == link.Association:
+	case c.Type == link.Association:
 		var spokes []network.Spoke
 		if spokes, err = x.Facts.Spokes(c.Of); slices.ContainsFunc(spokes, func(s network.Spoke) bool { return string(s.Attachment) == c.Target && s.Table == c.In }) {
 			x.add("aws_ec2_transit_gateway_route_table_association", id, id, c.Of.Scope, in, via)

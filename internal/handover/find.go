@@ -37,7 +37,7 @@ func Find(w plan.World, scope network.Scope, only network.Ref) (targets []Target
 			// A gateway's owner sees other accounts' attachments too.
 			own := slices.ContainsFunc(vpcs, func(v network.VPC) bool { return v.ID == a.VPC })
 			if own && a.State == network.AttachmentAvailable && cmp.Or(only.ID, a.ID) == a.ID {
-				targets = append(targets, Target{a.ID, link.Key{Kind: link.Transit, Ends: []network.Place{scope.At(a.VPC)}, Gateway: gatewayAt(w, scope, a.Gateway)}})
+				targets = append(targets, Target{a.ID, link.Attach(scope.At(a.VPC), gatewayAt(w, scope, a.Gateway))})
 			}
 		}
 	}

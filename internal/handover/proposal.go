@@ -118,8 +118,8 @@ func (d *Draft) configFor(c config.Config, p Proposal) *config.Config {
 }
 
 // unclaimed lists the routes over a target that would not become Peerage's.
-func unclaimed(w plan.World, t Target, claims link.Claims) (routes []link.Thing) {
-	add := func(thing link.Thing, table []network.Route, via network.ID) {
+func unclaimed(w plan.World, t Target, claims link.Claims) (routes []link.Resource) {
+	add := func(thing link.Resource, table []network.Route, via network.ID) {
 		for _, route := range table {
 			thing.Destination = route.Destination
 			if _, claimed := claims.Find(thing); !claimed && route.Target == via && !route.Propagated {
@@ -132,14 +132,14 @@ func unclaimed(w plan.World, t Target, claims link.Claims) (routes []link.Thing)
 		via = t.Link.Gateway.ID
 		tables, _ := w.Facts.GatewayTables(t.Link.Gateway) // Propose has read these
 		for _, table := range tables {
-			add(link.Thing{What: link.GatewayRoute, Of: t.Link.Gateway, In: table.ID}, table.Routes, t.ID)
+			add(link.Resource{Type: link.GatewayRoute, Of: t.Link.Gateway, In: table.ID}, table.Routes, t.ID)
 		}
 	}
 	for _, vpc := range t.Link.Ends {
 		if w.Manages(vpc.Scope) {
 			tables, _ := w.Facts.Tables(vpc)
 			for _, table := range tables {
-				add(link.Thing{What: link.Route, Of: vpc, In: table.ID}, table.Routes, via)
+				add(link.Resource{Type: link.Route, Of: vpc, In: table.ID}, table.Routes, via)
 			}
 		}
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/local"
 	"github.com/peerage/peerage/internal/network"
-	"github.com/peerage/peerage/internal/plan"
 	"github.com/peerage/peerage/internal/sandbox"
 	"github.com/peerage/peerage/internal/steps"
 )
@@ -117,7 +116,7 @@ func (w *world) moveIn() steps.HandoverAnswer {
 		w.Fatalf("refused: %v\n%s", refused, answer.YAML)
 	}
 	for _, p := range answer.Proposals {
-		if p.Refusal != "" || !plan.Owns(w.record(p.Target).Claims, p.ID) {
+		if p.Refusal != "" || !w.record(p.Target).Claims.OwnsConnection(p.ID) {
 			w.Fatalf("%s was not adopted: %s\n%s", p.ID, w.record(p.Target).Reason, answer.YAML)
 		}
 	}

@@ -70,7 +70,7 @@ func TestNoWriteIsLostOrMadeTwice(t *testing.T) {
 func TestOfTwoLinksThatReserveAtOnceOneIsOvertaken(t *testing.T) {
 	l, _ := newLedger(t)
 	reserve := func(r *link.Record) (Edit, error) {
-		r.Claims.Put(link.Claim{Thing: link.Thing{What: link.Route, Of: hub, In: "rtb-0ddd4444", Destination: network.Destination{List: "pl-0eee5555"}}, Stage: link.Reserved})
+		r.Claims.Put(link.Claim{Resource: link.Resource{Type: link.Route, Of: hub, In: "rtb-0ddd4444", Destination: network.Destination{List: "pl-0eee5555"}}, Stage: link.Reserved})
 		return Edit{Guards: map[link.Owner]int64{link.OwnerAt(hub): 0}}, nil
 	}
 	first, second := must(l.Open(t.Context(), one)).Update(t.Context(), reserve), must(l.Open(t.Context(), two)).Update(t.Context(), reserve)
@@ -88,8 +88,8 @@ func TestTheLargestLinkAndAnswerFit(t *testing.T) {
 			if err := to.UnmarshalText(fmt.Appendf(nil, "10.%d.%d.0/24", i%25, i%7)); err != nil {
 				return Edit{}, err
 			}
-			thing := link.Thing{What: link.Route, Of: hub, In: network.ID("rtb-" + link.Digest(fmt.Sprint(i/25)) + "abcde"), Destination: to}
-			r.Claims = append(r.Claims, link.Claim{Thing: thing, Stage: link.Made, Target: "pcx-0123456789abcdef0", At: l.Clock.Now().Add(123457*1000*7).AddDate(0, 0, i)})
+			thing := link.Resource{Type: link.Route, Of: hub, In: network.ID("rtb-" + link.Digest(fmt.Sprint(i/25)) + "abcde"), Destination: to}
+			r.Claims = append(r.Claims, link.Claim{Resource: thing, Stage: link.Made, Target: "pcx-0123456789abcdef0", At: l.Clock.Now().Add(123457*1000*7).AddDate(0, 0, i)})
 		}
 		return Edit{}, nil
 	})

@@ -157,7 +157,7 @@ func (k *Link) entryWrites(before map[link.Owner]link.Entry, guards map[link.Own
 		if !reflect.DeepEqual(before[owner], after[owner]) {
 			writes = append(writes, l.overwrite(item{address: address{string(owner), sk}, data: encodeDocument(after[owner])}))
 		}
-		if guard, guarded := guards[owner]; guarded && !reflect.DeepEqual(before[owner].Holds, after[owner].Holds) {
+		if guard, guarded := guards[owner]; guarded && !reflect.DeepEqual(before[owner].Uses, after[owner].Uses) {
 			writes = append(writes, l.succeed(item{address: address{string(owner), guardKey}, revision: guard, data: []byte("{}")}))
 		}
 	}

@@ -7,53 +7,12 @@ import (
 	"github.com/peerage/peerage/internal/network"
 )
 
-// What is a sort of thing that Peerage makes.
-type What string
-
-// The sorts of thing.
-const (
-	Connection   What = "connection"
-	DNS          What = "dns"
-	Tags         What = "tags"
-	Route        What = "route"
-	Rule         What = "rule"
-	RAMShare     What = "share"
-	Invitation   What = "invitation"
-	Attachment   What = "attachment"
-	Association  What = "association"
-	Propagation  What = "propagation"
-	GatewayRoute What = "gateway-route"
-)
-
-// Thing identifies something in AWS that a link may own.
-type Thing struct {
-	What What `json:"what"`
-	// Of is the VPC or gateway that the thing belongs to. Its owner makes the calls.
-	Of network.Place `json:"of"`
-	// In is the route table or security group.
-	In          network.ID          `json:"in,omitempty"`
-	Destination network.Destination `json:"destination,omitzero"`
-	Rule        network.Rule        `json:"rule,omitzero"`
-}
-
-func (t Thing) String() string {
-	switch t.What {
-	case Route, GatewayRoute:
-		return string(t.What) + " " + string(t.In) + " " + t.Destination.String()
-	case Rule:
-		return "rule " + string(t.In) + " " + t.Rule.String()
-	case Association, Propagation:
-		return string(t.What) + " " + string(t.In)
-	}
-	return string(t.What) + " " + string(t.Of.ID)
-}
-
-// Stage is how far the making or deleting of a thing has come.
+// Stage is how far the making or deleting of a resource has come.
 type Stage string
 
 // The stages. Each is written before the AWS call that it announces.
 const (
-	// Reserved keeps other links off the thing, and proves nothing.
+	// Reserved keeps other links from taking the resource. It does not make an existing one ours.
 	Reserved Stage = "reserved"
 	// Pending says that the call may have been made.
 	Pending Stage = "pending"
@@ -72,24 +31,33 @@ const (
 	Adopted  Origin = "adopted"
 )
 
-// Claim says that a thing is ours.
+// Claim says that a resource is ours.
 type Claim struct {
-	Thing
+	Resource
 	Stage Stage `json:"stage"`
-	// Target is the thing's own id or ARN, or what it points at. Former is the target before a replacement.
+	// Target is the Target of the change that made the resource, or the id that AWS gave it.
 	Target string `json:"target,omitempty"`
+	// Former is what a route pointed at before a replacement that is still pending.
 	Former string `json:"former,omitempty"`
 	Origin Origin `json:"origin,omitempty"`
 	// Tags are the tags that we set.
 	Tags network.Tags `json:"tags,omitempty"`
 	// At is when the call was announced or made.
-	At      time.Time   `json:"at,omitzero"`
+	At time.Time `json:"at,omitzero"`
+	// Repairs are the times at which we put the resource back after someone removed it.
 	Repairs []time.Time `json:"repairs,omitempty"`
 }
 
-// Points reports whether a route or option with this target is as we left it.
-func (c Claim) Points(target string) bool {
-	return target == c.Target || c.Stage == Pending && c.Former != "" && target == c.Former
+// Matches reports whether a route is still as we left it: static, and pointing where we pointed it.
+// While a replacement is pending, the call may not have been made, so the former target counts too.
+// The planner, the last look before a deletion, and the export all ask this one question.
+func (c Claim) Matches(route network.Route) bool {
+	if route.Destination != c.Destination || route.Propagated {
+		return false
+	}
+	target := string(route.Target)
+	replacing := c.Stage == Pending && c.Former != ""
+	return target == c.Target || (replacing && target == c.Former)
 }
 
 // RecentRepairs returns the repairs of the last hour.
@@ -97,28 +65,36 @@ func (c Claim) RecentRepairs(now time.Time) []time.Time {
 	return slices.DeleteFunc(slices.Clone(c.Repairs), func(at time.Time) bool { return now.Sub(at) >= time.Hour })
 }
 
-// Claims is a link's claims, at most one for each thing.
+// Claims is a link's claims, at most one for each resource.
 type Claims []Claim
 
-// Find returns the claim on a thing.
-func (cs Claims) Find(t Thing) (Claim, bool) {
-	if i := cs.index(t); i >= 0 {
+// Find returns the claim on a resource.
+func (cs Claims) Find(r Resource) (Claim, bool) {
+	if i := cs.index(r); i >= 0 {
 		return cs[i], true
 	}
 	return Claim{}, false
 }
 
-// Put adds a claim, or replaces the one on the same thing.
+// OwnsConnection reports whether the claims make this peering or attachment Peerage's.
+func (cs Claims) OwnsConnection(id network.ID) bool {
+	return slices.ContainsFunc(cs, func(c Claim) bool {
+		return c.Target == string(id) && c.Stage == Made && c.Type.Info().IsConnection
+	})
+}
+
+// Put adds a claim, or replaces the one on the same resource.
 func (cs *Claims) Put(c Claim) {
-	if i := cs.index(c.Thing); i >= 0 {
+	if i := cs.index(c.Resource); i >= 0 {
 		(*cs)[i] = c
 		return
 	}
 	*cs = append(*cs, c)
 }
 
-// Restart takes every pending call to have been made just now. Only its announcement has a known time.
-func (cs Claims) Restart(now time.Time) {
+// DatePending sets the time of every pending claim. Such a call may have been made at any moment
+// up to now, so reads that do not show its effect yet must still be taken to be stale.
+func (cs Claims) DatePending(now time.Time) {
 	for i := range cs {
 		if cs[i].Stage == Pending {
 			cs[i].At = now
@@ -129,9 +105,9 @@ func (cs Claims) Restart(now time.Time) {
 // Drop removes the claims that fit.
 func (cs *Claims) Drop(fits func(Claim) bool) { *cs = slices.DeleteFunc(*cs, fits) }
 
-func (cs Claims) index(t Thing) int {
+func (cs Claims) index(r Resource) int {
 	for i := range cs {
-		if cs[i].In == t.In && cs[i].Thing == t {
+		if cs[i].In == r.In && cs[i].Resource == r { // comparing In first is much quicker over thousands of routes
 			return i
 		}
 	}

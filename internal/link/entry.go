@@ -17,21 +17,21 @@ type Entry struct {
 	Key    Key    `json:"key"`
 	State  State  `json:"state,omitempty"`
 	Reason string `json:"reason,omitempty"`
-	Holds  Holds  `json:"holds,omitzero"`
+	Uses   Uses   `json:"holds,omitzero"`
 }
 
-// Holds are the things that a link has or is about to make, where others might want them too.
-type Holds struct {
+// Uses are the resources that a link has or is about to make, where other links might want them too.
+type Uses struct {
 	// Routes lists the tables for each destination.
-	Routes map[network.Destination][]network.ID `json:"routes,omitempty"`
-	Rules  []HeldRule                           `json:"rules,omitempty"`
-	Seat   *Seat                                `json:"seat,omitempty"`
+	Routes    map[network.Destination][]network.ID `json:"routes,omitempty"`
+	Rules     []UsedRule                           `json:"rules,omitempty"`
+	Placement *Placement                           `json:"seat,omitempty"`
 	// Share says that the link shares the gateway with its VPC's account.
 	Share bool `json:"share,omitempty"`
 }
 
-// HeldRule is a rule that a link has. Several links may hold one rule; the last revokes it.
-type HeldRule struct {
+// UsedRule is a rule that a link has. Several links may use one rule, and the last of them revokes it.
+type UsedRule struct {
 	Group    network.ID   `json:"group"`
 	Rule     network.Rule `json:"rule"`
 	Deleting bool         `json:"deleting,omitempty"`
@@ -39,7 +39,7 @@ type HeldRule struct {
 
 // Entries returns the link's entries. A removed link has none.
 func (r *Record) Entries() map[Owner]Entry {
-	if r == nil || r.State == Removed && len(r.Claims) == 0 && r.Memory.Seat == nil && r.Lease.Holder == "" {
+	if r == nil || r.leftNoTrace() {
 		return nil
 	}
 	entries := map[Owner]Entry{}
@@ -48,12 +48,12 @@ func (r *Record) Entries() map[Owner]Entry {
 		state = Working
 	}
 	for _, end := range r.Key.Ends {
-		entries[OwnerAt(end)] = Entry{Key: r.Key, State: state, Reason: r.Reason, Holds: r.holds(end)}
+		entries[OwnerAt(end)] = Entry{Key: r.Key, State: state, Reason: r.Reason, Uses: r.uses(end)}
 	}
 	if gateway := r.Key.Gateway; gateway.ID != "" {
-		holds := r.holds(gateway)
-		holds.Seat = r.Memory.Seat
-		entries[OwnerAt(gateway)] = Entry{Key: r.Key, Holds: holds}
+		uses := r.uses(gateway)
+		uses.Placement = r.Memory.Placement
+		entries[OwnerAt(gateway)] = Entry{Key: r.Key, Uses: uses}
 	}
 	if r.Key.Watch != "" {
 		entries[Watched(r.Key.Watch)] = Entry{Key: r.Key}
@@ -61,21 +61,30 @@ func (r *Record) Entries() map[Owner]Entry {
 	return entries
 }
 
-func (r *Record) holds(of network.Place) Holds {
-	var h Holds
+func (r *Record) leftNoTrace() bool {
+	return r.State == Removed && len(r.Claims) == 0 && r.Memory.Placement == nil && r.Lease.Execution == ""
+}
+
+func (r *Record) uses(of network.Place) Uses {
+	var uses Uses
 	for _, c := range r.Claims {
+		if c.Of != of {
+			continue
+		}
+		// A rule counts only once it exists. Otherwise its maker could leave the revoking
+		// of it to a link that had merely planned it, and that link may never get that far.
+		exists := c.Stage == Made || c.Stage == Deleting
 		switch {
-		case c.Of != of:
-		case c.What == Route:
-			if h.Routes == nil {
-				h.Routes = map[network.Destination][]network.ID{}
+		case c.Type == Route:
+			if uses.Routes == nil {
+				uses.Routes = map[network.Destination][]network.ID{}
 			}
-			h.Routes[c.Destination] = append(h.Routes[c.Destination], c.In)
-		case c.What == Rule && (c.Stage == Made || c.Stage == Deleting): // a link that may never make a rule cannot be left it
-			h.Rules = append(h.Rules, HeldRule{Group: c.In, Rule: c.Rule, Deleting: c.Stage == Deleting})
-		case c.What == RAMShare:
-			h.Share = true
+			uses.Routes[c.Destination] = append(uses.Routes[c.Destination], c.In)
+		case c.Type == Rule && exists:
+			uses.Rules = append(uses.Rules, UsedRule{Group: c.In, Rule: c.Rule, Deleting: c.Stage == Deleting})
+		case c.Type == RAMShare:
+			uses.Share = true
 		}
 	}
-	return h
+	return uses
 }

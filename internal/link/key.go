@@ -1,39 +1,49 @@
-// Package link defines what the ledger knows about a link. It makes no AWS call.
 package link
 
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/peerage/peerage/internal/intent"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
-)
-
-// Kind says how a link's connection is made.
-type Kind string
-
-// The kinds of link.
-const (
-	Peering Kind = "peering"
-	Transit Kind = "transit"
-	Share   Kind = "share"
 )
 
 // ID names a link: its kind and 12 hex digits. The same link always gets the same id.
 type ID string
 
-// Key says what a link joins.
+// Form says what a key stands for.
+type Form int
+
+// The forms. The last three are notices: they own nothing in AWS, and only report why a wish did not become a link.
+const (
+	// FormJoin is an ordinary link, which joins a VPC to something.
+	FormJoin Form = iota
+	// FormStaticRoutes owns the static routes that the config gives a gateway.
+	FormStaticRoutes
+	// FormBadTag reports a tag that cannot be understood.
+	FormBadTag
+	// FormUnmetTag reports a tag that names something which was not found.
+	FormUnmetTag
+	// FormUnmetDeclaration reports the same of an entry in the config, or of a manual start.
+	FormUnmetDeclaration
+)
+
+// Key says what a link joins. Make one with the functions below, which set its Form.
 type Key struct {
 	Kind Kind `json:"kind"`
-	// Ends are a peering's two VPCs in order, or the VPC of an attachment or share.
-	// A transit link with no end holds its gateway's static routes.
+	Form Form `json:"-"`
+	// Ends are a peering's two VPCs in order, or the one VPC of any other link or notice that has one.
 	Ends    []network.Place `json:"ends,omitempty"`
 	Gateway network.Place   `json:"gateway,omitzero"`
 	Subnet  network.ID      `json:"subnet,omitempty"`
-	With    string          `json:"with,omitempty"` // the account or unit of a share
-	// Notice is set when this is no connection but a bad tag or a wish whose peer is unknown.
+	// With is the account or OU that a subnet is shared with.
+	With string `json:"with,omitempty"`
+	// Notice names the tag or entry that a notice is about. It is part of the id, so its wording never changes.
 	Notice string `json:"notice,omitempty"`
 	// Watch is the account or VPC id whose events may answer the notice.
 	Watch string `json:"watch,omitempty"`
@@ -47,7 +57,65 @@ func Pair(a, b network.Place) Key {
 	return Key{Kind: Peering, Ends: []network.Place{a, b}}
 }
 
-// ID returns the link's id. Ledgers and AWS tags hold ids, so this formula never changes.
+// Attach returns the key of a VPC's attachment to a gateway.
+func Attach(vpc, gateway network.Place) Key {
+	return Key{Kind: Transit, Ends: []network.Place{vpc}, Gateway: gateway}
+}
+
+// SubnetShare returns the key of a subnet's share with one account or OU.
+func SubnetShare(vpc network.Place, subnet network.ID, with network.Principal) Key {
+	return Key{Kind: Share, Ends: []network.Place{vpc}, Subnet: subnet, With: with.String()}
+}
+
+// StaticRoutes returns the key of a gateway's static routes.
+func StaticRoutes(gateway network.Place) Key {
+	return Key{Kind: Transit, Form: FormStaticRoutes, Gateway: gateway}
+}
+
+// The ledger does not store a key's Form. For a notice, it stores one of these at the start of the text.
+const (
+	badTagPrefix      = "tag "
+	declarationPrefix = "declared "
+)
+
+// BadTag returns the key of the notice for a bad tag, which is on a VPC or on one of its subnets or groups.
+func BadTag(vpc network.Place, on network.ID, tag intent.Source) Key {
+	text := fmt.Sprintf("%s%q on %s", badTagPrefix, tag.Key, on)
+	return Key{Kind: kindAskedBy(tag.Name), Form: FormBadTag, Ends: []network.Place{vpc}, Notice: text}
+}
+
+// UnmetTag returns the key of the notice for a VPC's tag that asks for something missing, such as `network core`.
+func UnmetTag(kind Kind, vpc network.Place, missing string) Key {
+	return Key{Kind: kind, Form: FormUnmetTag, Ends: []network.Place{vpc}, Notice: missing}
+}
+
+// UnmetDeclaration returns the key of the notice for something declared that cannot be found, such as `share of subnet-0abc1234`.
+func UnmetDeclaration(kind Kind, missing string) Key {
+	return Key{Kind: kind, Form: FormUnmetDeclaration, Notice: declarationPrefix + missing}
+}
+
+// UnmarshalJSON reads a key, and works out its Form.
+func (k *Key) UnmarshalJSON(data []byte) error {
+	type stored Key // has no methods, so that decoding it does not come back here
+	if err := json.Unmarshal(data, (*stored)(k)); err != nil {
+		return err
+	}
+	switch {
+	case strings.HasPrefix(k.Notice, badTagPrefix):
+		k.Form = FormBadTag
+	case strings.HasPrefix(k.Notice, declarationPrefix):
+		k.Form = FormUnmetDeclaration
+	case k.Notice != "":
+		k.Form = FormUnmetTag
+	case k.Kind == Transit && len(k.Ends) == 0:
+		k.Form = FormStaticRoutes
+	default:
+		k.Form = FormJoin
+	}
+	return nil
+}
+
+// ID returns the link's id. Ledgers and AWS tags contain ids, so this formula never changes.
 func (k Key) ID() ID {
 	parts := []string{k.Gateway.String(), string(k.Subnet), k.With, k.Notice}
 	for _, end := range k.Ends {
@@ -62,45 +130,53 @@ func Digest(parts ...string) string {
 	return hex.EncodeToString(sum[:6])
 }
 
-// BadTag starts the Notice of an invalid tag.
-const BadTag = "tag "
+// IsNotice reports whether the key stands for a notice.
+func (k Key) IsNotice() bool {
+	return k.Form == FormBadTag || k.Form == FormUnmetTag || k.Form == FormUnmetDeclaration
+}
 
-// IsBadTag reports whether the link stands for an invalid tag.
-func (k Key) IsBadTag() bool { return strings.HasPrefix(k.Notice, BadTag) }
+// Valid reports whether this release knows the key's kind, and the key has the fields that its kind and form need.
+func (k Key) Valid() bool {
+	if !k.Kind.Known() {
+		return false
+	}
+	switch k.Form {
+	case FormJoin:
+		return k.Kind.Info().wellFormed(k)
+	case FormStaticRoutes:
+		return k.Gateway.ID != ""
+	case FormBadTag, FormUnmetTag:
+		return len(k.Ends) == 1
+	case FormUnmetDeclaration:
+		return len(k.Ends) <= 1
+	}
+	return false
+}
 
-// IsStaticRoutes reports whether the link holds a gateway's static routes.
-func (k Key) IsStaticRoutes() bool { return k.Kind == Transit && k.Notice == "" && len(k.Ends) == 0 }
+// Far returns what the link joins Ends[0] to. There is none for static routes, a notice, or a key that is not valid.
+func (k Key) Far() (far Far, ok bool) {
+	if k.Form != FormJoin || !k.Valid() {
+		return Far{}, false
+	}
+	return k.Kind.Info().far(k), true
+}
 
 func (k Key) String() string {
 	switch {
-	case k.Notice != "" && len(k.Ends) > 0:
+	case k.IsNotice() && len(k.Ends) > 0:
 		return fmt.Sprintf("%s  %s", k.Ends[0], k.Notice)
-	case k.Notice != "":
+	case k.IsNotice():
 		return k.Notice
-	case k.IsStaticRoutes():
+	case k.Form == FormStaticRoutes:
 		return fmt.Sprintf("%s  static routes", k.Gateway)
-	case k.Kind == Transit:
-		return fmt.Sprintf("%s  <->  %s", k.Ends[0], k.Gateway)
-	case k.Kind == Share:
-		return fmt.Sprintf("%s  ->  %s", k.Ends[0].At(k.Subnet), k.With)
+	case !k.Valid():
+		return fmt.Sprintf("unknown link of [%s]", list.Text(k.Ends))
 	}
-	return fmt.Sprintf("%s  <->  %s", k.Ends[0], k.Ends[1])
-}
-
-// Valid reports whether the key has the shape that its kind needs.
-func (k Key) Valid() bool {
-	switch {
-	case k.Notice != "":
-		return len(k.Ends) <= 1 && (k.Kind == Peering || k.Kind == Transit || k.Kind == Share)
-	case k.Kind == Peering:
-		return len(k.Ends) == 2 && k.Ends[0].Compare(k.Ends[1]) < 0
-	case k.Kind == Transit:
-		return len(k.Ends) <= 1 && k.Gateway.ID != ""
-	}
-	return k.Kind == Share && len(k.Ends) == 1 && k.Subnet != "" && k.With != ""
+	return k.Kind.Info().describe(k)
 }
 
 // Same reports whether two keys name one link.
 func (k Key) Same(o Key) bool {
-	return slices.Equal(k.Ends, o.Ends) && k.Kind == o.Kind && k.Gateway == o.Gateway && k.Subnet == o.Subnet && k.With == o.With && k.Notice == o.Notice
+	return k.Kind == o.Kind && slices.Equal(k.Ends, o.Ends) && k.Gateway == o.Gateway &&
+		k.Subnet == o.Subnet && k.With == o.With && k.Notice == o.Notice
 }

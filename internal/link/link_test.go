@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/network"
 )
 
@@ -31,8 +32,8 @@ func TestIDsNeverChange(t *testing.T) {
 func TestStatusShowsTheWorstLinkAndFitsATag(t *testing.T) {
 	status := StatusOf([]Entry{
 		{Key: Pair(web, db), State: Connected, Reason: "not shown"},
-		{Key: Key{Notice: `peer "x"`}, State: Waiting},
-		{Key: Key{Notice: BadTag + "x"}, State: Blocked, Reason: "bad \x1b é " + strings.Repeat("x", 300)},
+		{Key: UnmetTag(Peering, web, `peer "x"`), State: Waiting},
+		{Key: BadTag(web, web.ID, intent.Source{Key: "x"}), State: Blocked, Reason: "bad \x1b é " + strings.Repeat("x", 300)},
 	}, "0a1b2c3d")
 	value := status.String()
 	if !strings.HasPrefix(value, "blocked 1/2 0a1b2c3d bad ? ? xx") || len(value) != 256 {

@@ -39,7 +39,7 @@ func DigestOf(vpc network.VPC, tables []network.Table) string {
 func StatusOf(entries []Entry, digest string) Status {
 	s := Status{State: Connected, Digest: digest}
 	for _, e := range entries {
-		if !e.Key.IsBadTag() {
+		if e.Key.Form != FormBadTag {
 			s.Total++
 		}
 		if e.State == Connected {

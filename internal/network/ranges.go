@@ -34,6 +34,19 @@ func Without(p netip.Prefix, holes []netip.Prefix) []netip.Prefix {
 	return set.Prefixes()
 }
 
+// Overlap returns the first range of a, and the first of b, that share an address.
+func Overlap(a, b []netip.Prefix) (x, y netip.Prefix, found bool) {
+	for _, x := range a {
+		if i := slices.IndexFunc(b, x.Overlaps); i >= 0 {
+			return x, b[i], true
+		}
+	}
+	return x, y, false
+}
+
+// HasIPv6 reports whether any of the ranges is an IPv6 range.
+func HasIPv6(ranges []netip.Prefix) bool { return slices.ContainsFunc(ranges, IsIPv6) }
+
 // IsIPv6 reports whether p is an IPv6 range.
 func IsIPv6(p netip.Prefix) bool { return p.Addr().Is6() }
 

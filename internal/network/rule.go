@@ -3,6 +3,7 @@ package network
 import (
 	"fmt"
 	"net/netip"
+	"slices"
 )
 
 // Group is a security group as its owner sees it.
@@ -11,6 +12,16 @@ type Group struct {
 	VPC   ID          `json:"vpc"`
 	Tags  Tags        `json:"tags,omitempty"`
 	Rules []GroupRule `json:"rules"`
+}
+
+// Has reports whether the group has a rule, whoever made it.
+func (g Group) Has(rule Rule) bool {
+	return slices.ContainsFunc(g.Rules, func(r GroupRule) bool { return r.Rule == rule })
+}
+
+// HasMarked reports whether the group has a rule that is still as Peerage makes it, with RuleMark as its description.
+func (g Group) HasMarked(rule Rule) bool {
+	return slices.Contains(g.Rules, GroupRule{Rule: rule, Description: RuleMark})
 }
 
 // GroupRule is a rule that exists.
@@ -57,6 +68,20 @@ type Rule struct {
 	// The peer is a Range, or else Peer names a security group or prefix list.
 	Range netip.Prefix `json:"range,omitzero"`
 	Peer  ID           `json:"peer,omitempty"`
+}
+
+// MayOverlap reports whether some packet may fit both rules. A group's members may be in any range.
+func (r Rule) MayOverlap(o Rule) bool {
+	if r.Egress != o.Egress || !r.Overlaps(o.Ports) {
+		return false
+	}
+	switch {
+	case r.Peer != "" && o.Peer != "":
+		return r.Peer == o.Peer
+	case r.Peer != "" || o.Peer != "":
+		return true
+	}
+	return r.Range.Overlaps(o.Range)
 }
 
 func (r Rule) String() string {

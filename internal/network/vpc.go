@@ -60,6 +60,21 @@ type Route struct {
 	Propagated bool `json:"propagated,omitempty"`
 }
 
+// RouteTo returns the route with exactly this destination. A static one wins over a propagated one.
+func RouteTo(routes []Route, to Destination) (route Route, found bool) {
+	for _, r := range routes {
+		if r.Destination != to {
+			continue
+		}
+		if !r.Propagated {
+			return r, true
+		}
+		route = r
+		found = true
+	}
+	return route, found
+}
+
 // Destination is a range or a prefix list.
 type Destination struct {
 	Range netip.Prefix

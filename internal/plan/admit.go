@@ -136,7 +136,7 @@ func (p *planner) refuse(pt *petition, wish link.Wish, left string) {
 	if len(p.claims) == 0 {
 		p.out.Memory.Wish = wish
 		if p.record.Memory.Removal != nil {
-			p.out.Memory.Seat = nil // its removal is over, even if a bad tag now holds the link
+			p.out.Memory.Placement = nil // its removal is over, even if a bad tag now holds the link
 		}
 	}
 	switch outcome := decision.Outcome; {
@@ -154,9 +154,9 @@ func (p *planner) refuse(pt *petition, wish link.Wish, left string) {
 	case !wish.Any():
 		p.withdraw(pt, withdrawal{then: link.Removed, why: "nothing asks for the link any more", cause: cause})
 	case outcome == policy.Unsure:
-		p.hold(link.Blocked, Join(append(pt.unsure, p.unknownUnits(policy.RuleName(decision.Rule)))...))
+		p.hold(link.Blocked, link.JoinReasons(append(pt.unsure, p.unknownUnits(policy.RuleName(decision.Rule)))...))
 	case len(pt.unsure) > 0 && (outcome != policy.NoConsent || len(p.claims) == 0):
-		p.hold(link.Blocked, Join(pt.unsure...))
+		p.hold(link.Blocked, link.JoinReasons(pt.unsure...))
 	case outcome == policy.Awaiting && !pt.moved:
 		p.out.Memory.Shown, p.out.Memory.Removal = pt.shown, nil
 		p.hold(link.NeedsApproval, p.askApproval(policy.RuleName(decision.Rule)+" needs an operator's approval", pt.shown))
@@ -170,7 +170,7 @@ func (p *planner) refuse(pt *petition, wish link.Wish, left string) {
 func (p *planner) askApproval(why string, shown link.Shown) string {
 	ranges := ""
 	if len(shown.Ranges) > 0 {
-		ranges = " (ranges: " + Join(list(shown.Ranges[:min(len(shown.Ranges), 50)])) + ")"
+		ranges = " (ranges: " + link.JoinReasons(list(shown.Ranges[:min(len(shown.Ranges), 50)])) + ")"
 	}
 	return fmt.Sprintf("%s. An operator can run: peerage approve %s%s", why, p.out.ID, ranges)
 }

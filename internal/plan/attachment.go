@@ -11,7 +11,7 @@ import (
 	"github.com/peerage/peerage/internal/network"
 )
 
-func (s *spoke) thing() link.Thing { return link.Thing{What: link.Attachment, Of: s.vpc.Place} }
+func (s *spoke) thing() link.Resource { return link.Resource{Type: link.Attachment, Of: s.vpc.Place} }
 
 // owned reports whether the attachment is ours: by its recorded id, or by a recorded request and our creation tag.
 func (s *spoke) owned() bool {
@@ -59,7 +59,7 @@ func (s *spoke) attachSubnets() ([]network.ID, error) {
 // attach plans the share and the attachment, and reports whether the attachment is available and stays so.
 func (s *spoke) attach(subnets []network.ID) (ready bool, err error) {
 	if s.attachment == nil && len(subnets) == 0 {
-		return false, parked{link.Waiting, Join(append(s.problems, s.noSubnet()+". Tag one in each zone")...)}
+		return false, parked{link.Waiting, link.JoinReasons(append(s.problems, s.noSubnet()+". Tag one in each zone")...)}
 	}
 	wish := s.wishDigest(fmt.Sprint(subnets, s.segment.Options))
 	if s.attachment == nil {
@@ -87,7 +87,7 @@ func (s *spoke) noSubnet() string {
 }
 
 func (s *spoke) accept() {
-	s.change(Change{Op: Accept, Thing: link.Thing{What: link.Attachment, Of: s.key.Gateway}, Phase: PhaseAccept, Target: s.target(), Later: s.attachment == nil})
+	s.change(link.Change{Op: link.Accept, Resource: link.Resource{Type: link.Attachment, Of: s.key.Gateway}, Phase: link.PhaseAccept, Target: s.target(), Deferred: s.attachment == nil})
 	s.out.Again = true
 }
 
@@ -104,8 +104,8 @@ func (s *spoke) create(subnets []network.ID, wish string) error {
 	}
 	options := s.segment.Options
 	options.IPv6 = slices.ContainsFunc(s.blocks(), network.IsIPv6)
-	if !s.add(Change{Op: Add, Thing: s.thing(), Phase: PhaseRequest, Peer: s.key.Gateway, Subnets: subnets, Options: &options, Tags: s.creationTags(), Later: !visible, Wish: wish}) {
-		return errors.New(Join(s.problems...))
+	if !s.add(link.Change{Op: link.Add, Resource: s.thing(), Phase: link.PhaseRequest, Peer: s.key.Gateway, Subnets: subnets, Options: &options, Tags: s.creationTags(), Deferred: !visible, WishDigest: wish}) {
+		return errors.New(link.JoinReasons(s.problems...))
 	}
 	if s.vpc.Account != s.hub.Account {
 		s.accept()
@@ -125,7 +125,7 @@ func (s *spoke) turnedDown(wish string) string {
 			why = fmt.Sprintf("%s failed. The first attachment in account %s needs the service-linked role AWSServiceRoleForVPCTransitGateway: "+
 				"create it, or allow iam:CreateServiceLinkedRole to Peerage's role", last.ID, s.vpc.Account)
 		}
-		s.out.Memory.Refusals = []link.Refusal{{Thing: s.thing(), Wish: wish, Reason: why}, {Thing: link.Thing{What: link.Attachment, In: last.ID}}}
+		s.out.Memory.Refusals = []link.Refusal{{Resource: s.thing(), WishDigest: wish, Reason: why}, {Resource: link.Resource{Type: link.Attachment, In: last.ID}}}
 	}
 	if why := s.refused(s.thing(), wish); why != "" {
 		return why + retry
@@ -144,7 +144,7 @@ func (s *spoke) modify(subnets []network.ID, wish string) bool {
 			s.out.State, s.out.Reason = link.Waiting, fmt.Sprintf("%s, so %s keeps the subnets that it has", s.noSubnet(), a.ID)
 		}
 	}
-	change := Change{Op: Modify, Thing: s.thing(), Phase: PhaseRequest, Target: s.target(), Wish: wish, Tags: s.missingLinkTag(a.Tags),
+	change := link.Change{Op: link.Modify, Resource: s.thing(), Phase: link.PhaseRequest, Target: s.target(), WishDigest: wish, Tags: s.missingLinkTag(a.Tags),
 		Subnets: except(subnets, a.Subnets), DropSubnets: except(a.Subnets, subnets)}
 	if options != a.Options {
 		change.Options = &options
@@ -178,9 +178,9 @@ func (s *spoke) shareGateway() (visible bool, err error) {
 		return false, err
 	}
 	visible = slices.ContainsFunc(seen, func(g network.Gateway) bool { return g.ID == s.key.Gateway.ID })
-	g := grant{Thing: link.Thing{What: link.RAMShare, Of: s.key.Gateway}, resource: s.key.Gateway.ARN(), principal: string(s.vpc.Account), invitee: s.vpc.Place}
-	_, claimed := s.claims[g.Thing]
-	borrowed := slices.ContainsFunc(s.others(s.key.Gateway), func(e link.Entry) bool { return e.Holds.Share && e.Key.Ends[0].Account == s.vpc.Account })
+	g := grant{Resource: link.Resource{Type: link.RAMShare, Of: s.key.Gateway}, resource: s.key.Gateway.ARN(), principal: string(s.vpc.Account), invitee: s.vpc.Place}
+	_, claimed := s.claims[g.Resource]
+	borrowed := slices.ContainsFunc(s.others(s.key.Gateway), func(e link.Entry) bool { return e.Uses.Share && e.Key.Ends[0].Account == s.vpc.Account })
 	if visible && !claimed && (!borrowed || s.attachment != nil) {
 		return true, nil // someone else shares it
 	}
@@ -191,7 +191,7 @@ func (s *spoke) shareGateway() (visible bool, err error) {
 }
 
 func (s *spoke) retire(c link.Claim) {
-	switch c.What {
+	switch c.Type {
 	case link.RAMShare:
 		s.retireShare(c, s.key.Gateway.ARN(), string(s.vpc.Account))
 	case link.Attachment:
@@ -211,6 +211,6 @@ func (s *spoke) retireAttachment(c link.Claim) {
 	case a.State != network.AttachmentAvailable && a.State != network.AttachmentPendingAcceptance:
 		s.busy = append(s.busy, fmt.Sprintf("%s is %s", a.ID, a.State))
 	default:
-		s.change(Change{Op: Remove, Thing: c.Thing, Phase: PhaseDisconnect, Target: s.target(), Tags: s.missingLinkTag(a.Tags)})
+		s.change(link.Change{Op: link.Remove, Resource: c.Resource, Phase: link.PhaseDisconnect, Target: s.target(), Tags: s.missingLinkTag(a.Tags)})
 	}
 }

@@ -77,7 +77,9 @@ func (r *pair) view(i int, id network.ID) network.Peering {
 	return network.Peering{}
 }
 
-func connectionOf(vpc network.Place) link.Thing { return link.Thing{What: link.Connection, Of: vpc} }
+func connectionOf(vpc network.Place) link.Resource {
+	return link.Resource{Type: link.Connection, Of: vpc}
+}
 
 // claimOn returns the claim that makes a connection ours: a recorded id, or a recorded request and our creation tag.
 func (r *pair) claimOn(c network.Peering) (link.Claim, bool) {
@@ -147,7 +149,7 @@ func (r *pair) connect() (usable bool, err error) {
 	accepter := r.sides[r.index(c.Accepter.Place)]
 	claim, ours := r.claimOn(c)
 	if ours {
-		r.have(claim.Thing, r.target())
+		r.have(claim.Resource, r.target())
 	} else if r.adopting() && c.State == network.PeeringActive {
 		r.have(connectionOf(r.sides[r.requester()].Place), r.target())
 	}
@@ -174,9 +176,9 @@ func (r *pair) connect() (usable bool, err error) {
 }
 
 func (r *pair) accept(accepter network.Place, byHand bool) {
-	change := Change{Op: Accept, Thing: connectionOf(accepter), Phase: PhaseAccept, Target: r.target()}
+	change := link.Change{Op: link.Accept, Resource: connectionOf(accepter), Phase: link.PhaseAccept, Target: r.target()}
 	if byHand {
-		change.Origin, r.wanted[change.Thing] = link.Accepted, true
+		change.Origin, r.wanted[change.Resource] = link.Accepted, true
 	}
 	if byHand || r.sides[0].Scope != r.sides[1].Scope {
 		change.Tags = r.creationTags()
@@ -220,8 +222,8 @@ func (r *pair) request() (usable bool, err error) {
 	if err := firstError(r.roomIn(from.Place), r.roomIn(to.Place)); err != nil {
 		return false, err
 	}
-	if !r.add(Change{Op: Add, Thing: t, Phase: PhaseRequest, Peer: to.Place, Tags: r.creationTags()}) {
-		return false, fmt.Errorf("%s", Join(r.problems...))
+	if !r.add(link.Change{Op: link.Add, Resource: t, Phase: link.PhaseRequest, Peer: to.Place, Tags: r.creationTags()}) {
+		return false, fmt.Errorf("%s", link.JoinReasons(r.problems...))
 	}
 	if !to.Managed {
 		r.out.State, r.out.Reason, r.out.Again = link.Waiting, fmt.Sprintf("the owner of %s has to accept the request", to.Place), true
@@ -233,7 +235,7 @@ func (r *pair) request() (usable bool, err error) {
 }
 
 // turnedDown returns why our last request was rejected or failed, and remembers it: AWS soon stops listing it.
-func (r *pair) turnedDown(t link.Thing, wish string) string {
+func (r *pair) turnedDown(t link.Resource, wish string) string {
 	last := r.byID(r.claims[t].Target)
 	if last == nil || last.State != network.PeeringRejected && last.State != network.PeeringFailed {
 		return r.refused(t, wish)
@@ -246,14 +248,14 @@ func (r *pair) turnedDown(t link.Thing, wish string) string {
 		why = fmt.Sprintf("%s failed, and AWS says %q. Check that %s exists and overlaps no block of %s", last.ID, last.Message, last.Accepter.Place, t.Of.ID)
 	}
 	why += fmt.Sprintf(". It is requested again when the wish changes, or with: peerage connect %s %s", t.Of, last.Accepter.Place)
-	r.out.Memory.Refusals = []link.Refusal{{Thing: t, Wish: wish, Reason: why}}
+	r.out.Memory.Refusals = []link.Refusal{{Resource: t, WishDigest: wish, Reason: why}}
 	return why
 }
 
 func (r *pair) roomIn(vpc network.Place) error {
 	count := 0
 	for _, other := range r.others(vpc) {
-		if other.Key.Kind == link.Peering && len(other.Holds.Routes) > 0 {
+		if other.Key.Kind == link.Peering && len(other.Uses.Routes) > 0 {
 			count++
 		}
 	}
@@ -268,17 +270,17 @@ func (r *pair) rejectOutsider() {
 	c := r.current
 	if c != nil && c.State == network.PeeringPending && !r.ends[r.index(c.Requester.Place)].Managed &&
 		r.ends[r.index(c.Requester.Place)].err == nil && r.ends[r.index(c.Accepter.Place)].reachable() {
-		r.change(Change{Op: Reject, Thing: connectionOf(c.Accepter.Place), Phase: PhaseDisconnect, Target: r.target()})
+		r.change(link.Change{Op: link.Reject, Resource: connectionOf(c.Accepter.Place), Phase: link.PhaseDisconnect, Target: r.target()})
 	}
 }
 
 func (r *pair) retire(claim link.Claim) {
-	if claim.What != link.Connection {
+	if claim.Type != link.Connection {
 		r.retireOption(claim)
 		return
 	}
 	for _, c := range r.all {
-		if owner, ours := r.claimOn(c); ours && owner.Thing == claim.Thing && c.State.Live() {
+		if owner, ours := r.claimOn(c); ours && owner.Resource == claim.Resource && c.State.Live() {
 			r.disconnect(claim, c)
 			return
 		}
@@ -297,12 +299,12 @@ func (r *pair) disconnect(claim link.Claim, c network.Peering) {
 		r.busy = append(r.busy, fmt.Sprintf("%s is %s", c.ID, c.State))
 		return
 	}
-	change := Change{Op: Remove, Thing: claim.Thing, Phase: PhaseDisconnect, Target: string(c.ID)}
+	change := link.Change{Op: link.Remove, Resource: claim.Resource, Phase: link.PhaseDisconnect, Target: string(c.ID)}
 	i := r.index(c.Requester.Place)
 	if r.view(i, c.ID).ID == "" {
 		i = 1 - i
 		if c.State == network.PeeringPending {
-			change.Op = Reject
+			change.Op = link.Reject
 		}
 	}
 	change.By, change.Tags = r.ends[i].Scope, r.missingLinkTag(r.view(i, c.ID).Tags)

@@ -47,7 +47,7 @@ func (w World) DiscoverPair(entry config.Peering) Found {
 }
 
 func (d *discovery) declared(entry config.Peering) {
-	key := link.Key{Kind: link.Peering, Notice: fmt.Sprintf("%speering %q with %q", declaredNotice, entry.Requester.VPC, entry.Accepter.VPC)}
+	key := link.Key{Kind: link.Peering, Form: link.FormUnmetDeclaration, Notice: fmt.Sprintf("%speering %q with %q", declaredNotice, entry.Requester.VPC, entry.Accepter.VPC)}
 	requester, ok := d.resolve(key, "the declared requester", entry.Requester.VPC, network.Place{})
 	if !ok {
 		return
@@ -67,7 +67,7 @@ func (d *discovery) mesh(refs []network.Ref, only *network.VPC) {
 	var members []network.Place
 	for _, ref := range refs {
 		found, err := d.Find(ref, network.Place{})
-		key := link.Key{Kind: link.Peering, Notice: fmt.Sprintf("%smesh member %q", declaredNotice, ref), Watch: string(ref.Account)}
+		key := link.Key{Kind: link.Peering, Form: link.FormUnmetDeclaration, Notice: fmt.Sprintf("%smesh member %q", declaredNotice, ref), Watch: string(ref.Account)}
 		members = append(members, found...)
 		if err != nil {
 			d.notice(key, link.Blocked, fmt.Sprintf("the mesh member %q: %v", ref, err))
@@ -77,7 +77,7 @@ func (d *discovery) mesh(refs []network.Ref, only *network.VPC) {
 	}
 	slices.SortFunc(members, network.Place.Compare)
 	if members = slices.Compact(members); len(members) > maxPeerings+1 {
-		d.notice(link.Key{Kind: link.Peering, Notice: fmt.Sprintf("%smesh %q", declaredNotice, refs[0])}, link.Blocked,
+		d.notice(link.Key{Kind: link.Peering, Form: link.FormUnmetDeclaration, Notice: fmt.Sprintf("%smesh %q", declaredNotice, refs[0])}, link.Blocked,
 			fmt.Sprintf("the mesh has %d VPCs, and AWS's highest quota is %d peerings for each. Use a Transit Gateway", len(members), maxPeerings))
 		return
 	}
@@ -95,7 +95,7 @@ func (d *discovery) configuredShares() {
 		for _, ref := range share.Subnets {
 			vpc, err := d.vpcOfSubnet(ref)
 			if err != nil {
-				d.notice(link.Key{Kind: link.Share, Notice: fmt.Sprintf("%sshare of %s", declaredNotice, ref)}, link.Blocked, err.Error())
+				d.notice(link.Key{Kind: link.Share, Form: link.FormUnmetDeclaration, Notice: fmt.Sprintf("%sshare of %s", declaredNotice, ref)}, link.Blocked, err.Error())
 				continue
 			}
 			for _, with := range share.With {
@@ -133,7 +133,7 @@ func (w World) DiscoverStaticRoutes() []Found {
 				break
 			}
 			if at, _ := w.GatewayFor(n, region); at.ID != "" { // the network's attachments report a missing gateway
-				found = append(found, Found{Key: link.Key{Kind: link.Transit, Gateway: at}})
+				found = append(found, Found{Key: link.StaticRoutes(at)})
 			}
 		}
 	}

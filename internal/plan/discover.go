@@ -55,18 +55,12 @@ func (w World) Discover(at network.Place) ([]Found, error) {
 }
 
 func (d *discovery) badTag(vpc network.Place, on network.ID, problem intent.Problem) {
-	key := link.Key{Kind: link.Peering, Ends: []network.Place{vpc}, Notice: fmt.Sprintf("%s%q on %s", link.BadTag, problem.Key, on)}
-	switch problem.Name {
-	case intent.NameTransit, intent.NameAttach:
-		key.Kind = link.Transit
-	case intent.NameShare:
-		key.Kind = link.Share
-	}
+	key := link.BadTag(vpc, on, problem.Source)
 	d.notice(key, link.Blocked, tagProblem(vpc.At(on), problem))
 }
 
 func (d *discovery) peer(at network.Place, tag intent.Peer) {
-	key := link.Key{Kind: link.Peering, Ends: []network.Place{at}, Notice: fmt.Sprintf("peer %q", tag.Ref)}
+	key := link.UnmetTag(link.Peering, at, fmt.Sprintf("peer %q", tag.Ref))
 	if peer, ok := d.resolve(key, fmt.Sprintf("%s on %s", tag.Key, at), tag.Ref, at); ok {
 		d.link(link.Pair(at, peer))
 	}
@@ -106,7 +100,7 @@ func (d *discovery) transit(at network.Place, tag intent.Transit) {
 	if err != nil {
 		why = err.Error()
 	}
-	key.Notice = "network " + n.Name
+	key = link.UnmetTag(link.Transit, at, "network "+n.Name)
 	d.notice(key, link.Blocked, fmt.Sprintf("%s on %s: %s", tag.Key, at, why))
 }
 

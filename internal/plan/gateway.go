@@ -72,8 +72,8 @@ func (p *planner) detached(c link.Claim) bool {
 }
 
 // gatewayRoute plans a static route. An empty target is a blackhole. It reports whether the route is in place.
-func (p *planner) gatewayRoute(t link.Thing, table network.GatewayTable, target string) bool {
-	change := Change{Op: Add, Thing: t, Phase: PhaseSegment, Target: target}
+func (p *planner) gatewayRoute(t link.Resource, table network.GatewayTable, target string) bool {
+	change := link.Change{Op: link.Add, Resource: t, Phase: link.PhaseSegment, Target: target}
 	claim, claimed := p.claims[t]
 	switch route, found := routeTo(table.Routes, t.Destination); {
 	case !found || route.Propagated:
@@ -81,8 +81,8 @@ func (p *planner) gatewayRoute(t link.Thing, table network.GatewayTable, target 
 	case string(route.Target) == target:
 		p.have(t, target)
 		return true
-	case claimed && (claim.Points(string(route.Target)) || route.Blackhole && p.detached(claim)):
-		change.Op, change.Former = Replace, string(route.Target)
+	case claimed && (claim.Matches(route) || route.Blackhole && p.detached(claim)):
+		change.Op, change.Former = link.Replace, string(route.Target)
 		p.add(change)
 	default:
 		why := fmt.Sprintf("it goes to %s, and Peerage did not make it", cmp.Or(route.Target, "a blackhole"))
@@ -95,7 +95,7 @@ func (p *planner) gatewayRoute(t link.Thing, table network.GatewayTable, target 
 
 func (p *planner) retireGatewayRoute(c link.Claim) {
 	if tables, err := p.Facts.GatewayTables(c.Of); p.read(err) {
-		p.retireRouteIn(gateway{tables: tables}.table(c.In).Routes, c, PhaseDisconnect)
+		p.retireRouteIn(gateway{tables: tables}.table(c.In).Routes, c, link.PhaseDisconnect)
 	}
 }
 
@@ -147,7 +147,7 @@ func (p *planner) staticRoute(g gateway, route config.StaticRoute) error {
 	if err != nil {
 		return err
 	}
-	t := link.Thing{What: link.GatewayRoute, Of: g.Place, In: table, Destination: network.To(route.Destination)}
+	t := link.Resource{Type: link.GatewayRoute, Of: g.Place, In: table, Destination: network.To(route.Destination)}
 	if route.Blackhole {
 		p.gatewayRoute(t, g.table(table), "")
 		return nil
@@ -155,7 +155,7 @@ func (p *planner) staticRoute(g gateway, route config.StaticRoute) error {
 	i := slices.IndexFunc(g.spokes, func(s network.Spoke) bool { return route.Via.Names(s.Resource) })
 	if i < 0 || g.spokes[i].State != network.AttachmentAvailable {
 		p.wanted[t] = true
-		p.out.State, p.out.Reason = link.Waiting, Join(p.out.Reason, fmt.Sprintf("the route to %s in %s waits for an attachment of %s", route.Destination, table, route.Via))
+		p.out.State, p.out.Reason = link.Waiting, link.JoinReasons(p.out.Reason, fmt.Sprintf("the route to %s in %s waits for an attachment of %s", route.Destination, table, route.Via))
 		return nil
 	}
 	via := g.spokes[i]

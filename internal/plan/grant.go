@@ -13,7 +13,7 @@ import (
 // grant is a RAM share of one resource with one principal. Every principal of
 // a share gets every resource in it, so Peerage never puts two of either in one.
 type grant struct {
-	link.Thing
+	link.Resource
 	resource, principal string
 	// invitee accepts the invitation. It is set only for a gateway, which may go outside the organization.
 	invitee network.Place
@@ -27,7 +27,7 @@ func statusOf(associations []network.Association, entity string) network.Associa
 }
 
 // ownShare returns the share that a claim stands for.
-func (p *planner) ownShare(t link.Thing) (*network.Share, error) {
+func (p *planner) ownShare(t link.Resource) (*network.Share, error) {
 	claim, claimed := p.claims[t]
 	if !claimed {
 		return nil, nil
@@ -41,9 +41,9 @@ func (p *planner) ownShare(t link.Thing) (*network.Share, error) {
 
 // grant plans a share, and returns its ARN if it exists.
 func (p *planner) grant(g grant) (string, error) {
-	share, err := p.ownShare(g.Thing)
-	claim, claimed := p.claims[g.Thing]
-	change := Change{Op: Add, Thing: g.Thing, Phase: PhaseRequest, Resource: g.resource, Principal: g.principal, Tags: p.creationTags()}
+	share, err := p.ownShare(g.Resource)
+	claim, claimed := p.claims[g.Resource]
+	change := link.Change{Op: link.Add, Resource: g.Resource, Phase: link.PhaseRequest, Shared: g.resource, Principal: g.principal, Tags: p.creationTags()}
 	switch {
 	case err != nil:
 		return "", err
@@ -51,13 +51,13 @@ func (p *planner) grant(g grant) (string, error) {
 		return "", parked{link.Working, "waiting for RAM to list the new share"}
 	case share == nil:
 		if !p.add(change) {
-			return "", fmt.Errorf("%s", Join(p.problems...))
+			return "", fmt.Errorf("%s", link.JoinReasons(p.problems...))
 		}
 		p.out.Again = true
 		return "", nil
 	}
-	p.have(g.Thing, share.ARN)
-	change.Op, change.Target, change.Tags = Modify, share.ARN, nil
+	p.have(g.Resource, share.ARN)
+	change.Op, change.Target, change.Tags = link.Modify, share.ARN, nil
 	resource, principal := statusOf(share.Resources, g.resource), statusOf(share.Principals, g.principal)
 	if err := p.association(change, resource, principal, claim); err != nil {
 		return share.ARN, err
@@ -69,7 +69,7 @@ func (p *planner) grant(g grant) (string, error) {
 }
 
 // association waits for RAM, or associates again what was taken out or has failed.
-func (p *planner) association(again Change, resource, principal network.Association, claim link.Claim) error {
+func (p *planner) association(again link.Change, resource, principal network.Association, claim link.Claim) error {
 	for _, a := range []network.Association{resource, principal} {
 		switch a.Status {
 		case network.Associated:
@@ -95,7 +95,7 @@ func (p *planner) association(again Change, resource, principal network.Associat
 }
 
 // invitation accepts the newest invitation, or has RAM send another if it expired.
-func (p *planner) invitation(share Change, invitee network.Place) error {
+func (p *planner) invitation(share link.Change, invitee network.Place) error {
 	invitations, err := p.Facts.Invitations(invitee.Scope)
 	statuses := map[string]string{}
 	for _, i := range invitations {
@@ -105,10 +105,10 @@ func (p *planner) invitation(share Change, invitee network.Place) error {
 	}
 	switch {
 	case statuses["PENDING"] != "":
-		p.change(Change{Op: Accept, Thing: link.Thing{What: link.Invitation, Of: invitee}, Phase: PhaseRequest, Target: statuses["PENDING"]})
-	case statuses["EXPIRED"] != "" && !p.young(p.claims[share.Thing]):
-		p.note(share.Thing, "the invitation expired, so the account is taken out of the share and invited again")
-		share.Resource, share.Op = "", Remove
+		p.change(link.Change{Op: link.Accept, Resource: link.Resource{Type: link.Invitation, Of: invitee}, Phase: link.PhaseRequest, Target: statuses["PENDING"]})
+	case statuses["EXPIRED"] != "" && !p.young(p.claims[share.Resource]):
+		p.note(share.Resource, "the invitation expired, so the account is taken out of the share and invited again")
+		share.Shared, share.Op = "", link.Remove
 		p.change(share)
 	}
 	return err
@@ -117,7 +117,7 @@ func (p *planner) invitation(share Change, invitee network.Place) error {
 // retireShare deletes a share of ours. If someone added to it, only our part is taken out.
 // The principal is given by its id, so that a withdrawal needs no read of the organization.
 func (p *planner) retireShare(c link.Claim, resource, principalID string) {
-	share, err := p.ownShare(c.Thing)
+	share, err := p.ownShare(c.Resource)
 	if !p.read(err) {
 		return
 	}
@@ -127,18 +127,18 @@ func (p *planner) retireShare(c link.Claim, resource, principalID string) {
 	}
 	ourResource, otherResources := split(share.Resources, path.Base(resource))
 	ourPrincipal, otherPrincipals := split(share.Principals, principalID)
-	change := Change{Op: Remove, Thing: c.Thing, Phase: PhaseDisconnect, Target: share.ARN}
+	change := link.Change{Op: link.Remove, Resource: c.Resource, Phase: link.PhaseDisconnect, Target: share.ARN}
 	switch {
 	case otherResources:
-		change.Resource = ourResource
+		change.Shared = ourResource
 	case otherPrincipals:
 		change.Principal = ourPrincipal
 	default:
 		p.change(change)
 		return
 	}
-	p.leaveAlone(c.Thing, "someone added to the share, so only Peerage's part of it is taken out")
-	if change.Resource == "" && change.Principal == "" {
+	p.leaveAlone(c.Resource, "someone added to the share, so only Peerage's part of it is taken out")
+	if change.Shared == "" && change.Principal == "" {
 		p.dropUnseen(c)
 		return
 	}

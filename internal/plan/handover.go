@@ -13,7 +13,7 @@ import (
 type Takeover struct {
 	// Refusal says why it cannot be adopted as things are. Changes are those that stand in the way, if any do.
 	Refusal string
-	Changes []Change
+	Changes []link.Change
 	// Claims are the link's once it is adopted, and Remark is its reason then.
 	Claims link.Claims
 	Remark string
@@ -55,33 +55,26 @@ func (p *planner) takeover() Takeover {
 	if len(t.Changes) == 0 && built {
 		t.Changes = supposing(p.World, &after).out.Changes
 	}
-	sortChanges(t.Changes)
+	link.SortChanges(t.Changes)
 	switch {
 	case p.out.State == link.Removed || p.out.State == link.Removing:
 		t.Refusal, t.Changes = fmt.Sprintf("no tag and no entry of the config asks for it. `peerage adopt %s` prints what to add", id), nil
 	case len(t.Changes) > 0:
-		t.Refusal = "the plan would " + Join(texts(t.Changes)...)
+		t.Refusal = "the plan would " + link.JoinReasons(texts(t.Changes)...)
 	case !built:
 		t.Refusal = fmt.Sprintf("its link is %s: %s", p.out.State, cmp.Or(p.out.Reason, "AWS has not finished"))
-	case !p.adopting() || !Owns(after.Claims, id):
+	case !p.adopting() || !after.Claims.OwnsConnection(id):
 		t.Refusal = "it is not the active connection of its link"
 	}
 	return t
 }
 
-func texts(changes []Change) []string {
+func texts(changes []link.Change) []string {
 	all := make([]string, len(changes))
 	for i, c := range changes {
 		all[i] = c.String()
 	}
 	return all
-}
-
-// Owns reports whether the claims make a connection or an attachment Peerage's.
-func Owns(claims link.Claims, id network.ID) bool {
-	return slices.ContainsFunc(claims, func(c link.Claim) bool {
-		return (c.What == link.Connection || c.What == link.Attachment) && c.Stage == link.Made && c.Target == string(id)
-	})
 }
 
 // adopted ends an adoption. It is all or nothing, and its run changes no network either way.
@@ -106,7 +99,7 @@ func (p *planner) adopted() {
 // for, it goes on as one that was found: at once if that takes no change, or else in its next run.
 func (p *planner) release() {
 	for _, c := range p.record.Claims {
-		p.out.Drop = append(p.out.Drop, c.Thing)
+		p.out.Drop = append(p.out.Drop, c.Resource)
 	}
 	orders := &p.out.Orders
 	orders.Release, orders.Disconnect, orders.Paused, orders.Adopt = false, false, false, ""
@@ -114,7 +107,7 @@ func (p *planner) release() {
 	p.out.State, p.out.Reason = link.Removed, "released: what exists is no longer Peerage's"
 	switch found := supposing(p.World, &link.Record{Key: p.key, State: link.Removed, Orders: *orders}).out; {
 	case len(found.Changes) > 0:
-		p.out.State, p.out.Reason = link.Waiting, "released, but still asked for, so the next sweep will "+Join(texts(found.Changes)...)
+		p.out.State, p.out.Reason = link.Waiting, "released, but still asked for, so the next sweep will "+link.JoinReasons(texts(found.Changes)...)
 	case found.State != link.Removed:
 		p.out.State, p.out.Reason, p.out.Memory = found.State, found.Reason, found.Memory
 	}

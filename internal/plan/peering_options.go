@@ -23,7 +23,7 @@ func (r *pair) isRequester(s *side) bool {
 
 // dns plans whether the peer resolves this side's host names.
 func (r *pair) dns(s, peer *side) {
-	t := link.Thing{What: link.DNS, Of: s.Place}
+	t := link.Resource{Type: link.DNS, Of: s.Place}
 	on := r.ownView(s.Place).Side(s.Place).DNS
 	claim, claimed := r.claims[t]
 	switch {
@@ -35,13 +35,13 @@ func (r *pair) dns(s, peer *side) {
 		r.switchOnDNS(t, s, peer)
 	case !on || claimed: // prune switches off what we switched on
 	case r.owned():
-		r.change(Change{Op: Remove, Thing: t, Phase: PhaseDNS, Target: r.target(), Requester: r.isRequester(s)})
+		r.change(link.Change{Op: link.Remove, Resource: t, Phase: link.PhaseDNS, Target: r.target(), Requester: r.isRequester(s)})
 	default:
 		r.leaveAlone(t, "is on, but Peerage neither set it nor made the connection")
 	}
 }
 
-func (r *pair) switchOnDNS(t link.Thing, s, peer *side) {
+func (r *pair) switchOnDNS(t link.Resource, s, peer *side) {
 	required := s.options.DNS == config.DNSOn
 	wish := r.wishDigest()
 	if required {
@@ -65,7 +65,7 @@ func (r *pair) switchOnDNS(t link.Thing, s, peer *side) {
 	}
 	// Only a refusal can tell that an external VPC does not allow it.
 	if required || peer.Managed || r.refused(t, wish) == "" {
-		r.add(Change{Op: Add, Thing: t, Phase: PhaseDNS, Target: r.target(), Requester: r.isRequester(s), Optional: !required, Wish: wish})
+		r.add(link.Change{Op: link.Add, Resource: t, Phase: link.PhaseDNS, Target: r.target(), Requester: r.isRequester(s), Optional: !required, WishDigest: wish})
 	}
 }
 
@@ -75,7 +75,7 @@ func (r *pair) tags() {
 	first, second := r.wantedTags(a), r.wantedTags(b)
 	if a.Scope == b.Scope {
 		if first["Name"] != "" && second["Name"] != "" && first["Name"] != second["Name"] {
-			r.note(link.Thing{What: link.Tags, Of: b.Place}, fmt.Sprintf("both VPCs see one set of tags, so the Name is that of %s", a.ID))
+			r.note(link.Resource{Type: link.Tags, Of: b.Place}, fmt.Sprintf("both VPCs see one set of tags, so the Name is that of %s", a.ID))
 		}
 		maps.Copy(second, first)
 		r.tagSide(a, second)
@@ -95,7 +95,7 @@ func (r *pair) wantedTags(s *side) network.Tags {
 }
 
 func (r *pair) tagSide(s *side, wanted network.Tags) {
-	t := link.Thing{What: link.Tags, Of: s.Place}
+	t := link.Resource{Type: link.Tags, Of: s.Place}
 	has := r.ownView(s.Place).Tags
 	claim := r.claims[t]
 	if claim.Target != r.target() {
@@ -109,7 +109,7 @@ func (r *pair) tagSide(s *side, wanted network.Tags) {
 	if !s.Managed || len(wanted) == 0 {
 		return
 	}
-	change := Change{Op: Add, Thing: t, Phase: PhaseDNS, Target: r.target(), Tags: wanted, Untag: ours(claim.Tags, has)}
+	change := link.Change{Op: link.Add, Resource: t, Phase: link.PhaseDNS, Target: r.target(), Tags: wanted, Untag: ours(claim.Tags, has)}
 	maps.DeleteFunc(change.Untag, func(key, _ string) bool { _, stays := wanted[key]; return stays })
 	switch {
 	case !maps.Equal(wanted, claim.Tags):
@@ -141,16 +141,16 @@ func (r *pair) retireOption(c link.Claim) {
 		return
 	}
 	if listed != nil {
-		if owner, ours := r.claimOn(*listed); ours && !r.wanted[owner.Thing] {
+		if owner, ours := r.claimOn(*listed); ours && !r.wanted[owner.Resource] {
 			return
 		}
 	}
 	view := r.view(i, network.ID(c.Target))
 	switch untag := ours(c.Tags, view.Tags); {
-	case c.What == link.DNS && view.Side(c.Of).DNS:
-		r.change(Change{Op: Remove, Thing: c.Thing, Phase: PhaseDisconnect, Target: c.Target, Requester: view.Requester.Place == c.Of})
+	case c.Type == link.DNS && view.Side(c.Of).DNS:
+		r.change(link.Change{Op: link.Remove, Resource: c.Resource, Phase: link.PhaseDisconnect, Target: c.Target, Requester: view.Requester.Place == c.Of})
 	case len(untag) > 0:
-		r.change(Change{Op: Remove, Thing: c.Thing, Phase: PhaseDisconnect, Target: c.Target, Untag: untag})
+		r.change(link.Change{Op: link.Remove, Resource: c.Resource, Phase: link.PhaseDisconnect, Target: c.Target, Untag: untag})
 	default:
 		r.dropUnseen(c)
 	}

@@ -17,7 +17,6 @@ package plan
 import (
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/peerage/peerage/internal/link"
@@ -28,18 +27,18 @@ type Plan struct {
 	ID  link.ID  `json:"id"`
 	Key link.Key `json:"link"`
 	// State and Reason are the link's once the changes are made.
-	State   link.State `json:"state"`
-	Reason  string     `json:"reason,omitempty"`
-	Basis   string     `json:"basis,omitempty"`
-	Changes []Change   `json:"changes,omitempty"`
+	State   link.State    `json:"state"`
+	Reason  string        `json:"reason,omitempty"`
+	Basis   string        `json:"basis,omitempty"`
+	Changes []link.Change `json:"changes,omitempty"`
 	// Notes say what is left alone, and what a change does besides the obvious.
 	Notes []Note `json:"notes,omitempty"`
 
 	// Keep and Drop correct the claims. They need no AWS call.
-	Keep   []link.Claim `json:"-"`
-	Drop   []link.Thing `json:"-"`
-	Memory link.Memory  `json:"-"`
-	Orders link.Orders  `json:"-"`
+	Keep   []link.Claim    `json:"-"`
+	Drop   []link.Resource `json:"-"`
+	Memory link.Memory     `json:"-"`
+	Orders link.Orders     `json:"-"`
 	// Activating says that the peering must become active before anything past Accept is done.
 	Activating bool `json:"-"`
 	// Again says that the link is to be planned again once the changes are made.
@@ -81,7 +80,7 @@ func (p *planner) byKind() {
 		p.peering()
 	case p.key.Kind == link.Share:
 		p.share()
-	case p.key.IsStaticRoutes():
+	case p.key.Form == link.FormStaticRoutes:
 		p.staticRoutes()
 	default:
 		p.transit()
@@ -123,29 +122,8 @@ func (p *Plan) observe() {
 	if !p.State.NeedsPerson() {
 		p.State = link.Waiting
 	}
-	p.Reason = Join(fmt.Sprintf("mode is observe, so %d changes are not made; `peerage plan` lists them", len(p.Changes)), p.Reason)
+	p.Reason = link.JoinReasons(fmt.Sprintf("mode is observe, so %d changes are not made; `peerage plan` lists them", len(p.Changes)), p.Reason)
 	p.Observed, p.Activating, p.Again, p.Due = true, false, false, false
-}
-
-const maxReason = 2000
-
-// Join makes one reason of several. It leaves out empty and repeated ones, and counts those that do not fit.
-func Join(reasons ...string) string {
-	var kept []string
-	length, more := 0, 0
-	for _, reason := range reasons {
-		switch {
-		case reason == "" || slices.Contains(kept, reason):
-		case length > 0 && length+len(reason) > maxReason:
-			more++
-		default:
-			kept, length = append(kept, reason), length+len(reason)
-		}
-	}
-	if more > 0 {
-		kept = append(kept, fmt.Sprintf("and %d more", more))
-	}
-	return strings.Join(kept, "; ")
 }
 
 func list[T any](items []T) string {

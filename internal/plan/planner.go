@@ -24,8 +24,8 @@ type planner struct {
 	key    link.Key
 	record *link.Record
 	// claims leaves out mere reservations, which prove nothing.
-	claims map[link.Thing]link.Claim
-	wanted map[link.Thing]bool
+	claims map[link.Resource]link.Claim
+	wanted map[link.Resource]bool
 	ends   []end
 	// retire removes or drops an unwanted claim that is neither a route nor a rule.
 	retire func(link.Claim)
@@ -45,10 +45,10 @@ func (w World) recordOf(key link.Key) *link.Record {
 }
 
 func newPlanner(w World, record *link.Record) *planner {
-	p := &planner{World: w, key: record.Key, record: record, claims: map[link.Thing]link.Claim{}, wanted: map[link.Thing]bool{}}
+	p := &planner{World: w, key: record.Key, record: record, claims: map[link.Resource]link.Claim{}, wanted: map[link.Resource]bool{}}
 	for _, c := range p.record.Claims {
 		if c.Stage != link.Reserved {
-			p.claims[c.Thing] = c
+			p.claims[c.Resource] = c
 		}
 	}
 	p.out = Plan{ID: p.key.ID(), Key: p.key, Memory: p.record.Memory, Orders: p.record.Orders}
@@ -57,9 +57,9 @@ func newPlanner(w World, record *link.Record) *planner {
 
 func (p *planner) finish() Plan {
 	p.adopted()
-	sortChanges(p.out.Changes)
+	link.SortChanges(p.out.Changes)
 	for _, c := range p.out.Changes {
-		if c.Repair || c.Op == Remove || c.Op == Replace {
+		if c.Repair || c.Op == link.Remove || c.Op == link.Replace {
 			p.doubts = append(p.doubts, c.String())
 		}
 	}
@@ -116,41 +116,41 @@ func (p *planner) hold(state link.State, reason string) {
 
 // settle sets the state of a link that was built. A state set by the build (waiting) is kept unless there is a problem.
 func (p *planner) settle() {
-	reason := Join(append(p.problems, p.out.Reason)...)
+	reason := link.JoinReasons(append(p.problems, p.out.Reason)...)
 	switch {
 	case len(p.busy) > 0:
-		p.out.State, reason, p.out.Again = link.Working, Join(append(p.busy, p.problems...)...), true
+		p.out.State, reason, p.out.Again = link.Working, link.JoinReasons(append(p.busy, p.problems...)...), true
 	case len(p.problems) > 0:
 		p.out.State = link.Degraded
 	case p.out.State == "":
 		p.out.State = link.Connected
 	}
 	p.out.Reason = reason
-	p.out.Again = p.out.Again || slices.ContainsFunc(p.out.Changes, func(c Change) bool { return c.Later })
+	p.out.Again = p.out.Again || slices.ContainsFunc(p.out.Changes, func(c link.Change) bool { return c.Deferred })
 }
 
 func (p *planner) problem(format string, args ...any) {
 	p.problems = append(p.problems, fmt.Sprintf(format, args...))
 }
 
-func (p *planner) note(t link.Thing, text string) {
+func (p *planner) note(t link.Resource, text string) {
 	p.out.Notes = append(p.out.Notes, Note{About: t.String(), Text: text})
 }
 
-func (p *planner) leaveAlone(t link.Thing, why string) {
+func (p *planner) leaveAlone(t link.Resource, why string) {
 	p.out.Notes = append(p.out.Notes, Note{About: t.String(), Text: why, LeftAlone: true})
 }
 
-func (p *planner) change(c Change) { p.out.Changes = append(p.out.Changes, c) }
+func (p *planner) change(c link.Change) { p.out.Changes = append(p.out.Changes, c) }
 
 // add makes a wanted thing that is missing, unless something keeps deleting it. It reports whether it will.
-func (p *planner) add(c Change) bool {
-	p.wanted[c.Thing] = true
-	claim, claimed := p.claims[c.Thing]
-	c.Repair = claimed && claim.Stage == link.Made && c.Op == Add && (c.Target == claim.Target || c.Target == "" && c.Connects())
+func (p *planner) add(c link.Change) bool {
+	p.wanted[c.Resource] = true
+	claim, claimed := p.claims[c.Resource]
+	c.Repair = claimed && claim.Stage == link.Made && c.Op == link.Add && (c.Target == claim.Target || c.Target == "" && c.Essential())
 	if c.Repair && len(claim.RecentRepairs(p.Now)) >= maxRepairs {
 		p.problem("%s in %s was undone again after %d repairs within an hour, so it is taken to be another tool's doing "+
-			"(inline routes or rules in Terraform, for one). Peerage tries again when the hour is over", c.Thing, c.Of.Scope, maxRepairs)
+			"(inline routes or rules in Terraform, for one). Peerage tries again when the hour is over", c.Resource, c.Of.Scope, maxRepairs)
 		return false
 	}
 	p.change(c)
@@ -158,21 +158,21 @@ func (p *planner) add(c Change) bool {
 }
 
 // have notes a wanted thing that exists. If it is ours, or is being adopted, its claim is brought up to date.
-func (p *planner) have(t link.Thing, target string) {
+func (p *planner) have(t link.Resource, target string) {
 	p.wanted[t] = true
 	claim, claimed := p.claims[t]
 	if claimed && (claim.Stage != link.Made || claim.Target != target) {
 		claim.Stage, claim.Target, claim.Former = link.Made, target, ""
 		p.out.Keep = append(p.out.Keep, claim)
-	} else if !claimed && p.adopting() && t.What != link.Rule {
-		p.out.Keep = append(p.out.Keep, link.Claim{Thing: t, Stage: link.Made, Target: target, Origin: link.Adopted})
+	} else if !claimed && p.adopting() && t.Type != link.Rule {
+		p.out.Keep = append(p.out.Keep, link.Claim{Resource: t, Stage: link.Made, Target: target, Origin: link.Adopted})
 	}
 }
 
 // keepAll leaves every claim of these sorts alone.
-func (p *planner) keepAll(sorts ...link.What) {
+func (p *planner) keepAll(sorts ...link.ResourceType) {
 	for t := range p.claims {
-		if slices.Contains(sorts, t.What) {
+		if slices.Contains(sorts, t.Type) {
 			p.wanted[t] = true
 		}
 	}
@@ -182,9 +182,9 @@ func (p *planner) keepAll(sorts ...link.What) {
 func (p *planner) young(c link.Claim) bool { return p.Now.Sub(c.At) < settleTime }
 
 // refused returns why a thing was refused for good under this wish, if it was.
-func (p *planner) refused(t link.Thing, wish string) string {
+func (p *planner) refused(t link.Resource, wish string) string {
 	for _, r := range p.out.Memory.Refusals {
-		if r.Thing == t && r.Wish == wish {
+		if r.Resource == t && r.WishDigest == wish {
 			return r.Reason
 		}
 	}

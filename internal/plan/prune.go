@@ -13,13 +13,13 @@ import (
 func (p *planner) prune() {
 	for _, c := range p.record.Claims {
 		switch {
-		case c.Stage == link.Reserved || p.wanted[c.Thing]:
-		case c.What == link.Connection: // either side can delete it
+		case c.Stage == link.Reserved || p.wanted[c.Resource]:
+		case c.Type == link.Connection: // either side can delete it
 			p.retire(c)
 		case !p.canReach(c):
-		case c.What == link.Route:
+		case c.Type == link.Route:
 			p.retireRoute(c)
-		case c.What == link.Rule:
+		case c.Type == link.Rule:
 			p.retireRule(c)
 		default:
 			p.retire(c)
@@ -31,12 +31,12 @@ func (p *planner) prune() {
 func (p *planner) canReach(c link.Claim) bool {
 	owner := p.endAt(c.Of)
 	switch {
-	case owner.gone != "" && (c.What != link.RAMShare || p.account(c.Of.Account).gone != ""): // a share outlives its VPC
+	case owner.gone != "" && (c.Type != link.RAMShare || p.account(c.Of.Account).gone != ""): // a share outlives its VPC
 		p.drop(c)
 	case owner.err != nil:
 		p.problem("%v", owner.err)
 	case !owner.Managed:
-		p.leaveAlone(c.Thing, fmt.Sprintf("%s is no longer managed", c.Of.Scope))
+		p.leaveAlone(c.Resource, fmt.Sprintf("%s is no longer managed", c.Of.Scope))
 		p.drop(c)
 	default:
 		return true
@@ -44,12 +44,12 @@ func (p *planner) canReach(c link.Claim) bool {
 	return false
 }
 
-func (p *planner) drop(c link.Claim) { p.out.Drop = append(p.out.Drop, c.Thing) }
+func (p *planner) drop(c link.Claim) { p.out.Drop = append(p.out.Drop, c.Resource) }
 
 // dropUnseen drops a claim whose thing is missing or changed, unless the read may just be behind.
 func (p *planner) dropUnseen(c link.Claim) {
 	if p.young(c) {
-		p.busy = append(p.busy, fmt.Sprintf("waiting for EC2 to show %s", c.Thing))
+		p.busy = append(p.busy, fmt.Sprintf("waiting for EC2 to show %s", c.Resource))
 		return
 	}
 	p.drop(c)
@@ -63,8 +63,8 @@ func (p *planner) read(err error) bool {
 	return err == nil
 }
 
-func (p *planner) remove(c link.Claim, phase Phase) {
-	p.change(Change{Op: Remove, Thing: c.Thing, Phase: phase, Target: c.Target})
+func (p *planner) remove(c link.Claim, phase link.Phase) {
+	p.change(link.Change{Op: link.Remove, Resource: c.Resource, Phase: phase, Target: c.Target})
 }
 
 func (p *planner) retireRoute(c link.Claim) {
@@ -77,18 +77,18 @@ func (p *planner) retireRoute(c link.Claim) {
 		p.dropUnseen(c)
 		return
 	}
-	p.retireRouteIn(tables[i].Routes, c, PhaseRemoveRoutes)
+	p.retireRouteIn(tables[i].Routes, c, link.PhaseRemoveRoutes)
 }
 
-func (p *planner) retireRouteIn(routes []network.Route, c link.Claim, phase Phase) {
+func (p *planner) retireRouteIn(routes []network.Route, c link.Claim, phase link.Phase) {
 	switch route, found := routeTo(routes, c.Destination); {
 	case !found || route.Propagated:
 		p.dropUnseen(c)
-	case c.Points(string(route.Target)) || c.What == link.GatewayRoute && route.Blackhole && p.detached(c):
+	case c.Matches(route) || c.Type == link.GatewayRoute && route.Blackhole && p.detached(c):
 		c.Target = string(route.Target)
 		p.remove(c, phase)
 	default:
-		p.leaveAlone(c.Thing, fmt.Sprintf("someone pointed it at %s", route.Target))
+		p.leaveAlone(c.Resource, fmt.Sprintf("someone pointed it at %s", route.Target))
 		p.dropUnseen(c)
 	}
 }
@@ -98,17 +98,17 @@ func (p *planner) retireRule(c link.Claim) {
 	if !p.read(err) {
 		return
 	}
-	needed, _ := p.heldByOthers(c.Thing)
+	needed, _ := p.heldByOthers(c.Resource)
 	switch rule, found := ruleIn(group, c.Rule); {
 	case needed:
 		p.dropUnseen(c) // the last link that needs a rule revokes it
 	case !found:
 		p.dropUnseen(c)
 	case rule.Description != network.RuleMark:
-		p.leaveAlone(c.Thing, "someone changed its description")
+		p.leaveAlone(c.Resource, "someone changed its description")
 		p.dropUnseen(c)
 	default:
-		p.remove(c, PhaseRemoveRules)
+		p.remove(c, link.PhaseRemoveRules)
 	}
 }
 
@@ -125,7 +125,7 @@ func (p *planner) group(c link.Claim) (network.Group, error) {
 // That is an owner's cleanly read withdrawal, so it acts even while the rest of the link is held.
 func (p *planner) revokeUntagged() {
 	for _, c := range p.record.Claims {
-		if c.What != link.Rule || c.Stage == link.Reserved || !p.endAt(c.Of).reachable() {
+		if c.Type != link.Rule || c.Stage == link.Reserved || !p.endAt(c.Of).reachable() {
 			continue
 		}
 		group, err := p.group(c)

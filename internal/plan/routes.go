@@ -32,7 +32,7 @@ func (p *planner) routes(r routing) ([]network.Destination, error) {
 	for _, to := range r.destinations {
 		rivals, works := p.rivals(others, to), false
 		for _, table := range r.tables {
-			t := link.Thing{What: link.Route, Of: r.vpc, In: table.ID, Destination: to}
+			t := link.Resource{Type: link.Route, Of: r.vpc, In: table.ID, Destination: to}
 			works = p.route(r, t, table, rivals[table.ID], added) || works
 		}
 		if works {
@@ -40,7 +40,7 @@ func (p *planner) routes(r routing) ([]network.Destination, error) {
 		}
 	}
 	if len(routed) == 0 && len(r.destinations) > 0 {
-		return nil, fmt.Errorf("%s can get none of its routes: %s", r.vpc, Join(p.problems[before:]...))
+		return nil, fmt.Errorf("%s can get none of its routes: %s", r.vpc, link.JoinReasons(p.problems[before:]...))
 	}
 	return routed, nil
 }
@@ -50,7 +50,7 @@ func (p *planner) rivals(others []link.Entry, to network.Destination) map[networ
 	rivals := map[network.ID]link.ID{}
 	for _, other := range others {
 		bothPeerings := other.Key.Kind == link.Peering && p.key.Kind == link.Peering
-		for held, tables := range other.Holds.Routes {
+		for held, tables := range other.Uses.Routes {
 			if held == to || bothPeerings && held.Overlaps(to) {
 				for _, table := range tables {
 					rivals[table] = other.Key.ID()
@@ -62,18 +62,18 @@ func (p *planner) rivals(others []link.Entry, to network.Destination) map[networ
 }
 
 // route plans one route, and reports whether it is or will be in place.
-func (p *planner) route(r routing, t link.Thing, table network.Table, rival link.ID, added map[network.ID]int) bool {
-	change := Change{Op: Add, Thing: t, Phase: PhaseRoutes, Target: r.target, Later: r.later}
+func (p *planner) route(r routing, t link.Resource, table network.Table, rival link.ID, added map[network.ID]int) bool {
+	change := link.Change{Op: link.Add, Resource: t, Phase: link.PhaseRoutes, Target: r.target, Deferred: r.later}
 	claim, claimed := p.claims[t]
 	switch existing, found := routeTo(table.Routes, t.Destination); {
 	case found && !existing.Propagated && string(existing.Target) == r.target:
-		if claimed && !claim.Points(r.target) {
+		if claimed && !claim.Matches(existing) {
 			return true // someone else pointed it here, so prune drops the claim
 		}
 		p.have(t, r.target)
 		return true
-	case found && !existing.Propagated && claimed && claim.Points(string(existing.Target)):
-		change.Op, change.Former = Replace, string(existing.Target)
+	case found && !existing.Propagated && claimed && claim.Matches(existing):
+		change.Op, change.Former = link.Replace, string(existing.Target)
 		return p.add(change)
 	case found:
 		p.conflict(t, fmt.Sprintf("it goes to %s, which this link did not make. Delete that route, or leave the range out with peerage:cidrs", existing.Target), false)
@@ -88,7 +88,7 @@ func (p *planner) route(r routing, t link.Thing, table network.Table, rival link
 	return p.add(change)
 }
 
-func (p *planner) obstacle(t link.Thing, table network.Table, rival link.ID, added int, target string) string {
+func (p *planner) obstacle(t link.Resource, table network.Table, rival link.ID, added int, target string) string {
 	const fix = "Leave the range out of one link with peerage:cidrs, or give the links different tables with peerage:subnets"
 	size := added
 	for _, route := range table.Routes {
@@ -110,26 +110,26 @@ func (p *planner) obstacle(t link.Thing, table network.Table, rival link.ID, add
 }
 
 // owns reports whether another route in the same table as t is this link's.
-func (p *planner) owns(t link.Thing, route network.Route) bool {
+func (p *planner) owns(t link.Resource, route network.Route) bool {
 	t.Destination = route.Destination
 	claim, claimed := p.claims[t]
-	return claimed && claim.Points(string(route.Target))
+	return claimed && claim.Matches(route)
 }
 
 // conflict reports a route that cannot be made, and keeps those of ours that carry its traffic meanwhile.
 // A wider one of ours does so only if the destination is still `open`, not taken by a foreign route.
-func (p *planner) conflict(t link.Thing, why string, open bool) {
+func (p *planner) conflict(t link.Resource, why string, open bool) {
 	p.problem("no route to %s in %s of %s: %s", t.Destination, t.In, t.Of, why)
 	p.leaveAlone(t, why)
 	for other := range p.claims {
-		if other.What == link.Route && other.In == t.In && other != t && other.Destination.Overlaps(t.Destination) &&
+		if other.Type == link.Route && other.In == t.In && other != t && other.Destination.Overlaps(t.Destination) &&
 			(open || network.Inside(other.Destination.Range, t.Destination.Range)) {
 			p.wanted[other] = true
 		}
 	}
 }
 
-func (p *planner) noteNeighbours(t link.Thing, table network.Table) {
+func (p *planner) noteNeighbours(t link.Resource, table network.Table) {
 	for _, route := range table.Routes {
 		other := route.Destination.Range
 		toInternet := other.Bits() == 0 && route.Target.Kind() != network.KindGateway

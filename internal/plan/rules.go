@@ -36,15 +36,15 @@ func (p *planner) rules(vpc network.Place, neighbours []neighbour, later bool) e
 		}
 		for _, rule := range tags.Rules {
 			for _, n := range neighbours {
-				t := link.Thing{What: link.Rule, Of: vpc, In: group.ID, Rule: network.Rule{Egress: rule.Egress, Ports: rule.Ports}}
-				p.ruleFor(Change{Op: Add, Thing: t, Phase: PhaseRules, Tags: p.creationTags(), Later: later}, group, rule, n)
+				t := link.Resource{Type: link.Rule, Of: vpc, In: group.ID, Rule: network.Rule{Egress: rule.Egress, Ports: rule.Ports}}
+				p.ruleFor(link.Change{Op: link.Add, Resource: t, Phase: link.PhaseRules, Tags: p.creationTags(), Deferred: later}, group, rule, n)
 			}
 		}
 	}
 	return nil
 }
 
-func (p *planner) ruleFor(c Change, group network.Group, rule intent.Rule, n neighbour) {
+func (p *planner) ruleFor(c link.Change, group network.Group, rule intent.Rule, n neighbour) {
 	if rule.Peer.Names(n.Place) {
 		for _, r := range n.ranges {
 			c.Rule.Range, c.Rule.Ports = r, forRange(rule.Ports, r)
@@ -79,32 +79,32 @@ func (p *planner) hasGroup(n neighbour, ref network.Ref) (bool, error) {
 	return slices.ContainsFunc(groups, func(g network.Group) bool { return g.ID == ref.ID }), err
 }
 
-func (p *planner) rule(c Change, group network.Group, n neighbour) {
-	if p.wanted[c.Thing] && slices.ContainsFunc(p.out.Changes, func(o Change) bool { return o.Thing == c.Thing }) {
+func (p *planner) rule(c link.Change, group network.Group, n neighbour) {
+	if p.wanted[c.Resource] && slices.ContainsFunc(p.out.Changes, func(o link.Change) bool { return o.Resource == c.Resource }) {
 		return // two tags ask for one rule
 	}
-	_, claimed := p.claims[c.Thing]
-	needed, going := p.heldByOthers(c.Thing)
+	_, claimed := p.claims[c.Resource]
+	needed, going := p.heldByOthers(c.Resource)
 	switch existing, found := ruleIn(group, c.Rule); {
 	case going:
-		p.wanted[c.Thing] = true
-		p.busy = append(p.busy, fmt.Sprintf("another link is revoking %s", c.Thing))
+		p.wanted[c.Resource] = true
+		p.busy = append(p.busy, fmt.Sprintf("another link is revoking %s", c.Resource))
 	case !found && n.unready:
 	case !found:
 		p.add(c)
 	case existing.Description != network.RuleMark: // the owner's own; prune drops any claim
 	case claimed:
-		p.have(c.Thing, c.Target)
-	case needed && !p.wanted[c.Thing]:
-		p.wanted[c.Thing] = true
-		p.out.Keep = append(p.out.Keep, link.Claim{Thing: c.Thing, Stage: link.Made, Target: c.Target, At: p.Now})
+		p.have(c.Resource, c.Target)
+	case needed && !p.wanted[c.Resource]:
+		p.wanted[c.Resource] = true
+		p.out.Keep = append(p.out.Keep, link.Claim{Resource: c.Resource, Stage: link.Made, Target: c.Target, At: p.Now})
 	}
 }
 
 // heldByOthers reports whether another link needs a rule, and whether one is revoking it.
-func (p *planner) heldByOthers(t link.Thing) (needed, going bool) {
+func (p *planner) heldByOthers(t link.Resource) (needed, going bool) {
 	for _, other := range p.others(t.Of) {
-		for _, held := range other.Holds.Rules {
+		for _, held := range other.Uses.Rules {
 			if held.Group == t.In && held.Rule == t.Rule {
 				needed, going = needed || !held.Deleting, going || held.Deleting
 			}

@@ -25,7 +25,7 @@ func (s *spoke) findSeat() (err error) {
 	}
 	slices.Sort(s.seat.Propagate)
 	s.seat.Propagate, s.seat.Blocks, s.seat.Since = slices.Compact(s.seat.Propagate), s.blocks(), s.Now
-	if was := s.record.Memory.Seat; was != nil && was.Associate == s.seat.Associate && slices.Equal(was.Propagate, s.seat.Propagate) {
+	if was := s.record.Memory.Placement; was != nil && was.Associate == s.seat.Associate && slices.Equal(was.Propagate, s.seat.Propagate) {
 		s.seat.Since = was.Since
 	}
 	return nil
@@ -33,7 +33,7 @@ func (s *spoke) findSeat() (err error) {
 
 // occupant is another attachment's seat, whether Peerage made it or not.
 type occupant struct {
-	link.Seat
+	link.Placement
 	vpc        network.Place
 	attachment network.ID
 	ready      bool
@@ -44,9 +44,9 @@ func (s *spoke) seats() []occupant {
 	var all []occupant
 	index := map[network.Place]int{}
 	for _, e := range s.others(s.key.Gateway) {
-		if e.Holds.Seat != nil {
+		if e.Uses.Placement != nil {
 			index[e.Key.Ends[0]] = len(all)
-			all = append(all, occupant{Seat: *e.Holds.Seat, vpc: e.Key.Ends[0]})
+			all = append(all, occupant{Placement: *e.Uses.Placement, vpc: e.Key.Ends[0]})
 		}
 	}
 	for _, other := range s.gateway.spokes {
@@ -63,7 +63,7 @@ func (s *spoke) seats() []occupant {
 }
 
 func (s *spoke) foreignSeat(other network.Spoke) occupant {
-	o := occupant{Seat: link.Seat{Associate: other.Table}, vpc: other.Resource}
+	o := occupant{Placement: link.Placement{Associate: other.Table}, vpc: other.Resource}
 	for _, table := range s.gateway.tables {
 		if slices.Contains(table.Propagations, other.Attachment) {
 			o.Propagate = append(o.Propagate, table.ID)
@@ -102,7 +102,7 @@ func (s *spoke) sideDoor() (string, error) {
 }
 
 func (s *spoke) seatedBefore(other occupant) bool {
-	was := s.record.Memory.Seat
+	was := s.record.Memory.Placement
 	if was == nil || was.Associate != s.seat.Associate || !slices.Equal(was.Propagate, s.seat.Propagate) {
 		return false
 	}
@@ -114,7 +114,7 @@ func (s *spoke) checkOverlap() error {
 	var seats []occupant
 	for _, table := range s.seat.Propagate {
 		fresh := s.seat.Blocks
-		if was := s.record.Memory.Seat; was != nil && slices.Contains(was.Propagate, table) {
+		if was := s.record.Memory.Placement; was != nil && slices.Contains(was.Propagate, table) {
 			fresh = slices.DeleteFunc(slices.Clone(fresh), func(b netip.Prefix) bool { return slices.Contains(was.Blocks, b) })
 		}
 		if len(fresh) > 0 && seats == nil {
@@ -129,8 +129,8 @@ func (s *spoke) checkOverlap() error {
 	return nil
 }
 
-func (s *spoke) seatThing(what link.What, table network.ID) link.Thing {
-	return link.Thing{What: what, Of: s.key.Gateway, In: table}
+func (s *spoke) seatThing(what link.ResourceType, table network.ID) link.Resource {
+	return link.Resource{Type: what, Of: s.key.Gateway, In: table}
 }
 
 // takeSeat plans blackholes, propagations and the association, and reports whether the attachment is where it should be.
@@ -155,7 +155,7 @@ func (s *spoke) propagate(ready bool) bool {
 	outOfDefault := true
 	for _, table := range s.gateway.tables {
 		t := s.seatThing(link.Propagation, table.ID)
-		change := Change{Op: Add, Thing: t, Phase: PhaseSegment, Target: s.target(), Later: !ready}
+		change := link.Change{Op: link.Add, Resource: t, Phase: link.PhaseSegment, Target: s.target(), Deferred: !ready}
 		_, claimed := s.claims[t]
 		on := slices.Contains(table.Propagations, network.ID(s.target()))
 		switch wanted := slices.Contains(s.seat.Propagate, table.ID); {
@@ -165,7 +165,7 @@ func (s *spoke) propagate(ready bool) bool {
 			s.add(change)
 		case !on || claimed: // prune disables what we enabled
 		case table.ID == s.gateway.DefaultPropagation && s.owned():
-			change.Op, outOfDefault = Remove, false
+			change.Op, outOfDefault = link.Remove, false
 			s.change(change)
 		default:
 			s.leaveAlone(t, "Peerage did not enable it")
@@ -180,7 +180,7 @@ func (s *spoke) associate(ready bool) bool {
 	current := s.gateway.spoke(s.target())
 	old := s.seatThing(link.Association, current.Table)
 	_, claimed := s.claims[old]
-	change := Change{Op: Add, Thing: t, Phase: PhaseSegment, Target: s.target(), Later: !ready}
+	change := link.Change{Op: link.Add, Resource: t, Phase: link.PhaseSegment, Target: s.target(), Deferred: !ready}
 	switch {
 	case current.Moving || ready && current.State != network.AttachmentAvailable:
 		s.keepAll(link.Association)
@@ -193,8 +193,8 @@ func (s *spoke) associate(ready bool) bool {
 	case claimed || current.Table == s.gateway.DefaultAssociation && s.owned():
 		// An attachment has one association, so this is the one place where break comes before make.
 		s.wanted[old] = true
-		s.change(Change{Op: Remove, Thing: old, Phase: PhaseSegment, Target: s.target(), Later: !ready})
-		change.Later = true
+		s.change(link.Change{Op: link.Remove, Resource: old, Phase: link.PhaseSegment, Target: s.target(), Deferred: !ready})
+		change.Deferred = true
 		s.add(change)
 	default:
 		s.problem("%s is associated with %s, not with %s as segment %s says, and Peerage did not do that. Disassociate it", s.target(), current.Table, s.seat.Associate, s.seat.Segment)
@@ -206,7 +206,7 @@ func (s *spoke) associate(ready bool) bool {
 
 // retireSeat undoes a blackhole, a propagation or the association.
 func (s *spoke) retireSeat(c link.Claim) {
-	if c.What == link.GatewayRoute {
+	if c.Type == link.GatewayRoute {
 		s.retireGatewayRoute(c)
 		return
 	}
@@ -214,17 +214,17 @@ func (s *spoke) retireSeat(c link.Claim) {
 	spokes, spokesErr := s.Facts.Spokes(c.Of)
 	g := gateway{tables: tables, spokes: spokes}
 	current := g.spoke(c.Target)
-	there := c.What == link.Association && current.Table == c.In ||
-		c.What == link.Propagation && slices.Contains(g.table(c.In).Propagations, network.ID(c.Target))
+	there := c.Type == link.Association && current.Table == c.In ||
+		c.Type == link.Propagation && slices.Contains(g.table(c.In).Propagations, network.ID(c.Target))
 	switch {
 	case !s.read(firstError(tablesErr, spokesErr)):
 	case current.State == "" || current.State == network.AttachmentDeleting:
 		s.drop(c)
 	case !there:
 		s.dropUnseen(c)
-	case current.State != network.AttachmentAvailable || c.What == link.Association && current.Moving:
+	case current.State != network.AttachmentAvailable || c.Type == link.Association && current.Moving:
 		s.busy = append(s.busy, fmt.Sprintf("%s is busy", c.Target))
 	default:
-		s.remove(c, PhaseDisconnect)
+		s.remove(c, link.PhaseDisconnect)
 	}
 }

@@ -160,6 +160,6 @@ func (s *sharing) build() error {
 	case s.owner.vpc.Default:
 		return fmt.Errorf("%s is in a default VPC, whose subnets AWS does not share. Use another VPC", s.subnet)
 	}
-	s.out.Memory.Connection, err = s.grant(grant{Thing: link.Thing{What: link.RAMShare, Of: s.owner.Place}, resource: s.subnet.ARN(), principal: principal})
+	s.out.Memory.Connection, err = s.grant(grant{Resource: link.Resource{Type: link.RAMShare, Of: s.owner.Place}, resource: s.subnet.ARN(), principal: principal})
 	return err
 }

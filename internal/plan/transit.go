@@ -15,7 +15,7 @@ import (
 )
 
 // spoke plans a VPC's attachment to a gateway. AWS takes the sequence one settled step at a
-// time, so each plan holds all that is left to do, and marks what has to wait as Later.
+// time, so each plan holds all that is left to do, and marks what has to wait as Deferred.
 type spoke struct {
 	*planner
 	vpc, hub end
@@ -24,7 +24,7 @@ type spoke struct {
 	segment  config.Segment
 	gateway  gateway
 	// seat is where the attachment should be. fault says why that, or the gateway, is not known.
-	seat  link.Seat
+	seat  link.Placement
 	fault error
 	// attachment is the one that has not ended, if any; attachments has those that have, too.
 	attachment  *network.Attachment
@@ -94,7 +94,7 @@ func (s *spoke) readTags() {
 
 // recallSeat stands in for a tag that cannot be read, so that the config can still revoke the seat that it had.
 func (s *spoke) recallSeat(pt *petition) {
-	s.seat = *s.record.Memory.Seat
+	s.seat = *s.record.Memory.Placement
 	networkName, segmentName, _ := strings.Cut(s.seat.Segment, "/")
 	n, _ := s.Config.Network(networkName)
 	if segment, found := n.Segment(segmentName); found {
@@ -115,7 +115,7 @@ func noGateway(n config.Network, region network.Region) string {
 
 // seatedAs reports whether the attachment was made for this tag.
 func (s *spoke) seatedAs(tag intent.Transit) bool {
-	return s.record.Memory.Seat != nil && s.record.Memory.Seat.Segment == tag.Network+"/"+tag.Segment
+	return s.record.Memory.Placement != nil && s.record.Memory.Placement.Segment == tag.Network+"/"+tag.Segment
 }
 
 func (s *spoke) observe() {
@@ -162,7 +162,7 @@ func (s *spoke) petition() *petition {
 		pt.shown = link.Shown{Ranges: s.blocks(), Segment: s.seat.Segment}
 		pt.consent = "the `allow` of segment " + s.seat.Segment
 		pt.toConsent = s.toConsent()
-		pt.moved = s.record.Memory.Seat != nil && s.record.Memory.Seat.Segment != s.seat.Segment
+		pt.moved = s.record.Memory.Placement != nil && s.record.Memory.Placement.Segment != s.seat.Segment
 		if pt.consents[1] == policy.Unknown {
 			pt.unsure = append(pt.unsure, s.unknownUnits(pt.consent))
 		}
@@ -172,7 +172,7 @@ func (s *spoke) petition() *petition {
 		if s.fault == nil {
 			pt.sideDoor, s.fault = s.sideDoor()
 		}
-	} else if s.stance.asks == policy.Unknown && s.record.Memory.Seat != nil {
+	} else if s.stance.asks == policy.Unknown && s.record.Memory.Placement != nil {
 		s.recallSeat(pt)
 	}
 	if slices.ContainsFunc(s.vpc.tags.Transits, s.seatedAs) {
@@ -220,7 +220,7 @@ func (s *spoke) build(shown link.Shown) error {
 	if len(held) > 0 {
 		s.seat.Blocks, _ = s.permittedBlocks()
 	}
-	s.out.Memory.Seat = &s.seat
+	s.out.Memory.Placement = &s.seat
 	return nil
 }
 
@@ -229,7 +229,7 @@ func (s *spoke) exposed() bool {
 	if first := s.gateway.DefaultAssociation; first == "" || first == s.seat.Associate || s.attachment != nil || s.awaited() {
 		return false
 	}
-	return slices.ContainsFunc(s.record.Claims, func(c link.Claim) bool { return c.What == link.Route && c.Stage != link.Reserved })
+	return slices.ContainsFunc(s.record.Claims, func(c link.Claim) bool { return c.Type == link.Route && c.Stage != link.Reserved })
 }
 
 func (s *spoke) permittedBlocks() (routed, held []netip.Prefix) {

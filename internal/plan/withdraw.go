@@ -55,9 +55,9 @@ func (p *planner) tearDown(w withdrawal) bool {
 	case p.out.Due && removal.Held > 0:
 		p.out.Hold(removal.Held)
 	case len(p.out.Changes)+len(p.busy) > 0:
-		p.out.State, p.out.Reason, p.out.Again = link.Removing, Join(append([]string{w.why}, p.busy...)...), true
+		p.out.State, p.out.Reason, p.out.Again = link.Removing, link.JoinReasons(append([]string{w.why}, p.busy...)...), true
 	case len(p.problems) > 0:
-		p.out.State, p.out.Reason = link.Blocked, Join(append([]string{w.why, "the removal is not finished"}, p.problems...)...)
+		p.out.State, p.out.Reason = link.Blocked, link.JoinReasons(append([]string{w.why, "the removal is not finished"}, p.problems...)...)
 	default:
 		return true
 	}

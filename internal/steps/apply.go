@@ -12,7 +12,6 @@ import (
 	"github.com/peerage/peerage/internal/ledger"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
-	"github.com/peerage/peerage/internal/plan"
 )
 
 const (
@@ -24,7 +23,7 @@ const (
 
 // attempt is one change on its way: announced in the ledger, made in AWS, confirmed in the ledger.
 type attempt struct {
-	plan.Change
+	link.Change
 	index int
 	// before is the claim as it was before the announcement.
 	before  link.Claim
@@ -35,8 +34,8 @@ type attempt struct {
 }
 
 // apply is the state of one phase.
-func (t *task) apply(ctx context.Context, phase plan.Phase) error {
-	if t.Halted || !slices.ContainsFunc(t.Changes, func(c plan.Change) bool { return c.Phase == phase }) {
+func (t *task) apply(ctx context.Context, phase link.Phase) error {
+	if t.Halted || !slices.ContainsFunc(t.Changes, func(c link.Change) bool { return c.Phase == phase }) {
 		return nil
 	}
 	if err := t.load(ctx); err != nil {
@@ -61,28 +60,28 @@ func (t *task) apply(ctx context.Context, phase plan.Phase) error {
 }
 
 // batch returns the phase's changes that an earlier try of this step has not dealt with.
-func (t *task) batch(ctx context.Context, phase plan.Phase) (attempts []attempt, err error) {
+func (t *task) batch(ctx context.Context, phase link.Phase) (attempts []attempt, err error) {
 	record := t.open.Record
 	for i, c := range t.Changes {
 		if c.Phase != phase || i < record.Lease.Done {
 			continue
 		}
-		if c.Target == "" && t.key.Kind == link.Peering && c.What != link.Rule && c.Phase != plan.PhaseRequest {
+		if c.Target == "" && t.key.Kind == link.Peering && c.Type != link.Rule && c.Phase != link.PhaseRequest {
 			c.Target = record.Memory.Connection
 		}
 		attempts = append(attempts, attempt{Change: c, index: i})
 	}
 	// A refusal that an earlier try recorded has to hold for this one, too.
 	t.Again = t.Again || slices.ContainsFunc(record.Lease.Refused, func(r link.Refusal) bool { return !r.Final })
-	if !plan.PhaseRules.Before(phase) || len(attempts) == 0 {
+	if !link.PhaseRules.Before(phase) || len(attempts) == 0 {
 		return attempts, nil
 	}
 	// Something is removed only if a fresh plan still says so, and nothing that takes its place is missing.
 	fresh, err := t.think(ctx, t.solver())
 	count := len(attempts)
 	attempts = slices.DeleteFunc(attempts, func(a attempt) bool {
-		return fresh.Due || fresh.Observed || fresh.Shielded(a.Change) ||
-			!slices.ContainsFunc(fresh.Changes, func(c plan.Change) bool { return c.Thing == a.Thing && c.Op == a.Op && c.Target == a.Target })
+		return fresh.Due || fresh.Observed || a.WaitsForReplacement(fresh.Changes) ||
+			!slices.ContainsFunc(fresh.Changes, func(c link.Change) bool { return c.Resource == a.Resource && c.Op == a.Op && c.Target == a.Target })
 	})
 	t.Again = t.Again || len(attempts) < count
 	return attempts, err
@@ -92,17 +91,17 @@ func (t *task) batch(ctx context.Context, phase plan.Phase) (attempts []attempt,
 func (t *task) announce(r *link.Record, attempts []attempt) {
 	for i := range attempts {
 		a := &attempts[i]
-		a.before, a.claimed = r.Claims.Find(a.Thing)
+		a.before, a.claimed = r.Claims.Find(a.Resource)
 		switch claim := a.before; {
 		case a.Claims():
-			claim = link.Claim{Thing: a.Thing, Stage: link.Pending, Target: a.Target, Former: a.Former, Origin: a.Origin, At: t.Clock.Now(), Repairs: claim.Repairs}
-			if a.What == link.Tags {
+			claim = link.Claim{Resource: a.Resource, Stage: link.Pending, Target: a.Target, Former: a.Former, Origin: a.Origin, At: t.Clock.Now(), Repairs: claim.Repairs}
+			if a.Type == link.Tags {
 				claim.Tags = network.Tags{}
 				maps.Copy(claim.Tags, a.Untag)
 				maps.Copy(claim.Tags, a.Tags)
 			}
 			r.Claims.Put(claim)
-		case a.Releases() && a.claimed:
+		case a.EndsClaim() && a.claimed:
 			claim.Stage, claim.Target = link.Deleting, a.Target
 			r.Claims.Put(claim)
 		}
@@ -134,7 +133,7 @@ func (t *task) perform(ctx context.Context, attempts []attempt) error {
 		if cloud.ClassOf(a.err).Passing() {
 			return a.err
 		}
-		if a.Connects() {
+		if a.Essential() {
 			t.Halted = true
 			return nil
 		}
@@ -155,13 +154,13 @@ func (t *task) confirm(r *link.Record, attempts []attempt) ledger.Edit {
 		case a.claimed:
 			r.Claims.Put(a.before)
 		default:
-			r.Claims.Drop(func(c link.Claim) bool { return c.Thing == a.Thing })
+			r.Claims.Drop(func(c link.Claim) bool { return c.Resource == a.Resource })
 		}
 		if a.err != nil && !class.Passing() {
 			t.refused(r, a, class)
 		}
 	}
-	if r.Claims.Restart(t.Clock.Now()); len(t.Did) == 0 {
+	if r.Claims.DatePending(t.Clock.Now()); len(t.Did) == 0 {
 		return ledger.Edit{}
 	}
 	t.Idle = 0
@@ -176,15 +175,15 @@ func (t *task) confirm(r *link.Record, attempts []attempt) ledger.Edit {
 func (t *task) made(r *link.Record, a attempt) {
 	a.Target = a.result
 	t.Did = append(t.Did, a.String())
-	r.Lease.Refused = slices.DeleteFunc(r.Lease.Refused, func(refusal link.Refusal) bool { return refusal.Thing == a.Thing })
-	claim, claimed := r.Claims.Find(a.Thing)
-	if a.Releases() {
+	r.Lease.Refused = slices.DeleteFunc(r.Lease.Refused, func(refusal link.Refusal) bool { return refusal.Resource == a.Resource })
+	claim, claimed := r.Claims.Find(a.Resource)
+	if a.EndsClaim() {
 		r.Claims.Drop(func(c link.Claim) bool {
-			return c.Thing == a.Thing || a.What == link.Connection && c.Target == a.Target && (c.What == link.DNS || c.What == link.Tags)
+			return c.Resource == a.Resource || a.Type == link.Connection && c.Target == a.Target && (c.Type == link.DNS || c.Type == link.Tags)
 		})
 		return
 	}
-	if !claimed || !a.Claims() && a.Op != plan.Modify {
+	if !claimed || !a.Claims() && a.Op != link.Modify {
 		return
 	}
 	now := t.Clock.Now()
@@ -193,33 +192,33 @@ func (t *task) made(r *link.Record, a attempt) {
 	if a.Repair {
 		claim.Repairs = append(claim.Repairs, now)
 	}
-	if a.What == link.Tags {
+	if a.Type == link.Tags {
 		claim.Tags = a.Tags
 	}
-	if r.Claims.Put(claim); a.What == link.Connection {
+	if r.Claims.Put(claim); a.Type == link.Connection {
 		r.Memory.Connection = a.result
 	}
 }
 
 // refused notes a change that AWS did not make. One that is merely out of step is planned again, a few times.
 func (t *task) refused(r *link.Record, a attempt, class cloud.Class) {
-	if !a.Connects() { // without a connection, no later change may be made
+	if !a.Essential() { // without a connection, no later change may be made
 		r.Lease.Done = a.index + 1
 	}
-	refusal := link.Refusal{Thing: a.Thing, Reason: a.err.Error(), Tries: 1}
-	if i := slices.IndexFunc(r.Lease.Refused, func(old link.Refusal) bool { return old.Thing == a.Thing }); i >= 0 {
+	refusal := link.Refusal{Resource: a.Resource, Reason: a.err.Error(), Tries: 1}
+	if i := slices.IndexFunc(r.Lease.Refused, func(old link.Refusal) bool { return old.Resource == a.Resource }); i >= 0 {
 		refusal.Tries += r.Lease.Refused[i].Tries
 		r.Lease.Refused = slices.Delete(r.Lease.Refused, i, i+1)
 	}
 	refusal.Final = class != cloud.Stale || refusal.Tries >= maxTries
-	if a.Wish != "" && (class == cloud.Lasting || a.Optional && class == cloud.Stale && refusal.Final) {
-		others := slices.DeleteFunc(slices.Clone(r.Memory.Refusals), func(old link.Refusal) bool { return old.Thing == a.Thing })
-		r.Memory.Refusals = append(others, link.Refusal{Thing: a.Thing, Wish: a.Wish, Reason: refusal.Reason})
+	if a.WishDigest != "" && (class == cloud.Lasting || a.Optional && class == cloud.Stale && refusal.Final) {
+		others := slices.DeleteFunc(slices.Clone(r.Memory.Refusals), func(old link.Refusal) bool { return old.Resource == a.Resource })
+		r.Memory.Refusals = append(others, link.Refusal{Resource: a.Resource, WishDigest: a.WishDigest, Reason: refusal.Reason})
 		t.Again = true // the planner says what that means for the link
 	}
 	r.Lease.Refused = append(r.Lease.Refused, refusal)
 	t.Again = t.Again || !refusal.Final
-	if refusal.Final && a.Connects() && class != cloud.Lasting {
+	if refusal.Final && a.Essential() && class != cloud.Lasting {
 		t.State, t.Reason, t.Again = link.Blocked, "", false
 	}
 }

@@ -104,7 +104,7 @@ func (r *run) targets(ctx context.Context, what string) (_ []handover.Target, er
 	if what == All {
 		return slices.DeleteFunc(targets, func(t handover.Target) bool {
 			record, _ := r.store.View().Record(t.Link.ID())
-			return record != nil && plan.Owns(record.Claims, t.ID)
+			return record != nil && record.Claims.OwnsConnection(t.ID)
 		}), nil
 	}
 	if len(targets) > 0 {
@@ -114,7 +114,7 @@ func (r *run) targets(ctx context.Context, what string) (_ []handover.Target, er
 	for _, failure := range r.store.Failures() {
 		why = append(why, failure.Error())
 	}
-	return nil, &BadInput{plan.Join(why...)}
+	return nil, &BadInput{link.JoinReasons(why...)}
 }
 
 func (r *run) export(ctx context.Context, records []*link.Record, which string) ([]handover.Export, error) {
@@ -125,18 +125,18 @@ func (r *run) export(ctx context.Context, records []*link.Record, which string) 
 		return nil, &BadInput{fmt.Sprintf("there is no link %s. List them with: peerage status", network.Quote(which))}
 	}
 	// A rule that several links need is exported once, and only if all of them are released.
-	keeper := map[link.Thing]link.ID{}
+	keeper := map[link.Resource]link.ID{}
 	for _, record := range records {
 		id := record.Key.ID()
 		for _, c := range record.Claims {
-			if c.What == link.Rule && (keeper[c.Thing] == "" || which != All && record != chosen[0]) {
-				keeper[c.Thing] = id
+			if c.Type == link.Rule && (keeper[c.Resource] == "" || which != All && record != chosen[0]) {
+				keeper[c.Resource] = id
 			}
 		}
 	}
 	exports := make([]handover.Export, len(chosen))
 	return exports, r.each(ctx, len(chosen), func(i int, w plan.World) {
 		id := chosen[i].Key.ID()
-		exports[i] = handover.Owned(w, chosen[i], func(t link.Thing) bool { return keeper[t] != id })
+		exports[i] = handover.Owned(w, chosen[i], func(t link.Resource) bool { return keeper[t] != id })
 	})
 }

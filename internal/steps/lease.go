@@ -29,13 +29,13 @@ func (t *task) lease(ctx context.Context) (err error) {
 		switch {
 		case lease.Served >= t.Ticket && !t.Job.Allow, t.Waits >= maxWaits, t.Passes >= maxPasses:
 			t.Next = nextDone // if it was not served, the holder or the next sweep sees that
-		case lease.Held(now) && lease.Holder != t.execution:
+		case lease.Active(now) && lease.Execution != t.execution:
 			t.Next, t.Wait = nextWaitForLease, backoff(t.Waits)
 			t.Waits++
 		default:
 			lease.Epoch++
-			r.Claims.Restart(now) // their run may have died only just
-			lease.Holder, lease.Until, lease.Done, lease.Refused = t.execution, now.Add(t.Config.Timing.Lease), 0, nil
+			r.Claims.DatePending(now) // their run may have died only just
+			lease.Execution, lease.Until, lease.Done, lease.Refused = t.execution, now.Add(t.Config.Timing.Lease), 0, nil
 			t.Next, t.Epoch, t.Waits = nextPlan, lease.Epoch, 0
 		}
 		return ledger.Edit{}, nil
@@ -43,7 +43,7 @@ func (t *task) lease(ctx context.Context) (err error) {
 }
 
 func (t *task) holds(r *link.Record) bool {
-	return r.Lease.Epoch == t.Epoch && r.Lease.Holder == t.execution
+	return r.Lease.Epoch == t.Epoch && r.Lease.Execution == t.execution
 }
 
 // load reads the record, as the lease's holder.
@@ -97,18 +97,18 @@ func (t *task) deadline(ctx context.Context) (time.Time, error) {
 // Their links stay marked as wanted, so the next run finishes them.
 func (s *Steps) Abandon(ctx context.Context, prefix string) error {
 	sweeper, sweepErr := s.Ledger.Sweeper(ctx)
-	if sweepErr == nil && strings.HasPrefix(sweeper.Holder, prefix) {
-		_, sweepErr = s.Ledger.LeaseSweep(ctx, sweeper.Holder, time.Time{})
+	if sweepErr == nil && strings.HasPrefix(sweeper.Execution, prefix) {
+		_, sweepErr = s.Ledger.LeaseSweep(ctx, sweeper.Execution, time.Time{})
 	}
 	records, err := s.Ledger.Records(ctx)
 	for _, record := range records {
-		if err != nil || !strings.HasPrefix(record.Lease.Holder, prefix) {
+		if err != nil || !strings.HasPrefix(record.Lease.Execution, prefix) {
 			continue
 		}
 		var open *ledger.Link
 		if open, err = s.Ledger.Open(ctx, record.Key); err == nil {
 			err = open.Update(ctx, func(r *link.Record) (ledger.Edit, error) {
-				if strings.HasPrefix(r.Lease.Holder, prefix) {
+				if strings.HasPrefix(r.Lease.Execution, prefix) {
 					r.Lease.Until = time.Time{}
 				}
 				return ledger.Edit{}, nil

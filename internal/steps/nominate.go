@@ -120,7 +120,7 @@ func (r *run) dispatch(ctx context.Context, s *survey, allowRemovals int) error 
 
 // hasWork reports whether a run would change anything, or one was left unfinished.
 func (l *surveyed) hasWork(now time.Time) bool {
-	return l.Differs(l.record) || l.record != nil && (l.record.Lease.Holder != "" || l.record.Lease.Abandoned(now))
+	return l.Differs(l.record) || l.record != nil && (l.record.Lease.Execution != "" || l.record.Lease.Abandoned(now))
 }
 
 // brakeWindow is a sweep interval, and a little more because sweeps do not start on the second.
@@ -164,7 +164,7 @@ func (r *run) waves(ctx context.Context, s *survey) (first, second []Job, err er
 			continue
 		}
 		l.job.Link, l.job.Cause = &l.Key, r.Cause
-		if l.Key.IsStaticRoutes() {
+		if l.Key.Form == link.FormStaticRoutes {
 			second, queued[l.ID] = append(second, l.job), true
 			continue
 		}
@@ -187,12 +187,12 @@ func dependantsOf(w plan.World, s *survey, gateways []network.Place) (keys []lin
 	for _, gateway := range gateways {
 		entries, _ := w.Facts.Entries(link.OwnerAt(gateway))
 		for _, e := range entries {
-			if e.Holds.Seat != nil && e.Holds.Seat.Rules {
+			if e.Uses.Placement != nil && e.Uses.Placement.Rules {
 				keys = append(keys, e.Key)
 			}
 		}
 		for i := range s.links {
-			if l := &s.links[i]; l.Key.Gateway == gateway && l.Memory.Seat != nil && l.Memory.Seat.Rules {
+			if l := &s.links[i]; l.Key.Gateway == gateway && l.Memory.Placement != nil && l.Memory.Placement.Rules {
 				keys = append(keys, l.Key)
 			}
 		}

@@ -122,7 +122,7 @@ func (t *task) commit(ctx context.Context, p plan.Plan, store *facts.Store) erro
 		}
 		r.Memory, r.Orders, r.Lease.Done = p.Memory, p.Orders, 0
 		r.Lease.Refused = slices.DeleteFunc(r.Lease.Refused, func(refusal link.Refusal) bool {
-			return !slices.ContainsFunc(p.Changes, func(c plan.Change) bool { return c.Thing == refusal.Thing })
+			return !slices.ContainsFunc(p.Changes, func(c link.Change) bool { return c.Resource == refusal.Resource })
 		})
 		reserve(r, p)
 		return ledger.Edit{Guards: guards}, nil
@@ -135,21 +135,21 @@ func (t *task) commit(ctx context.Context, p plan.Plan, store *facts.Store) erro
 }
 
 func reserve(r *link.Record, p plan.Plan) {
-	adding := map[link.Thing]bool{}
+	adding := map[link.Resource]bool{}
 	for _, c := range p.Changes {
-		adding[c.Thing] = adding[c.Thing] || c.Claims()
+		adding[c.Resource] = adding[c.Resource] || c.Claims()
 	}
 	r.Claims.Drop(func(c link.Claim) bool {
-		return c.Stage == link.Reserved && !adding[c.Thing] || slices.Contains(p.Drop, c.Thing)
+		return c.Stage == link.Reserved && !adding[c.Resource] || slices.Contains(p.Drop, c.Resource)
 	})
 	for _, c := range p.Keep {
 		r.Claims.Put(c)
 	}
 	for _, c := range p.Changes {
-		switch claim, claimed := r.Claims.Find(c.Thing); {
+		switch claim, claimed := r.Claims.Find(c.Resource); {
 		case c.Claims() && !claimed:
-			r.Claims.Put(link.Claim{Thing: c.Thing, Stage: link.Reserved})
-		case c.What == link.Rule && claimed && c.Op == plan.Remove:
+			r.Claims.Put(link.Claim{Resource: c.Resource, Stage: link.Reserved})
+		case c.Type == link.Rule && claimed && c.Op == link.Remove:
 			claim.Stage = link.Deleting // under the guard, so that no link starts to rely on the rule now
 			r.Claims.Put(claim)
 		}
@@ -161,37 +161,37 @@ func (t *task) adopt(p plan.Plan) {
 	var stuck plan.Plan
 	refused := false
 	for _, c := range p.Changes {
-		final := slices.ContainsFunc(t.open.Lease.Refused, func(r link.Refusal) bool { return r.Thing == c.Thing && r.Final })
+		final := slices.ContainsFunc(t.open.Lease.Refused, func(r link.Refusal) bool { return r.Resource == c.Resource && r.Final })
 		switch {
-		case c.Later || final:
+		case c.Deferred || final:
 			stuck.Changes, refused = append(stuck.Changes, c), refused || final
-		case c.Op != plan.Remove || !stuck.Shielded(c):
+		case c.Op != link.Remove || !c.WaitsForReplacement(stuck.Changes):
 			t.Changes = append(t.Changes, c)
 		}
 	}
 	t.State, t.Reason, t.Activating, t.Planned, t.Doubts, t.Waits = p.State, p.Reason, p.Activating, t.Clock.Now(), "", 0
 	t.Again = len(t.Changes) > changesPerPass || p.Again && (len(t.Changes) > 0 || !refused || p.State == link.Working)
 	t.Changes = t.Changes[:min(len(t.Changes), changesPerPass)]
-	t.Next = t.firstPhase(plan.Phases[0])
-	if t.Activating && (t.Next == nextRecord || plan.PhaseAccept.Before(plan.Phase(t.Next))) {
+	t.Next = t.firstPhase(link.Phases[0])
+	if t.Activating && (t.Next == nextRecord || link.PhaseAccept.Before(link.Phase(t.Next))) {
 		t.Next = "CheckActive"
 	}
 }
 
 // firstPhase names the first state, from this phase on, that has a change to make.
-func (t *task) firstPhase(from plan.Phase) string {
-	if i := slices.IndexFunc(t.Changes, func(c plan.Change) bool { return !c.Phase.Before(from) }); i >= 0 && !t.Halted {
+func (t *task) firstPhase(from link.Phase) string {
+	if i := slices.IndexFunc(t.Changes, func(c link.Change) bool { return !c.Phase.Before(from) }); i >= 0 && !t.Halted {
 		return string(t.Changes[i].Phase)
 	}
 	return nextRecord
 }
 
 // after sets the next state for the Choice that follows a phase, if one does.
-func (t *task) after(phase plan.Phase) {
+func (t *task) after(phase link.Phase) {
 	switch {
-	case phase == plan.PhaseRules:
-		t.Next = t.firstPhase(plan.PhaseRemoveRules)
-	case phase != plan.PhaseAccept:
+	case phase == link.PhaseRules:
+		t.Next = t.firstPhase(link.PhaseRemoveRules)
+	case phase != link.PhaseAccept:
 	case t.Activating && !t.Halted:
 		t.Next, t.Wait = nextWaitUntilActive, firstPoll
 	default:
@@ -202,11 +202,11 @@ func (t *task) after(phase plan.Phase) {
 // proceed goes on from the connection to what rests on it.
 func (t *task) proceed() {
 	switch {
-	case t.firstPhase(plan.PhaseDNS) == nextRecord:
+	case t.firstPhase(link.PhaseDNS) == nextRecord:
 		t.Next = nextRecord
 	case t.key.Kind == link.Peering:
-		t.Next = string(plan.PhaseDNS)
+		t.Next = string(link.PhaseDNS)
 	default:
-		t.Next = string(plan.PhaseSegment)
+		t.Next = string(link.PhaseSegment)
 	}
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/peerage/peerage/internal/ledger"
 	"github.com/peerage/peerage/internal/link"
-	"github.com/peerage/peerage/internal/plan"
 )
 
 // record is the Record state. It plans again if there is more to do or the
@@ -82,7 +81,7 @@ func (t *task) outcome(r *link.Record) (link.State, string) {
 	case t.Again && !state.NeedsPerson() && state != link.Removing:
 		state, reasons = link.Waiting, append(reasons, "AWS has not finished; the next sweep goes on from here")
 	}
-	return state, plan.Join(reasons...)
+	return state, link.JoinReasons(reasons...)
 }
 
 func (t *task) release(r *link.Record, state link.State, reason string, news bool) ledger.Edit {

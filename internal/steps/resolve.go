@@ -186,7 +186,7 @@ func (t *touched) match(is bool, vpc network.Place, tags network.Tags) {
 func (t *touched) addSpokes(w plan.World, scope network.Scope, id network.ID) {
 	for _, n := range w.Config.Transit {
 		if gateway, _ := w.GatewayFor(n, scope.Region); gateway.Scope == scope {
-			t.keys = append(t.keys, link.Key{Kind: link.Transit, Gateway: gateway})
+			t.keys = append(t.keys, link.StaticRoutes(gateway))
 			spokes, _ := w.Facts.Spokes(gateway)
 			for _, s := range spokes {
 				t.match(s.Attachment == id, s.Resource, nil)

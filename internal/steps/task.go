@@ -8,7 +8,6 @@ import (
 
 	"github.com/peerage/peerage/internal/ledger"
 	"github.com/peerage/peerage/internal/link"
-	"github.com/peerage/peerage/internal/plan"
 )
 
 // Task is the document of an execution that works on one link.
@@ -33,7 +32,7 @@ type Task struct {
 	// State, Reason and Changes are from the plan. Changes is its first page.
 	State      link.State    `json:"state,omitempty"`
 	Reason     string        `json:"reason"`
-	Changes    []plan.Change `json:"changes,omitempty"`
+	Changes    []link.Change `json:"changes,omitempty"`
 	Planned    time.Time     `json:"planned,omitzero"`
 	Activating bool          `json:"activating,omitempty"`
 	Doubts     string        `json:"doubts,omitempty"`
@@ -88,7 +87,7 @@ func (s *Steps) LinkFunction(ctx context.Context, call Call) (Task, error) {
 }
 
 func (t *task) step(ctx context.Context, call Call) error {
-	switch phase := plan.Phase(call.Step); {
+	switch phase := link.Phase(call.Step); {
 	case call.Step == "Lease":
 		return t.lease(ctx)
 	case call.Step == nextPlan:
@@ -97,7 +96,7 @@ func (t *task) step(ctx context.Context, call Call) error {
 		return t.checkActive(ctx)
 	case call.Step == nextRecord:
 		return t.record(ctx)
-	case slices.Contains(plan.Phases, phase):
+	case slices.Contains(link.Phases, phase):
 		err := t.apply(ctx, phase)
 		t.after(phase)
 		return err

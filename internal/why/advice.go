@@ -73,7 +73,7 @@ func (t *tracer) adviseLinkRoute(l leg, r *link.Record, table network.ID) Advice
 	if r.State != link.Connected && r.State != link.Degraded {
 		return t.troubled(r)
 	}
-	routed := slices.ContainsFunc(r.Claims, func(c link.Claim) bool { return c.What == link.Route && c.In == table })
+	routed := slices.ContainsFunc(r.Claims, func(c link.Claim) bool { return c.Type == link.Route && c.In == table })
 	if advice := t.adviseSubnets(r, l.from, l.to, "its table gets no routes"); advice.Fix != "" && !routed {
 		return advice
 	}
@@ -87,7 +87,7 @@ func (t *tracer) adviseLinkRoute(l leg, r *link.Record, table network.ID) Advice
 // adviseNewLink is for two VPCs that no link joins. A wish that never became a link may be why.
 func (t *tracer) adviseNewLink(l leg) Advice {
 	for _, e := range slices.Concat(t.entries(l.from), t.entries(l.to)) {
-		if e.Key.IsBadTag() {
+		if e.Key.Form == link.FormBadTag {
 			return t.troubled(t.record(e.Key))
 		}
 	}
@@ -118,7 +118,7 @@ func overlapAdvice(l leg) Advice {
 
 // adviseWrongRoute is for a route that leads nowhere, or to the wrong place.
 func (t *tracer) adviseWrongRoute(l leg, table network.ID, route network.Route) Advice {
-	thing := link.Thing{What: link.Route, Of: l.from.VPC, In: table, Destination: route.Destination}
+	thing := link.Resource{Type: link.Route, Of: l.from.VPC, In: table, Destination: route.Destination}
 	if r := t.joining(l.from, l.to); r != nil {
 		if _, ours := r.Claims.Find(thing); ours || r.State != link.Connected {
 			return cmp.Or(t.troubled(r), t.adviseSync(r))
@@ -181,8 +181,8 @@ func (t *tracer) advisePropagation(l leg, gateway network.Place, table network.G
 	r, name := t.transitLink(l.to, gateway), t.networkOf(gateway).Name
 	far, attached := t.attachment(l.to.VPC, gateway.ID)
 	switch {
-	case r != nil && r.Memory.Seat != nil && attached && !slices.Contains(r.Memory.Seat.Propagate, table.ID):
-		segment := strings.TrimPrefix(r.Memory.Seat.Segment, name+"/")
+	case r != nil && r.Memory.Placement != nil && attached && !slices.Contains(r.Memory.Placement.Propagate, table.ID):
+		segment := strings.TrimPrefix(r.Memory.Placement.Segment, name+"/")
 		return Advice{Link: shown(r), Fix: fmt.Sprintf("%s is in segment %s, which does not propagate to that table. If the two should meet, add %s to transit.%s.segments.%[2]s.propagate in the config, or peer the VPCs",
 			l.to.VPC.ID, segment, network.Quote(cmp.Or(table.Name, string(table.ID))), name)}
 	case r != nil:

@@ -22,7 +22,7 @@ func (t *tracer) record(key link.Key) *link.Record {
 func (t *tracer) peeringLink(l leg) *link.Record { return t.record(link.Pair(l.from.VPC, l.to.VPC)) }
 
 func (t *tracer) transitLink(e *end, gateway network.Place) *link.Record {
-	return t.record(link.Key{Kind: link.Transit, Ends: []network.Place{e.VPC}, Gateway: gateway})
+	return t.record(link.Attach(e.VPC, gateway))
 }
 
 func (t *tracer) entries(e *end) []link.Entry {

@@ -238,7 +238,7 @@ func TestThrottlingIsRetriedAndAFailureIsRecorded(t *testing.T) {
 	}
 	expectStates(t, r, "Lease Plan Request Accept WaitUntilActive CheckActive DNS Routes Record Failed")
 	r.Expect(link.Blocked, a, "InternalError", string(B))
-	if lease := r.Records()[0].Lease; lease.Holder != "" {
+	if lease := r.Records()[0].Lease; lease.Execution != "" {
 		t.Fatalf("the lease is still held: %+v", lease)
 	}
 	mend()

@@ -20,8 +20,8 @@ type mutant struct {
 
 var mutants = []mutant{
 	{"lease", "internal/steps/lease.go", []string{
-		"case lease.Held(now) && lease.Holder != t.execution:", "case false:",
-		"return r.Lease.Epoch == t.Epoch && r.Lease.Holder == t.execution", "return true",
+		"case lease.Active(now) && lease.Execution != t.execution:", "case false:",
+		"return r.Lease.Epoch == t.Epoch && r.Lease.Execution == t.execution", "return true",
 	}},
 	{"claim-first", "internal/steps/apply.go", []string{
 		"if err = t.update(ctx, func(r *link.Record) (ledger.Edit, error) { t.announce(r, attempts); return ledger.Edit{}, nil }); err != nil {", "if err != nil {",
@@ -30,10 +30,10 @@ var mutants = []mutant{
 	{"ownership-of-routes", "internal/link/claim.go", []string{"return target == c.Target ||", "return true ||"}},
 	{"ownership-of-connections", "internal/plan/connection.go", []string{
 		"} else if r.adopting() && c.State == network.PeeringActive {", "} else if c.State == network.PeeringActive {",
-		"r.have(connectionOf(r.sides[r.requester()].Place), r.target())", "t := connectionOf(c.Requester.Place); r.claims[t] = link.Claim{Thing: t}; r.have(t, r.target())",
+		"r.have(connectionOf(r.sides[r.requester()].Place), r.target())", "t := connectionOf(c.Requester.Place); r.claims[t] = link.Claim{Resource: t}; r.have(t, r.target())",
 	}},
 	{"consent", "internal/policy/decide.go", []string{" && r.Wish.Consents[1-i]", ""}},
-	{"make-before-break", "internal/plan/prune.go", []string{"p.retireRouteIn(tables[i].Routes, c, PhaseRemoveRoutes)", "p.retireRouteIn(tables[i].Routes, c, PhaseDNS)"}},
+	{"make-before-break", "internal/plan/prune.go", []string{"p.retireRouteIn(tables[i].Routes, c, link.PhaseRemoveRoutes)", "p.retireRouteIn(tables[i].Routes, c, link.PhaseDNS)"}},
 }
 
 // mutate returns the text of the mutant's file.

@@ -15,7 +15,7 @@ func (w *world) differs(format string, args ...any) {
 }
 
 // checkNetwork checks, at rest, that all that is wanted works, and that Peerage has left nothing that is not.
-func (w *world) checkNetwork(things map[link.Thing]thing) {
+func (w *world) checkNetwork(things map[link.Resource]thing) {
 	for _, key := range sorted(things) {
 		if ties := things[key].ties; !slices.ContainsFunc(ties, func(t tie) bool { return w.explains(t, key) }) {
 			w.differs("%s %s of %s is not wanted", key, key.In, ties)
@@ -37,16 +37,16 @@ func (w *world) checkNetwork(things map[link.Thing]thing) {
 }
 
 // explains reports whether a link accounts for a thing.
-func (w *world) explains(t tie, key link.Thing) bool {
+func (w *world) explains(t tie, key link.Resource) bool {
 	i := slices.IndexFunc(w.vpcs, func(v *sandbox.VPC) bool { return v.Place == key.Of })
 	switch {
 	case !w.whole(t):
 		return !w.absent(t)
-	case key.What == link.Rule:
+	case key.Type == link.Rule:
 		j, maybe := w.holder(key.Rule), w.view(conceivably, w.rested)
 		joined := maybe.joined(t.kind, i, j) || t.kind == link.Transit && !w.settled(transit(j))
 		return joined && maybe.is(fact{admits, i, j}) && maybe.is(fact{topic: byGroup, i: i}) == (key.Rule.Peer != "")
-	case key.What == link.Route && t.kind == link.Peering:
+	case key.Type == link.Route && t.kind == link.Peering:
 		j := t.i + t.j - i
 		return slices.Contains(w.offer(j), key.Destination.Range) || w.crowded(sandbox.Find[*sandbox.Table](w.Org, key.In)) || w.onceApproved(t)
 	}

@@ -67,8 +67,8 @@ type thing struct {
 	target string
 }
 
-func (w *world) things() map[link.Thing]thing {
-	things := map[link.Thing]thing{}
+func (w *world) things() map[link.Resource]thing {
+	things := map[link.Resource]thing{}
 	for i, v := range w.vpcs {
 		for _, r := range v.Routes() {
 			if r.MadeBy == sandbox.ByProduct {
@@ -76,12 +76,12 @@ func (w *world) things() map[link.Thing]thing {
 				if r.Target.Kind() == network.KindPeering {
 					t = peering(i, w.holder(network.Rule{Range: r.Destination.Range}))
 				}
-				things[link.Thing{What: link.Route, Of: v.Place, In: r.Table, Destination: r.Destination}] = thing{[]tie{t}, string(r.Target)}
+				things[link.Resource{Type: link.Route, Of: v.Place, In: r.Table, Destination: r.Destination}] = thing{[]tie{t}, string(r.Target)}
 			}
 		}
 		for _, r := range v.Groups[0].Rules() {
 			if r.MadeBy == sandbox.ByProduct {
-				things[link.Thing{What: link.Rule, Of: v.Place, In: v.Groups[0].ID, Rule: r.Rule}] = thing{ties: []tie{peering(i, w.holder(r.Rule)), transit(i)}}
+				things[link.Resource{Type: link.Rule, Of: v.Place, In: v.Groups[0].ID, Rule: r.Rule}] = thing{ties: []tie{peering(i, w.holder(r.Rule)), transit(i)}}
 			}
 		}
 		w.addSeat(things, i)
@@ -91,7 +91,7 @@ func (w *world) things() map[link.Thing]thing {
 	}
 	for _, s := range w.Shares() {
 		t := w.links[link.ID(s.Name)]
-		key := link.Thing{What: link.RAMShare, In: network.ID(s.Name)}
+		key := link.Resource{Type: link.RAMShare, In: network.ID(s.Name)}
 		if _, twice := things[key]; twice {
 			w.fail("network differs from the wish: %s has two shares", t)
 		}
@@ -107,45 +107,45 @@ func (w *world) holder(r network.Rule) int {
 	})
 }
 
-func (w *world) addPeering(things map[link.Thing]thing, p *sandbox.Peering) {
+func (w *world) addPeering(things map[link.Resource]thing, p *sandbox.Peering) {
 	if !p.State().Live() {
 		return
 	}
 	ours := thing{[]tie{peering(slices.Index(w.vpcs, p.Requester), slices.Index(w.vpcs, p.Accepter))}, string(p.ID)}
 	if p.MadeBy == sandbox.ByProduct || p.AcceptedBy == sandbox.ByProduct {
-		things[link.Thing{What: link.Connection, In: p.ID}] = ours
+		things[link.Resource{Type: link.Connection, In: p.ID}] = ours
 	}
 	for _, v := range []*sandbox.VPC{p.Requester, p.Accepter} {
 		if p.DNS(v) {
-			things[link.Thing{What: link.DNS, Of: v.Place, In: p.ID}] = ours
+			things[link.Resource{Type: link.DNS, Of: v.Place, In: p.ID}] = ours
 		}
 	}
 }
 
-func (w *world) addSeat(things map[link.Thing]thing, i int) {
+func (w *world) addSeat(things map[link.Resource]thing, i int) {
 	a := w.vpcs[i].AttachmentTo(w.gateway)
 	if a == nil {
 		return
 	}
 	ours := thing{[]tie{transit(i)}, string(a.ID)}
-	things[link.Thing{What: link.Attachment, In: a.ID}] = ours
+	things[link.Resource{Type: link.Attachment, In: a.ID}] = ours
 	if t := a.Table(); t != nil && t != w.gateway.Default {
-		things[link.Thing{What: link.Association, Of: a.VPC.Place, In: t.ID}] = ours
+		things[link.Resource{Type: link.Association, Of: a.VPC.Place, In: t.ID}] = ours
 	}
 	for _, t := range a.Propagations() {
 		if t != w.gateway.Default {
-			things[link.Thing{What: link.Propagation, Of: a.VPC.Place, In: t.ID}] = ours
+			things[link.Resource{Type: link.Propagation, Of: a.VPC.Place, In: t.ID}] = ours
 		}
 	}
 }
 
 // keyOf names a claim as `things` does, so that two links' claims differ unless they are on one thing.
-func keyOf(r *link.Record, c link.Claim) link.Thing {
-	switch t := c.Thing; c.What {
+func keyOf(r *link.Record, c link.Claim) link.Resource {
+	switch t := c.Resource; c.Type {
 	case link.Connection, link.Attachment:
-		return link.Thing{What: c.What, In: network.ID(c.Target)}
+		return link.Resource{Type: c.Type, In: network.ID(c.Target)}
 	case link.RAMShare:
-		return link.Thing{What: c.What, In: network.ID(r.Key.ID())}
+		return link.Resource{Type: c.Type, In: network.ID(r.Key.ID())}
 	case link.DNS:
 		t.In = network.ID(c.Target)
 		return t
@@ -170,24 +170,24 @@ func (w *world) absent(t tie) bool {
 func (w *world) settled(t tie) bool { return w.whole(t) || w.absent(t) }
 
 // checkLedger checks that the ledger has a claim on all that Peerage made, and unless a link is held, on nothing else.
-func (w *world) checkLedger(things map[link.Thing]thing, records []*link.Record) {
+func (w *world) checkLedger(things map[link.Resource]thing, records []*link.Record) {
 	unclaimed := maps.Clone(things)
 	for _, r := range records {
 		t, known := w.links[r.Key.ID()]
-		if r.Lease.Holder != "" || r.State == link.Working || known && w.absent(t) && (r.State == link.Connected || r.State == link.Degraded) {
+		if r.Lease.Execution != "" || r.State == link.Working || known && w.absent(t) && (r.State == link.Connected || r.State == link.Degraded) {
 			w.fail("ledger differs from the network: %s is %s, with lease %+v", t, r.State, r.Lease)
 		}
 		for _, c := range r.Claims {
 			key := keyOf(r, c)
 			found, exists := things[key]
-			exact := exists && c.Stage == link.Made && (c.Target == found.target || c.What == link.Rule) || c.What == link.Tags && w.whole(t)
+			exact := exists && c.Stage == link.Made && (c.Target == found.target || c.Type == link.Rule) || c.Type == link.Tags && w.whole(t)
 			if !exact && w.settled(t) {
-				w.fail("ledger differs from the network: %s claims %s as %s %s", t, c.Thing, c.Stage, c.Target)
+				w.fail("ledger differs from the network: %s claims %s as %s %s", t, c.Resource, c.Stage, c.Target)
 			}
 			delete(unclaimed, key)
 			// A held link may not have learnt the id of what it requested. Its creation tag tells.
-			maps.DeleteFunc(unclaimed, func(key link.Thing, found thing) bool {
-				return !w.settled(t) && key.What == c.What && found.ties[0] == t && (c.What == link.Connection || c.What == link.Attachment)
+			maps.DeleteFunc(unclaimed, func(key link.Resource, found thing) bool {
+				return !w.settled(t) && key.Type == c.Type && found.ties[0] == t && (c.Type == link.Connection || c.Type == link.Attachment)
 			})
 		}
 	}
@@ -197,8 +197,8 @@ func (w *world) checkLedger(things map[link.Thing]thing, records []*link.Record)
 	w.checkEntries(records)
 }
 
-func sorted(things map[link.Thing]thing) []link.Thing {
-	return slices.SortedFunc(maps.Keys(things), func(a, b link.Thing) int { return strings.Compare(a.String()+string(a.In), b.String()+string(b.In)) })
+func sorted(things map[link.Resource]thing) []link.Resource {
+	return slices.SortedFunc(maps.Keys(things), func(a, b link.Resource) int { return strings.Compare(a.String()+string(a.In), b.String()+string(b.In)) })
 }
 
 // checkEntries checks that the table lists under each VPC and gateway just the links that have something there.

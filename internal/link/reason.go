@@ -1,0 +1,30 @@
+package link
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+const maxReason = 2000
+
+// JoinReasons makes one reason of several. It leaves out empty and repeated ones, and counts those that do not fit.
+func JoinReasons(reasons ...string) string {
+	var kept []string
+	var length, leftOut int
+	for _, reason := range reasons {
+		if reason == "" || slices.Contains(kept, reason) {
+			continue
+		}
+		if length > 0 && length+len(reason) > maxReason {
+			leftOut++
+			continue
+		}
+		kept = append(kept, reason)
+		length += len(reason)
+	}
+	if leftOut > 0 {
+		kept = append(kept, fmt.Sprintf("and %d more", leftOut))
+	}
+	return strings.Join(kept, "; ")
+}
