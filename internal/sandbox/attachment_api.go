@@ -172,6 +172,7 @@ func (cl *client) ModifyTransitGatewayVpcAttachment(ctx context.Context, in *ec2
 		if err != nil {
 			return nil, err
 		}
+		c.removes(a.MadeBy, a, a.VPC.ID)
 		a.config.set(c.org, config)
 		a.state.set(c.org, attachmentModifying)
 		defer c.after(c.org.AttachTime, func() {

@@ -22,7 +22,7 @@ type Org struct {
 	Clock *simclock.Clock
 	// Profiles gives the account that each named profile signs in to.
 	Profiles map[string]network.Account
-	// Trespasses describes each time that the product removed or replaced something that an owner made.
+	// Trespasses describes each time that the product removed, replaced or modified something that an owner made.
 	Trespasses []string
 
 	random    *rand.Rand
@@ -163,6 +163,17 @@ func (o *Org) AddUnit(id, parent network.Unit) network.Unit {
 	o.units[id] = &unit{id: id, parent: above}
 	above.children = append(above.children, o.units[id])
 	return id
+}
+
+// DeleteUnit deletes an OU, which must be empty. Shares go on listing it as a principal.
+func (o *Org) DeleteUnit(id network.Unit) error {
+	u := o.unit(id)
+	if u.parent == nil || len(u.children)+len(u.accounts) > 0 {
+		return Error("OrganizationalUnitNotEmptyException", "%s is the root, or holds accounts or other OUs.", id)
+	}
+	u.parent.children = without(u.parent.children, func(child *unit) bool { return child == u })
+	delete(o.units, id)
+	return nil
 }
 
 func (o *Org) unit(id network.Unit) *unit {

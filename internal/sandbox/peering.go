@@ -23,6 +23,7 @@ type Peering struct {
 	delivered bool          // whether the accepter ever saw it
 	state     history[network.PeeringState]
 	dns       [2]history[*bool] // the requester's and the accepter's; nil until set
+	dnsBy     [2]Maker          // who switched each on; empty while it is off
 	made      time.Time
 	changed   time.Time
 	endedBy   network.Account
@@ -126,11 +127,23 @@ func (p *Peering) Delete(as *VPC) error {
 
 // SetDNS sets one side's DNS option by hand.
 func (p *Peering) SetDNS(side *VPC, on bool) {
-	p.dns[pick(side == p.Requester, 0, 1)].set(p.org, &on)
+	p.switchDNS(pick(side == p.Requester, 0, 1), on, ByOwner)
 	side.announce("ModifyVpcPeeringConnectionOptions", func() (object, object) {
 		return wrapped("ModifyVpcPeeringConnectionOptions", object{"VpcPeeringConnectionId": p.ID}, object{})
 	})
 }
+
+func (p *Peering) switchDNS(side int, on bool, by Maker) {
+	p.dns[side].set(p.org, &on)
+	if !on {
+		p.dnsBy[side] = ""
+	} else if p.dnsBy[side] == "" {
+		p.dnsBy[side] = by
+	}
+}
+
+// keeper is the product if it requested or accepted the connection.
+func (p *Peering) keeper() Maker { return pick(p.AcceptedBy == ByProduct, ByProduct, p.MadeBy) }
 
 // RouteAll routes, by hand, each VPC's IPv4 blocks from every table of the other that has no such route.
 func (p *Peering) RouteAll() {

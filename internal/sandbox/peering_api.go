@@ -226,7 +226,7 @@ func (cl *client) DeleteVpcPeeringConnection(ctx context.Context, in *ec2.Delete
 		case state != network.PeeringPending && state != network.PeeringActive:
 			err = p.wrongState("delete")
 		default:
-			c.removes(pick(p.AcceptedBy == ByProduct, ByProduct, p.MadeBy), p, p.Requester.ID)
+			c.removes(p.keeper(), p, p.Requester.ID)
 			p.endedBy = c.Account
 			p.become(pick(p.Region == p.target.Region, network.PeeringDeleted, network.PeeringDeleting))
 			c.after(c.org.ActiveTime, p.step(network.PeeringDeleting, network.PeeringDeleted))
@@ -268,9 +268,14 @@ func (cl *client) ModifyVpcPeeringConnectionOptions(ctx context.Context, in *ec2
 			return nil, err
 		}
 		for i, options := range sides {
-			if options != nil {
-				p.dns[i].set(c.org, new(*options.AllowDnsResolutionFromRemoteVpc))
+			if options == nil {
+				continue
 			}
+			on := *options.AllowDnsResolutionFromRemoteVpc
+			if !on && p.keeper() == ByOwner {
+				c.removes(p.dnsBy[i], p, p.Requester.ID)
+			}
+			p.switchDNS(i, on, c.by)
 		}
 		return &ec2.ModifyVpcPeeringConnectionOptionsOutput{}, nil
 	})

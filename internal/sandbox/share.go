@@ -34,6 +34,7 @@ type member struct {
 	key     string // its last part: a resource's, an account's or a unit's id
 	message string
 	invited bool
+	madeBy  Maker           // who added it last
 	status  history[string] // empty before it was added
 	turn    int             // counts requests, so that a later one overtakes a delayed one
 }
@@ -82,6 +83,8 @@ func (o *Org) newARN(s network.Scope, kind string) string {
 func uuid(n uint64) string { return fmt.Sprintf("%08x-0000-4000-8000-%012x", uint32(scramble(n)), n) }
 
 func lastPart(entity string) string { return entity[strings.LastIndexByte(entity, '/')+1:] }
+
+func (m *member) String() string { return m.key }
 
 func (m *member) live() bool {
 	return m.status.now == network.Associating || m.status.now == network.Associated
@@ -161,13 +164,17 @@ func (r *Resource) Principals() (ids []string) {
 // Share shares a subnet or gateway by hand, with accounts, OUs or the organization, each given by id.
 func (r *Resource) Share(principals ...string) (*Share, error) {
 	out, err := r.org.OwnerRAM(r.Scope).CreateResourceShare(context.Background(), &ram.CreateResourceShareInput{
-		Name: new("by-hand"), ResourceArns: []string{r.ARN()},
-		Principals: each(principals, func(p string) string { return pick(strings.HasPrefix(p, "o"), r.org.UnitARN(network.Unit(p)), p) }),
+		Name: new("by-hand"), ResourceArns: []string{r.ARN()}, Principals: each(principals, r.org.principalName),
 	})
 	if err != nil {
 		return nil, err
 	}
 	return r.org.sharing.byARN[*out.ResourceShare.ResourceShareArn], nil
+}
+
+// principalName returns an account, an OU or the organization as RAM names it.
+func (o *Org) principalName(id string) string {
+	return pick(strings.HasPrefix(id, "o"), o.UnitARN(network.Unit(id)), id)
 }
 
 // Shares returns every share that has not been deleted, oldest first.
@@ -189,6 +196,25 @@ func associatedKeys(members []*member) (keys []string) {
 	}
 	slices.Sort(keys)
 	return keys
+}
+
+// AdmitsOutsiders reports whether the share allows principals outside the organization.
+func (s *Share) AdmitsOutsiders() bool { return s.external }
+
+// AddPrincipal adds an account, an OU or the organization to the share by hand, given by id.
+func (s *Share) AddPrincipal(id string) error {
+	_, err := s.org.OwnerRAM(s.Scope).AssociateResourceShare(context.Background(), &ram.AssociateResourceShareInput{
+		ResourceShareArn: &s.ARN, Principals: []string{s.org.principalName(id)},
+	})
+	return err
+}
+
+// AddResource adds a subnet or gateway to the share by hand, given by ARN.
+func (s *Share) AddResource(arn string) error {
+	_, err := s.org.OwnerRAM(s.Scope).AssociateResourceShare(context.Background(), &ram.AssociateResourceShareInput{
+		ResourceShareArn: &s.ARN, ResourceArns: []string{arn},
+	})
+	return err
 }
 
 // Delete deletes the share by hand.

@@ -113,6 +113,7 @@ func (s *Share) add(c *Call, resources, principals []string) {
 	o := s.org
 	for _, entity := range resources {
 		if m := enrol(s, &s.resources, entity, o.sharing.byResource, network.ID(lastPart(entity))); !m.live() {
+			m.madeBy = c.by
 			why := s.unshareable(entity)
 			m.move(c, network.Associating, pick(why == "", network.Associated, network.Failed), why)
 		}
@@ -122,6 +123,7 @@ func (s *Share) add(c *Call, resources, principals []string) {
 		if m.live() {
 			continue
 		}
+		m.madeBy = c.by
 		if m.invited = !s.inside(m.key); m.invited {
 			m.invite()
 		} else {
@@ -147,6 +149,9 @@ func (m *member) invite() {
 func (m *member) drop(c *Call) {
 	if m.status.now == network.Disassociated || m.status.now == network.Disassociating {
 		return
+	}
+	if m.live() && m.share.MadeBy == ByProduct { // a change to an owner's share is noted once, for the whole share
+		c.removes(m.madeBy, m, network.ID(m.share.ARN))
 	}
 	m.move(c, network.Disassociating, network.Disassociated, "")
 	if !m.invited {
