@@ -6,9 +6,8 @@ import (
 	"regexp"
 	"slices"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/strictyaml"
 )
 
 var (
@@ -18,16 +17,16 @@ var (
 	roleARN = regexp.MustCompile(`^arn:([a-z-]+):iam::(\d{12}):role/([!-~]+/)?[\w+=,.@-]{1,64}$`)
 )
 
-func (c *Config) readOrganization(n node) *Organization {
-	if !n.given() {
+func (c *Config) readOrganization(n strictyaml.Node) *Organization {
+	if !n.Given() {
 		return nil
 	}
-	o := n.object(organizationKeys)
+	o := n.Object(organizationKeys)
 	org := &Organization{
-		ID:             value(o.need("id"), unit(true, "an organization's id: write one such as o-ab12cd34ef")),
-		Units:          values(o.get("units").filled(), unit(false, "an OU: write one such as ou-ab12-11111111, or remove units to manage the whole organization")),
-		Role:           valueOr(o.get("role"), c.roleIn(""), ""),
-		DelegatedAdmin: valueOr(o.get("delegatedAdmin"), ParseBool, false),
+		ID:             strictyaml.Value(o.Need("id"), unit(true, "an organization's id: write one such as o-ab12cd34ef")),
+		Units:          values(o.Get("units").Filled(), unit(false, "an OU: write one such as ou-ab12-11111111, or remove units to manage the whole organization")),
+		Role:           strictyaml.ValueOr(o.Get("role"), c.roleIn(""), ""),
+		DelegatedAdmin: strictyaml.ValueOr(o.Get("delegatedAdmin"), ParseBool, false),
 	}
 	slices.Sort(org.Units)
 	return org
@@ -43,31 +42,31 @@ func unit(whole bool, what string) func(string) (network.Unit, error) {
 	}
 }
 
-func (c *Config) readAccounts(n node) []Account {
+func (c *Config) readAccounts(n strictyaml.Node) []Account {
 	var accounts []Account
 	seen := map[network.Account]Account{}
-	for _, item := range n.items() {
+	for _, item := range n.Items() {
 		account := c.readAccount(item)
 		if earlier, repeat := seen[account.ID]; !repeat {
 			accounts, seen[account.ID] = append(accounts, account), account
 		} else if !reflect.DeepEqual(earlier, account) {
-			item.fail("account %s is listed twice, with different settings: keep one", account.ID)
+			item.Fail("account %s is listed twice, with different settings: keep one", account.ID)
 		}
 	}
 	return accounts
 }
 
 // readAccount runs before c.Accounts is set, so c.Account gives the defaults.
-func (c *Config) readAccount(n node) Account {
-	if !n.is(yaml.MappingNode) {
-		return c.Account(value(n, network.ParseAccount))
+func (c *Config) readAccount(n strictyaml.Node) Account {
+	if !n.IsMapping() {
+		return c.Account(strictyaml.Value(n, network.ParseAccount))
 	}
-	o := n.object(accountKeys)
-	account := c.Account(value(o.need("id"), network.ParseAccount))
-	account.Role = valueOr(o.get("role"), c.roleIn(account.ID), account.Role)
-	account.ExternalID = valueOr(o.get("externalId"), parseExternalID, "")
-	account.Via = each(o.get("via"), func(item node) string { return value(item, c.roleIn("")) })
-	account.Profile = valueOr(o.get("profile"), parseProfile, "")
+	o := n.Object(accountKeys)
+	account := c.Account(strictyaml.Value(o.Need("id"), network.ParseAccount))
+	account.Role = strictyaml.ValueOr(o.Get("role"), c.roleIn(account.ID), account.Role)
+	account.ExternalID = strictyaml.ValueOr(o.Get("externalId"), parseExternalID, "")
+	account.Via = strictyaml.Each(o.Get("via"), func(item strictyaml.Node) string { return strictyaml.Value(item, c.roleIn("")) })
+	account.Profile = strictyaml.ValueOr(o.Get("profile"), parseProfile, "")
 	return account
 }
 

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/strictyaml"
 )
 
 var (
@@ -44,33 +45,52 @@ func Load(path string) (*Config, error) {
 
 // Parse checks a config and fills in its defaults. A fault in it is an *Error.
 func Parse(data []byte) (*Config, error) {
-	root, err := document(data)
+	root, err := strictyaml.Parse(data, format)
 	if err != nil {
 		return nil, err
 	}
-	o, c := root.object(rootKeys), new(Config)
-	value(o.need("version"), oneOf("1"))
+	return read(root)
+}
+
+// Read is Parse for a config that is part of another YAML file. A fault in it has its line in that file.
+func Read(n strictyaml.Node) (*Config, error) {
+	root, err := n.Embedded(format)
+	if err != nil {
+		return nil, err
+	}
+	return read(root)
+}
+
+func read(root strictyaml.Node) (*Config, error) {
+	o := root.Object(rootKeys)
+	c := new(Config)
+	strictyaml.Value(o.Need("version"), oneOf("1"))
 	c.readPlaces(o)
 	c.readSettings(o)
-	c.Policy = each(o.get("policy"), c.readRule)
-	c.Peerings = c.readPeerings(o.get("peerings"))
-	c.Meshes = each(o.get("meshes"), c.readMesh)
-	c.Transit = c.readTransit(o.get("transit"))
-	c.Shares = each(o.get("shares"), c.readShare)
-	if err := root.err(); err != nil {
+	c.Policy = strictyaml.Each(o.Get("policy"), c.readRule)
+	c.Peerings = c.readPeerings(o.Get("peerings"))
+	c.Meshes = strictyaml.Each(o.Get("meshes"), c.readMesh)
+	c.Transit = c.readTransit(o.Get("transit"))
+	c.Shares = strictyaml.Each(o.Get("shares"), c.readShare)
+	if err := root.Err(); err != nil {
 		return nil, err
 	}
-	if c.Digest, err = digest(*c); err != nil {
+	sum, err := digest(*c)
+	if err != nil {
 		return nil, err
 	}
+	c.Digest = sum
 	return c, nil
 }
 
 // readPlaces reads what is managed. Every reference is then checked against it.
-func (c *Config) readPlaces(o object) {
-	hub := o.need("hub").object(hubKeys)
-	c.Hub = network.Scope{Account: value(hub.need("account"), network.ParseAccount), Region: value(hub.need("region"), network.ParseRegion)}
-	c.Regions = values(o.get("regions").filled(), func(text string) (network.Region, error) {
+func (c *Config) readPlaces(o strictyaml.Object) {
+	hub := o.Need("hub").Object(hubKeys)
+	c.Hub = network.Scope{
+		Account: strictyaml.Value(hub.Need("account"), network.ParseAccount),
+		Region:  strictyaml.Value(hub.Need("region"), network.ParseRegion),
+	}
+	c.Regions = values(o.Get("regions").Filled(), func(text string) (network.Region, error) {
 		region, err := network.ParseRegion(text)
 		if err != nil {
 			return "", err
@@ -80,22 +100,22 @@ func (c *Config) readPlaces(o object) {
 	if c.Regions == nil {
 		c.Regions = []network.Region{c.Hub.Region}
 	}
-	c.Organization = c.readOrganization(o.get("organization"))
-	c.Accounts = c.readAccounts(o.get("accounts"))
+	c.Organization = c.readOrganization(o.Get("organization"))
+	c.Accounts = c.readAccounts(o.Get("accounts"))
 }
 
-func (c *Config) readSettings(o object) {
-	c.Table = valueOr(o.get("table"), parseTableName, "peerage")
-	c.Observe = valueOr(o.get("mode"), oneOf("enforce", "observe"), "enforce") == "observe"
-	c.StatusTags = valueOr(o.get("statusTags"), ParseBool, true)
-	c.Tags = readTags(o.get("tags"), maxTags)
-	c.MaxRemovals = valueOr(o.get("maxRemovals"), ParseCount, 10)
-	c.Notify = values(o.get("notify"), parseEmail)
-	timing := o.get("timing").object(timingKeys)
+func (c *Config) readSettings(o strictyaml.Object) {
+	c.Table = strictyaml.ValueOr(o.Get("table"), parseTableName, "peerage")
+	c.Observe = strictyaml.ValueOr(o.Get("mode"), oneOf("enforce", "observe"), "enforce") == "observe"
+	c.StatusTags = strictyaml.ValueOr(o.Get("statusTags"), ParseBool, true)
+	c.Tags = readTags(o.Get("tags"), maxTags)
+	c.MaxRemovals = strictyaml.ValueOr(o.Get("maxRemovals"), ParseCount, 10)
+	c.Notify = values(o.Get("notify"), parseEmail)
+	timing := o.Get("timing").Object(timingKeys)
 	c.Timing = Timing{
-		Sweep: valueOr(timing.get("sweep"), period(time.Minute, time.Minute), 15*time.Minute),
-		Grace: valueOr(timing.get("grace"), period(0, time.Millisecond), 10*time.Minute),
-		Lease: valueOr(timing.get("lease"), period(3*time.Second, time.Millisecond), 2*time.Minute),
+		Sweep: strictyaml.ValueOr(timing.Get("sweep"), period(time.Minute, time.Minute), 15*time.Minute),
+		Grace: strictyaml.ValueOr(timing.Get("grace"), period(0, time.Millisecond), 10*time.Minute),
+		Lease: strictyaml.ValueOr(timing.Get("lease"), period(3*time.Second, time.Millisecond), 2*time.Minute),
 	}
 }
 

@@ -4,9 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/strictyaml"
 )
 
 // maxMesh follows from EC2's highest quota of 125 peerings for a VPC.
@@ -19,27 +18,27 @@ var (
 
 // ParsePeering reads one entry of `peerings`, in JSON or YAML. A fault in it is an *Error.
 func (c *Config) ParsePeering(data []byte) (Peering, error) {
-	root, err := document(data)
+	root, err := strictyaml.Parse(data, format)
 	if err != nil {
 		return Peering{}, err
 	}
 	peering := c.readPeering(root)
-	if err := root.err(); err != nil {
+	if err := root.Err(); err != nil {
 		return Peering{}, err
 	}
 	return peering, nil
 }
 
-func (c *Config) readPeerings(n node) []Peering {
+func (c *Config) readPeerings(n strictyaml.Node) []Peering {
 	lines := map[[2]string]int{}
-	return each(n, func(item node) Peering {
+	return strictyaml.Each(n, func(item strictyaml.Node) Peering {
 		p := c.readPeering(item)
 		a, b := identity(p.Requester.VPC), identity(p.Accepter.VPC)
 		pair := [2]string{min(a, b), max(a, b)}
 		if line, repeat := lines[pair]; repeat {
-			item.fail("line %d already declares this pair: keep one entry", line)
+			item.Fail("line %d already declares this pair: keep one entry", line)
 		}
-		lines[pair] = item.line
+		lines[pair] = item.Line()
 		return p
 	})
 }
@@ -52,47 +51,47 @@ func identity(ref network.Ref) string {
 	return ref.String()
 }
 
-func (c *Config) readPeering(n node) Peering {
-	o := n.object(peeringKeys)
+func (c *Config) readPeering(n strictyaml.Node) Peering {
+	o := n.Object(peeringKeys)
 	var p Peering
-	p.Requester = c.readSide(o.need("requester"), "")
-	p.Accepter = c.readSide(o.need("accepter"), p.Requester.VPC.Account)
-	p.Disabled = !valueOr(o.get("enabled"), ParseBool, true)
+	p.Requester = c.readSide(o.Need("requester"), "")
+	p.Accepter = c.readSide(o.Need("accepter"), p.Requester.VPC.Account)
+	p.Disabled = !strictyaml.ValueOr(o.Get("enabled"), ParseBool, true)
 	if identity(p.Requester.VPC) == identity(p.Accepter.VPC) {
-		o.get("accepter").fail("%s is the requester too: name two different VPCs", network.Quote(p.Accepter.VPC.String()))
+		o.Get("accepter").Fail("%s is the requester too: name two different VPCs", network.Quote(p.Accepter.VPC.String()))
 	}
 	return p
 }
 
-func (c *Config) readSide(n node, home network.Account) Side {
-	if !n.is(yaml.MappingNode) {
-		return Side{VPC: value(n, c.vpc(home))}
+func (c *Config) readSide(n strictyaml.Node, home network.Account) Side {
+	if !n.IsMapping() {
+		return Side{VPC: strictyaml.Value(n, c.vpc(home))}
 	}
-	o := n.object(sideKeys)
-	return Side{VPC: value(o.need("vpc"), c.vpc(home)), Options: Options{
-		Subnets: readJoined(o.get("subnets"), ParseSubnets),
-		CIDRs:   readJoined(o.get("cidrs"), ParseCIDRs),
-		DNS:     valueOr(o.get("dns"), ParseDNS, ""),
-		Name:    valueOr(o.get("name"), ParseName, ""),
-		Tags:    readTags(o.get("tags"), maxTags-len(c.Tags)),
+	o := n.Object(sideKeys)
+	return Side{VPC: strictyaml.Value(o.Need("vpc"), c.vpc(home)), Options: Options{
+		Subnets: readJoined(o.Get("subnets"), ParseSubnets),
+		CIDRs:   readJoined(o.Get("cidrs"), ParseCIDRs),
+		DNS:     strictyaml.ValueOr(o.Get("dns"), ParseDNS, ""),
+		Name:    strictyaml.ValueOr(o.Get("name"), ParseName, ""),
+		Tags:    readTags(o.Get("tags"), maxTags-len(c.Tags)),
 	}}
 }
 
 // readJoined reads an option that may be written as a YAML list, or as in a tag.
-func readJoined[T any](n node, parse func(string) (T, error)) (all T) {
-	if !n.given() {
+func readJoined[T any](n strictyaml.Node, parse func(string) (T, error)) (all T) {
+	if !n.Given() {
 		return all
 	}
-	several := len(n.items()) > 1
-	texts := each(n, func(item node) string {
-		value(item, parse) // so that a fault has the item's own line
-		if several && strings.Contains(item.text(), "=") {
-			item.fail("a selector stands alone: join its conditions with +, as in Env=prod+Tier=db, or list only ids")
+	several := len(n.Items()) > 1
+	texts := strictyaml.Each(n, func(item strictyaml.Node) string {
+		strictyaml.Value(item, parse) // so that a fault has the item's own line
+		if several && strings.Contains(item.Text(), "=") {
+			item.Fail("a selector stands alone: join its conditions with +, as in Env=prod+Tier=db, or list only ids")
 		}
-		return item.text()
+		return item.Text()
 	})
 	all, err := parse(strings.Join(texts, " "))
-	n.check(err)
+	n.Check(err)
 	return all
 }
 
@@ -113,16 +112,16 @@ func (c *Config) vpc(home network.Account) func(string) (network.Ref, error) {
 	}
 }
 
-func (c *Config) readMesh(n node) []network.Ref {
-	if !n.is(yaml.SequenceNode) {
-		n.fail("each mesh is a list of its own: write meshes: [[A, B, C]]")
+func (c *Config) readMesh(n strictyaml.Node) []network.Ref {
+	if !n.IsList() {
+		n.Fail("each mesh is a list of its own: write meshes: [[A, B, C]]")
 	}
-	refs := values(n.filled(), c.vpc(""))
+	refs := values(n.Filled(), c.vpc(""))
 	switch {
 	case len(refs) == 1 && refs[0].ID != "":
-		n.fail("one VPC makes no mesh: name at least two, or a selector")
+		n.Fail("one VPC makes no mesh: name at least two, or a selector")
 	case len(refs) > maxMesh:
-		n.fail("a mesh is limited to %d VPCs, as EC2 gives a VPC at most %d peerings: use a transit network", maxMesh, maxMesh-1)
+		n.Fail("a mesh is limited to %d VPCs, as EC2 gives a VPC at most %d peerings: use a transit network", maxMesh, maxMesh-1)
 	}
 	return refs
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/strictyaml"
 )
 
 var (
@@ -11,31 +12,31 @@ var (
 	shareKeys = []string{"subnets", "with"}
 )
 
-func (c *Config) readRule(n node) Rule {
-	o := n.object(ruleKeys)
+func (c *Config) readRule(n strictyaml.Node) Rule {
+	o := n.Object(ruleKeys)
 	var rule Rule
-	between := o.need("between")
-	if ends := between.items(); len(ends) == len(rule.Between) {
+	between := o.Need("between")
+	if ends := between.Items(); len(ends) == len(rule.Between) {
 		for i, end := range ends {
-			rule.Between[i] = values(end.filled(), c.principal(network.ParsePrincipal))
+			rule.Between[i] = values(end.Filled(), c.principal(network.ParsePrincipal))
 		}
 	} else {
-		between.fail("a rule has two ends, not %d: write [A, B], or [[A, B], C] for several at one end", len(ends))
+		between.Fail("a rule has two ends, not %d: write [A, B], or [[A, B], C] for several at one end", len(ends))
 	}
-	rule.Effect = value(o.need("effect"), oneOf(Deny, Approve, Allow))
-	cidrs := o.get("cidrs")
-	if cidrs.given() && rule.Effect != Allow {
-		cidrs.fail("only an allow rule takes cidrs, and a %s rule covers every range: remove the key", rule.Effect)
+	rule.Effect = strictyaml.Value(o.Need("effect"), oneOf(Deny, Approve, Allow))
+	cidrs := o.Get("cidrs")
+	if cidrs.Given() && rule.Effect != Allow {
+		cidrs.Fail("only an allow rule takes cidrs, and a %s rule covers every range: remove the key", rule.Effect)
 	}
-	rule.CIDRs = network.Sorted(values(cidrs.filled(), network.ParseRange))
+	rule.CIDRs = network.Sorted(values(cidrs.Filled(), network.ParseRange))
 	return rule
 }
 
-func (c *Config) readShare(n node) Share {
-	o := n.object(shareKeys)
+func (c *Config) readShare(n strictyaml.Node) Share {
+	o := n.Object(shareKeys)
 	return Share{
-		Subnets: values(o.need("subnets").filled(), c.byID(network.KindSubnet)),
-		With:    values(o.need("with").filled(), c.principal(ParseRecipient)),
+		Subnets: values(o.Need("subnets").Filled(), c.byID(network.KindSubnet)),
+		With:    values(o.Need("with").Filled(), c.principal(ParseRecipient)),
 	}
 }
 

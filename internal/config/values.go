@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/strictyaml"
 )
 
 // EC2's limits on tags. Of a resource's 50, Peerage needs one for Name and one for the link.
@@ -159,23 +160,23 @@ func parseEmail(text string) (string, error) {
 	return text, nil
 }
 
-func readTags(n node, room int) network.Tags {
-	entries := n.entries()
+func readTags(n strictyaml.Node, room int) network.Tags {
+	entries := n.Entries()
 	if len(entries) == 0 {
 		return nil
 	}
 	if len(entries) > room {
-		n.fail("there is room for %d tags here, as EC2 takes 50 and Peerage adds two: remove some", room)
+		n.Fail("there is room for %d tags here, as EC2 takes 50 and Peerage adds two: remove some", room)
 	}
 	tags := network.Tags{}
 	for _, e := range entries {
 		switch {
-		case e.name == "" || utf8.RuneCountInString(e.name) > maxTagKey:
-			e.key.fail("%s cannot be a tag's key: write 1 to %d characters", network.Quote(e.name), maxTagKey)
-		case reservedTag.MatchString(network.Fold(e.name)):
-			e.key.fail("%s is reserved: choose a key that does not start with aws:, peerage: or peerage-", network.Quote(e.name))
+		case e.Name == "" || utf8.RuneCountInString(e.Name) > maxTagKey:
+			e.Key.Fail("%s cannot be a tag's key: write 1 to %d characters", network.Quote(e.Name), maxTagKey)
+		case reservedTag.MatchString(network.Fold(e.Name)):
+			e.Key.Fail("%s is reserved: choose a key that does not start with aws:, peerage: or peerage-", network.Quote(e.Name))
 		}
-		tags[e.name] = value(e.value, ParseName)
+		tags[e.Name] = strictyaml.Value(e.Value, ParseName)
 	}
 	return tags
 }

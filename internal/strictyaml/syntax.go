@@ -1,4 +1,4 @@
-package config
+package strictyaml
 
 import (
 	"regexp"
@@ -24,18 +24,24 @@ var slips = []struct {
 }
 
 // syntaxError gives the library's message a fix, and a line where it has none.
-func syntaxError(err error, text string) error {
+func syntaxError(err error, text string, format Format) error {
 	fault := func(line int, cause, fix string) error {
 		return &Error{Line: line, Message: "not valid YAML (" + cause + "): " + fix}
 	}
 	lineAt := func(offset int) int { return 1 + strings.Count(text[:max(offset, 0)], "\n") }
-	line, cause := 1, err.Error()
+	line := 1
+	cause := err.Error()
 	if m := syntaxLine.FindStringSubmatch(cause); m != nil {
 		line, _ = strconv.Atoi(m[1])
-		line, cause = max(line, 1), m[2]
+		line = max(line, 1)
+		cause = m[2]
 	}
 	if m := unknownAnchor.FindStringSubmatch(cause); m != nil {
-		return fault(lineAt(strings.Index(text, "*"+m[1])), cause, "define the anchor above its first use")
+		fix := anchorAdvice
+		if format.Anchors {
+			fix = "define the anchor above its first use"
+		}
+		return fault(lineAt(strings.Index(text, "*"+m[1])), cause, fix)
 	}
 	if at := control.FindStringIndex(text); at != nil && strings.HasPrefix(cause, "control characters") {
 		return fault(lineAt(at[0]), cause, "remove them, and save the file as UTF-8")

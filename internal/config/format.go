@@ -1,0 +1,30 @@
+package config
+
+import "github.com/peerage/peerage/internal/strictyaml"
+
+// The limits of a config, beside those that strictyaml sets on aliases.
+const (
+	maxFile   = 4 << 20
+	maxDepth  = 32
+	maxScalar = 4096
+	maxItems  = 20_000
+)
+
+var format = strictyaml.Format{
+	File:   strictyaml.Limit{Max: maxFile, Advice: "declare links by tags or meshes instead"},
+	Depth:  strictyaml.Limit{Max: maxDepth, Advice: "look for an alias that refers to itself"},
+	Scalar: strictyaml.Limit{Max: maxScalar, Advice: "look for a missing quote, or write a list"},
+	Items:  strictyaml.Limit{Max: maxItems, Advice: "use OUs, meshes or tags instead"},
+
+	Anchors:        true,
+	EmptyDocuments: true,
+}
+
+// Error is a fault in a config, with its place. Only Load sets its File.
+type Error = strictyaml.Error
+
+// UTF8 drops a byte order mark, and converts UTF-16 that has one, as is done for a config.
+func UTF8(data []byte) ([]byte, error) { return strictyaml.UTF8(data) }
+
+// Nearest returns the known word that is most like the given one, as is suggested for a misspelt key.
+func Nearest(word string, known []string) string { return strictyaml.Nearest(word, known) }
