@@ -18,6 +18,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/peerage/peerage/internal/atlas"
+	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/sandbox"
 )
@@ -171,7 +172,8 @@ func large(t *testing.T) atlas.Map {
 			CIDR: fmt.Sprintf("10.%d.%d.0/20", i/16, i%16*16), Name: name, Tags: tags, Bare: true,
 		})
 	}
-	return swept(t, org, []byte(`{version: 1, hub: {account: "123456789012", region: us-east-1}, regions: [us-east-1, eu-west-1], accounts: [`+strings.Join(accounts, ",")+"]}"))()
+	c := must(config.Parse([]byte(`{version: 1, hub: {account: "123456789012", region: us-east-1}, regions: [us-east-1, eu-west-1], accounts: [` + strings.Join(accounts, ",") + "]}")))
+	return swept(t, org, c)()
 }
 
 func TestPageWith500VPCsAndAHostileName(t *testing.T) {
@@ -197,7 +199,8 @@ func TestPageWith500VPCsAndAHostileName(t *testing.T) {
 }
 
 func TestPageWithNothingOnIt(t *testing.T) {
-	b := open(t, chromium(t), swept(t, sandbox.New(sandbox.Options{}), []byte(`{version: 1, hub: {account: "123456789012", region: us-east-1}, accounts: ["123456789012"]}`))())
+	c := must(config.Parse([]byte(`{version: 1, hub: {account: "123456789012", region: us-east-1}, accounts: ["123456789012"]}`)))
+	b := open(t, chromium(t), swept(t, sandbox.New(sandbox.Options{}), c)())
 	b.text("#count", "0 VPCs, 0 links")
 	b.visible("#empty", 1)
 }

@@ -25,8 +25,8 @@ func must[T any](value T, err error) T {
 }
 
 // swept sweeps an organization, and returns a function that maps it as it then is.
-func swept(t *testing.T, org *sandbox.Org, settings []byte) func() atlas.Map {
-	hub := local.New("test", must(config.Parse(settings)), org, org.DynamoDB(), org.Clock)
+func swept(t *testing.T, org *sandbox.Org, c *config.Config) func() atlas.Map {
+	hub := local.New("test", c, org, org.DynamoDB(), org.Clock)
 	if err := hub.Steps.Ledger.Create(t.Context()); err != nil {
 		t.Fatal(err)
 	}
@@ -37,11 +37,8 @@ func swept(t *testing.T, org *sandbox.Org, settings []byte) func() atlas.Map {
 }
 
 func example(t *testing.T) (*sandbox.Org, func() atlas.Map) {
-	org, settings, err := sandbox.Load(must(os.ReadFile("../../examples/sandbox/organization.yaml")))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return org, swept(t, org, settings)
+	loaded := must(sandbox.Parse(must(os.ReadFile("../../examples/sandbox/organization.yaml"))))
+	return loaded.Org, swept(t, loaded.Org, must(loaded.Config()))
 }
 
 // outline lists each edge, and each node that is marked or external.

@@ -107,14 +107,16 @@ func (b *backend) loadSandbox() error {
 	if err != nil {
 		return fmt.Errorf("cannot read the sandbox file: %w", err)
 	}
-	if b.sandbox, data, err = sandbox.Load(data); err != nil {
+	loaded, err := sandbox.Parse(data)
+	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
+	b.sandbox = loaded.Org
 	if b.app.configFile != "" {
 		b.config, err = loadConfig(b.app.configFile)
 		return err
 	}
-	b.config, err = config.Parse(data)
+	b.config, err = loaded.Config()
 	if fault, ok := errors.AsType[*config.Error](err); ok {
 		fault.File = path
 	}

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/peerage/peerage/internal/cli/screen"
-	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/local"
 	"github.com/peerage/peerage/internal/runner"
@@ -29,14 +28,15 @@ type stage struct {
 }
 
 func newStage(ctx context.Context, out *screen.Screen, file []byte) (*stage, error) {
-	org, settings, err := sandbox.Load(file)
+	loaded, err := sandbox.Parse(file)
 	if err != nil {
 		return nil, err
 	}
-	c, err := config.Parse(settings)
+	c, err := loaded.Config()
 	if err != nil {
 		return nil, err
 	}
+	org := loaded.Org
 	s := &stage{ctx: ctx, out: out, org: org, hub: local.New("demo", c, org, org.DynamoDB(), org.Clock)}
 	s.hub.Machine.Seed = 1
 	org.OnEvent(func(event []byte) { org.Clock.Go(func() { s.run(event) }) })

@@ -1,37 +1,44 @@
 package sandbox
 
-import (
-	"bytes"
-	"errors"
-	"fmt"
-	"io"
-	"regexp"
-	"strings"
+import "github.com/peerage/peerage/internal/strictyaml"
 
-	"go.yaml.in/yaml/v3"
-
-	"github.com/peerage/peerage/internal/config"
-)
-
-// MaxFileSize is the size of the largest file that Load reads.
+// MaxFileSize is the size of the largest sandbox file.
 const MaxFileSize = 1 << 20
 
-const maxNesting = 20
+// fileFormat has no anchors, so the size of a file bounds the size of its network.
+var fileFormat = strictyaml.Format{
+	File:         strictyaml.Limit{Max: MaxFileSize, Advice: "describe a smaller network"},
+	Depth:        strictyaml.Limit{Max: 20, Advice: "see examples/sandbox for the layout"},
+	VerbatimKeys: true,
+}
+
+// word is a scalar as it was typed, so that an account id keeps its leading zeros.
+// Its text is empty if the key is absent or null, and its node is where a fault in it is reported.
+type word struct {
+	text string
+	node strictyaml.Node
+}
 
 // file is a sandbox file. examples/sandbox shows its keys in use.
 type file struct {
-	Hub          struct{ Account, Region word }
+	Hub          fileHub
 	Organization word
-	Units        []struct{ ID, Parent word }
+	Units        []fileUnit
 	Accounts     []fileAccount
 	VPCs         []fileVPC
 	Peerings     []filePeering
 	Gateways     []fileGateway
-	PrefixLists  []struct {
-		ID, Region word
-		CIDRs      []word
-	} `yaml:"prefixLists"`
-	Config yaml.Node
+	PrefixLists  []filePrefixList
+	Config       strictyaml.Node
+}
+
+type fileHub struct{ Account, Region word }
+
+type fileUnit struct{ ID, Parent word }
+
+type filePrefixList struct {
+	ID, Region word
+	CIDRs      []word
 }
 
 type fileAccount struct{ ID, Unit, External, Closed, Role word }
@@ -40,10 +47,11 @@ type fileAccount struct{ ID, Unit, External, Closed, Role word }
 type fileResource struct {
 	ID, Name word
 	Tags     map[string]word
+	TagsNode strictyaml.Node // where a fault in the tags as a whole is reported
 }
 
 type fileVPC struct {
-	Resource                 fileResource `yaml:",inline"`
+	Resource                 fileResource
 	Account, Region, CIDR    word
 	IPv6, Hostnames, Default word
 	Blocks                   []word
@@ -54,24 +62,26 @@ type fileVPC struct {
 }
 
 type fileTable struct {
-	Resource fileResource `yaml:",inline"`
+	Resource fileResource
 	Edge     word
-	Routes   []struct{ To, Via word }
+	Routes   []fileRoute
 }
 
+type fileRoute struct{ To, Via word }
+
 type fileSubnet struct {
-	Resource          fileResource `yaml:",inline"`
+	Resource          fileResource
 	CIDR, Zone, Table word
 	ACL               []word
 }
 
 type fileGroup struct {
-	Resource fileResource `yaml:",inline"`
+	Resource fileResource
 	Rules    []word
 }
 
 type fileInterface struct {
-	Resource fileResource `yaml:",inline"`
+	Resource fileResource
 	Subnet   word
 	Groups   []word
 }
@@ -79,10 +89,10 @@ type fileInterface struct {
 type filePeering struct{ Requester, Accepter, Pending, Routes, DNS word }
 
 type fileGateway struct {
-	Resource                  fileResource `yaml:",inline"`
+	Resource                  fileResource
 	Account, Region, Defaults word
-	AutoAccept                word `yaml:"autoAccept"`
-	GroupReferences           word `yaml:"groupReferences"`
+	AutoAccept                word
+	GroupReferences           word
 	Tables                    []word
 	Attachments               []fileAttachment
 }
@@ -90,107 +100,4 @@ type fileGateway struct {
 type fileAttachment struct {
 	VPC, Associate     word
 	Subnets, Propagate []word
-}
-
-// word is a scalar as it was typed, so that an account id keeps its leading zeros, and its line.
-type word struct {
-	text string
-	line int
-}
-
-// UnmarshalYAML implements yaml.Unmarshaler.
-func (w *word) UnmarshalYAML(node *yaml.Node) error {
-	if node.Kind != yaml.ScalarNode {
-		return fmt.Errorf("line %d: write a single value here, not a list or a mapping", node.Line)
-	}
-	w.text, w.line = node.Value, node.Line
-	if node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
-		w.text = strings.TrimSpace(w.text)
-	}
-	return nil
-}
-
-// decode reads a sandbox file, and cuts out its config.
-func decode(data []byte) (f file, settings []byte, err error) {
-	if len(data) > MaxFileSize {
-		return f, nil, errors.New("the file is larger than 1 MiB; describe a smaller network")
-	}
-	if data, err = config.UTF8(data); err != nil {
-		return f, nil, err
-	}
-	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
-	var first, second yaml.Node
-	documents := yaml.NewDecoder(bytes.NewReader(data))
-	if err := documents.Decode(&first); err != nil && !errors.Is(err, io.EOF) {
-		return f, nil, explain(err)
-	}
-	if len(first.Content) != 1 || first.Content[0].Kind != yaml.MappingNode || !errors.Is(documents.Decode(&second), io.EOF) {
-		return f, nil, errors.New("line 1: the file must be one YAML mapping, such as vpcs: [{name: app, account: 111111111111, cidr: 10.1.0.0/16}]")
-	}
-	root := first.Content[0]
-	if err := checkNodes(root, 0); err != nil {
-		return f, nil, err
-	}
-	strict := yaml.NewDecoder(bytes.NewReader(data))
-	strict.KnownFields(true)
-	if err := strict.Decode(&f); err != nil {
-		return f, nil, explain(err)
-	}
-	settings, err = configOf(root, string(data))
-	return f, settings, err
-}
-
-// checkNodes refuses what could make a small file costly to read.
-func checkNodes(node *yaml.Node, depth int) error {
-	switch {
-	case node.Anchor != "" || node.Kind == yaml.AliasNode || node.Style&yaml.TaggedStyle != 0:
-		return fmt.Errorf("line %d: YAML anchors, aliases and tags are not supported; write the value out, in quotes if it starts with !, & or *", node.Line)
-	case depth > maxNesting:
-		return fmt.Errorf("line %d: nested too deeply; see examples/sandbox for the layout", node.Line)
-	}
-	for _, child := range node.Content {
-		if err := checkNodes(child, depth+1); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-var (
-	unknownKey = regexp.MustCompile(`field (.*) not found in type .*`)
-	goType     = regexp.MustCompile(`cannot unmarshal (.*) into .*`)
-)
-
-// explain gives the first fault, without the names of Go types.
-func explain(err error) error {
-	message := strings.Replace(strings.TrimPrefix(err.Error(), "yaml: "), "exceeded max depth", "nested too deeply, past a depth", 1)
-	if faults, ok := errors.AsType[*yaml.TypeError](err); ok {
-		message = goType.ReplaceAllString(unknownKey.ReplaceAllString(faults.Errors[0], `unknown field "$1"`), "$1 does not belong here")
-	}
-	if !strings.HasPrefix(message, "line ") {
-		message = "line 1: " + message
-	}
-	return fmt.Errorf("%s; see examples/sandbox for the keys and their forms", message)
-}
-
-// configOf returns the value of the config key, on the lines that it has in the file, so that its errors point there.
-func configOf(root *yaml.Node, source string) ([]byte, error) {
-	for i := 0; i < len(root.Content); i += 2 {
-		key, value := root.Content[i], root.Content[i+1]
-		if key.Value != "config" || value.Tag == "!!null" {
-			continue
-		}
-		padding := strings.Repeat("\n", key.Line-1)
-		if root.Style&yaml.FlowStyle != 0 {
-			text, err := yaml.Marshal(value)
-			return append([]byte(padding), text...), err
-		}
-		lines := strings.SplitAfter(source, "\n")
-		if i+2 < len(root.Content) {
-			lines = lines[:min(len(lines), root.Content[i+2].Line-1)]
-		}
-		_, text, _ := strings.Cut(strings.Join(lines[min(len(lines), key.Line-1):], ""), ":")
-		return []byte(padding + text), nil
-	}
-	return nil, nil
 }

@@ -1,37 +1,61 @@
 package sandbox
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
 	"net/netip"
 	"slices"
 	"strings"
 
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/strictyaml"
 )
 
-// Load builds an organization from a sandbox file, and returns it with the text of its peerage.yaml:
-// the file's config key, or else one that manages every account that is not external, in every region named.
-func Load(data []byte) (org *Org, config []byte, err error) {
-	f, config, err := decode(data)
+// Loaded is what a sandbox file describes.
+type Loaded struct {
+	Org *Org
+
+	file    file
+	managed map[network.Account]bool
+	regions map[network.Region]word
+}
+
+// Parse builds an organization from a sandbox file. A fault in it is a *strictyaml.Error.
+// The file's config is not checked until Config is called, because the caller may have another.
+func Parse(data []byte) (*Loaded, error) {
+	root, err := strictyaml.Parse(data, fileFormat)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	l, usual := &loader{managed: map[network.Account]bool{}, regions: map[network.Region]bool{}}, Options{}.withDefaults()
+	if !root.IsMapping() {
+		root.Fail("the file must be one YAML mapping: write one such as vpcs: [{name: app, account: 111111111111, cidr: 10.1.0.0/16}]")
+	}
+	f := readFile(root)
+	if err := root.Err(); err != nil {
+		return nil, err
+	}
+	l := &loader{root: root, managed: map[network.Account]bool{}, regions: map[network.Region]word{}}
+	l.addFile(f)
+	if err := root.Err(); err != nil {
+		return nil, err
+	}
+	return &Loaded{Org: l.Org, file: f, managed: l.managed, regions: l.regions}, nil
+}
+
+func (l *loader) addFile(f file) {
+	usual := Options{}.withDefaults()
 	l.Org = New(Options{
 		Hub: l.account(f.Hub.Account, usual.Hub), Region: l.region(f.Hub.Region, usual.Region),
 		ID: network.Unit(l.match(f.Organization, orgID, string(usual.ID), "an organization id such as "+string(usual.ID))),
 	})
+	l.regions[l.Region] = f.Hub.Region
 	l.addOrganization(f)
 	for _, list := range f.PrefixLists {
-		id := l.newID(fileResource{ID: list.ID}, network.KindPrefixList)
+		id := l.newID(list.ID, network.KindPrefixList)
 		l.AddPrefixList(l.region(list.Region, l.Region), id, each(list.CIDRs, func(w word) string { return l.cidr(w).String() })...)
 	}
 	build(l, f.VPCs, l.addVPC)
 	build(l, f.Peerings, l.addPeering)
 	build(l, f.Gateways, l.addGateway)
-	for i := 0; i < len(f.VPCs) && l.err == nil; i++ {
+	for i := 0; i < len(f.VPCs) && !l.failed(); i++ {
 		l.addRoutes(l.vpcs[i], f.VPCs[i].Tables)
 	}
 	for _, a := range f.Accounts {
@@ -39,29 +63,13 @@ func Load(data []byte) (org *Org, config []byte, err error) {
 			l.Account(l.account(a.ID, "")).Close()
 		}
 	}
-	if l.err != nil {
-		return nil, nil, l.err
-	}
-	if config == nil {
-		config = l.defaultConfig(len(f.Units) > 0 || f.Organization.text != "")
-	}
-	return l.Org, config, nil
 }
 
 // build adds entries until one fails.
 func build[T any](l *loader, entries []T, add func(T)) {
-	for i := 0; i < len(entries) && l.err == nil; i++ {
+	for i := 0; i < len(entries) && !l.failed(); i++ {
 		add(entries[i])
 	}
-}
-
-func (l *loader) defaultConfig(organization bool) []byte {
-	l.regions[l.Region] = true
-	maps.DeleteFunc(l.managed, func(_ network.Account, managed bool) bool { return !managed })
-	accounts := each(slices.Sorted(maps.Keys(l.managed)), func(a network.Account) string { return `"` + string(a) + `"` })
-	regions := each(slices.Sorted(maps.Keys(l.regions)), func(r network.Region) string { return string(r) })
-	return fmt.Appendf(nil, "version: 1\nhub: {account: %q, region: %s}\nregions: [%s]\naccounts: [%s]\n%s",
-		l.Hub, l.Region, strings.Join(regions, ", "), strings.Join(accounts, ", "), pick(organization, "organization: {id: "+l.ID+"}\n", ""))
 }
 
 func (l *loader) knownUnit(w word) network.Unit {
@@ -96,9 +104,9 @@ func (l *loader) addOrganization(f file) {
 }
 
 func (l *loader) addVPC(f fileVPC) {
-	id := l.newID(f.Resource, network.KindVPC)
+	id := l.newID(f.Resource.ID, network.KindVPC)
 	s, block := l.scope(f.Account, f.Region, ""), l.block(f.CIDR)
-	if l.err != nil {
+	if l.failed() {
 		return
 	}
 	v := l.AddVPC(VPCSpec{
@@ -106,7 +114,7 @@ func (l *loader) addVPC(f fileVPC) {
 		IPv6: l.flag(f.IPv6, false), Default: l.flag(f.Default, false), NoHostnames: !l.flag(f.Hostnames, true),
 	})
 	l.tag(&v.Resource, f.Resource)
-	build(l, f.Blocks, func(w word) { l.check(w, v.AddBlock(l.block(w).String())) })
+	build(l, f.Blocks, func(w word) { l.check(w, v.AddBlock(l.block(w).String()), "change or remove this block") })
 	build(l, f.Tables, func(t fileTable) { l.addTable(v, t) })
 	build(l, f.Subnets, func(s fileSubnet) { l.addSubnet(v, s) })
 	build(l, f.Groups, func(g fileGroup) { l.addGroup(v, g) })
@@ -115,7 +123,7 @@ func (l *loader) addVPC(f fileVPC) {
 
 // addTable makes a table, but for the one named main, which the VPC already has.
 func (l *loader) addTable(v *VPC, f fileTable) {
-	t, id := v.Main, l.newID(f.Resource, network.KindTable)
+	t, id := v.Main, l.newID(f.Resource.ID, network.KindTable)
 	switch {
 	case f.Resource.Name.text == "" && id == "":
 		l.fail(f.Resource.Name, "a table has no name; give it a name or an id")
@@ -132,8 +140,12 @@ func (l *loader) addTable(v *VPC, f fileTable) {
 // addRoutes runs last, because a route may name a gateway, or a VPC that stands for the peering with it.
 func (l *loader) addRoutes(v *VPC, tables []fileTable) {
 	for _, f := range tables {
-		t := one(l, v.Tables, cmp.Or(f.Resource.Name, f.Resource.ID), "table of this VPC")
-		build(l, f.Routes, func(r struct{ To, Via word }) {
+		name := f.Resource.Name
+		if name.node.Empty() {
+			name = f.Resource.ID
+		}
+		t := one(l, v.Tables, name, "table of this VPC")
+		build(l, f.Routes, func(r fileRoute) {
 			to, target := r.To.text, network.ID(r.Via.text)
 			if Find[*PrefixList](l.Org, network.ID(to)) == nil {
 				to = l.cidr(r.To).String()
@@ -151,7 +163,7 @@ func (l *loader) addRoutes(v *VPC, tables []fileTable) {
 }
 
 func (l *loader) addSubnet(v *VPC, f fileSubnet) {
-	id, block := l.newID(f.Resource, network.KindSubnet), l.block(f.CIDR)
+	id, block := l.newID(f.Resource.ID, network.KindSubnet), l.block(f.CIDR)
 	if !v.holds(block) || slices.ContainsFunc(v.Subnets, func(s *Subnet) bool { return s.Blocks[0].Overlaps(block) }) {
 		l.fail(f.CIDR, "%s is outside the VPC or overlaps another subnet; pick a free range in %v", block, v.Blocks())
 	}
@@ -178,25 +190,27 @@ func (l *loader) addSubnet(v *VPC, f fileSubnet) {
 }
 
 func (l *loader) addGroup(v *VPC, f fileGroup) {
-	g := v.newGroup(l.newID(f.Resource, network.KindGroup), "")
+	g := v.newGroup(l.newID(f.Resource.ID, network.KindGroup), "")
 	l.tag(&g.Resource, f.Resource)
 	for _, w := range f.Rules {
 		_, err := parseRule(w.text)
-		if l.check(w, err); err == nil {
-			g.AddRule(w.text)
+		if err != nil {
+			l.fail(w, "%v", err)
+			return
 		}
+		g.AddRule(w.text)
 	}
 }
 
 func (l *loader) addInterface(v *VPC, f fileInterface) {
-	id, s := l.newID(f.Resource, network.KindInterface), named(v.Subnets, f.Subnet.text)
+	id, s := l.newID(f.Resource.ID, network.KindInterface), named(v.Subnets, f.Subnet.text)
 	if f.Subnet.text == "" && len(v.Subnets) > 0 {
 		s = v.Subnets[0]
 	} else {
 		one(l, v.Subnets, f.Subnet, "subnet of this VPC")
 	}
 	groups := each(f.Groups, func(w word) *Group { return one(l, v.Groups, w, "group of this VPC") })
-	if l.err != nil {
+	if l.failed() {
 		return
 	}
 	if !slices.ContainsFunc(s.Blocks, func(p netip.Prefix) bool { return p.Contains(host(p, s.hosts+1)) && !isIPv6(p) }) {
@@ -207,14 +221,15 @@ func (l *loader) addInterface(v *VPC, f fileInterface) {
 
 func (l *loader) addPeering(f filePeering) {
 	a, b := one(l, l.vpcs, f.Requester, "VPC"), one(l, l.vpcs, f.Accepter, "VPC")
-	if l.err != nil {
+	if l.failed() {
 		return
 	}
 	if overlap(a.Blocks(), b.Blocks()) {
 		l.fail(f.Accepter, "%v and %v overlap, so these VPCs cannot be peered; change a cidr", a.Blocks(), b.Blocks())
 	}
 	p, err := pick(l.flag(f.Pending, false), a.Request, a.Peer)(b)
-	if l.check(f.Accepter, err); l.err != nil {
+	l.check(f.Accepter, err, "change or remove this peering")
+	if l.failed() {
 		return
 	}
 	if l.flag(f.Routes, false) {
@@ -227,7 +242,7 @@ func (l *loader) addPeering(f filePeering) {
 }
 
 func (l *loader) addGateway(f fileGateway) {
-	id, s := l.newID(f.Resource, network.KindGateway), l.scope(f.Account, f.Region, l.Hub)
+	id, s := l.newID(f.Resource.ID, network.KindGateway), l.scope(f.Account, f.Region, l.Hub)
 	g := l.AddGateway(GatewaySpec{
 		Account: s.Account, Region: s.Region, ID: id, Tables: each(f.Tables, func(w word) string { return w.text }),
 		AutoAccept: l.flag(f.AutoAccept, false), GroupReferences: l.flag(f.GroupReferences, false), Defaults: l.flag(f.Defaults, false),
@@ -238,7 +253,7 @@ func (l *loader) addGateway(f fileGateway) {
 
 func (l *loader) attach(g *Gateway, f fileAttachment) {
 	v := one(l, l.vpcs, f.VPC, "VPC")
-	if l.err != nil {
+	if l.failed() {
 		return
 	}
 	if v.Region != g.Region || len(v.Subnets) == 0 || v.AttachmentTo(g) != nil {
@@ -246,7 +261,7 @@ func (l *loader) attach(g *Gateway, f fileAttachment) {
 	}
 	table := func(w word) *GatewayTable { return one(l, g.Tables, w, "table of this gateway") }
 	subnets, tables := each(f.Subnets, func(w word) *Subnet { return one(l, v.Subnets, w, "subnet of this VPC") }), each(f.Propagate, table)
-	if l.err != nil {
+	if l.failed() {
 		return
 	}
 	a := g.Attach(v, subnets...)

@@ -1,66 +1,88 @@
 package sandbox
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
-
-	"github.com/peerage/peerage/internal/config"
 )
+
+const oneVPC = "vpcs:\n  - name: a\n    account: 111111111111\n    cidr: 10.1.0.0/16\n"
 
 func example(name string) []byte {
 	return must(os.ReadFile("../../examples/sandbox/" + name + ".yaml"))
 }
 
 func TestExamplesLoadHoweverTheyAreSaved(t *testing.T) {
-	for _, name := range []string{"peering", "transit", "shares"} {
-		o, text, err := Load(example(name))
-		if err != nil {
-			t.Fatalf("%s: %v", name, err)
-		}
-		if _, err := config.Parse(text); err != nil {
-			t.Errorf("%s: %v in:\n%s", name, err, text)
-		}
-		windows, windowsText, err := Load([]byte("\ufeff" + strings.ReplaceAll(string(example(name)), "\n", "\r\n")))
-		want(t, err, nil)
-		want(t, windows.Snapshot()+string(windowsText), o.Snapshot()+string(text))
+	for _, name := range []string{"organization", "peering", "transit", "shares"} {
+		plain := must(Parse(example(name)))
+		windows := must(Parse([]byte("\ufeff" + strings.ReplaceAll(string(example(name)), "\n", "\r\n"))))
+		want(t, windows.Org.Snapshot(), plain.Org.Snapshot())
+		want(t, must(windows.Config()).Digest, must(plain.Config()).Digest)
 	}
 }
 
 func TestLoadedNetwork(t *testing.T) {
-	o, text, err := Load(example("peering"))
-	want(t, err, nil)
+	o := must(Parse(example("peering"))).Org
 	app, db := o.VPCNamed("app"), o.VPCNamed("db")
 	want(t, db.Tags()["peerage:allow"], "111111111111")
 	want(t, Flows(o.VPCNamed("vendor").Subnets[0], app.Subnets[2]).OK, true)
 	want(t, strings.Contains(Reaches(app.Interface("web-1"), db.Interface("db-1"), 5432).Reason, "no route to 10.2.0.4"), true)
-	want(t, strings.HasSuffix(string(text), "regions: [eu-west-1, us-east-1]\naccounts: [\"111111111111\", \"222222222222\", \"333333333333\"]\n"), true)
+}
 
-	o, text, err = Load([]byte("# note\nconfig:\n  version: 1\nvpcs: [{account: 000000000017, cidr: 10.0.0.0/16, tags: {1: 007, empty: }}]\n"))
-	want(t, err, nil)
-	want(t, o.VPCs()[0].Account, "000000000017")
-	want(t, o.VPCs()[0].Tags()["1"], "007")
-	want(t, string(text), "\n\n  version: 1\n")
+func TestValuesLoadAsTheyWereTyped(t *testing.T) {
+	loaded := must(Parse([]byte("vpcs: [{account: 000000000017, cidr: 10.0.0.0/16, tags: {1: 007, empty: , ' k ': ' v '}}]\n")))
+	v := loaded.Org.VPCs()[0]
+	want(t, v.Account, "000000000017")
+	want(t, v.Tags()["1"], "007")
+	want(t, v.Tags()[" k "], " v ")
+}
+
+func TestDefaultConfigManagesWhatTheFileNames(t *testing.T) {
+	c := must(must(Parse(example("peering"))).Config())
+	var accounts []string
+	for _, account := range c.Accounts {
+		accounts = append(accounts, string(account.ID))
+	}
+	want(t, strings.Join(accounts, " "), "111111111111 222222222222 333333333333")
+	want(t, fmt.Sprint(c.Regions), "[eu-west-1 us-east-1]")
+}
+
+func TestConfigErrorsNameTheLineInTheSandboxFile(t *testing.T) {
+	for source, message := range map[string]string{
+		oneVPC + "config:\n  # note\n  version: 2\n":         `line 7: version: "2" is not known`,
+		"config:\n  version: 1\n" + oneVPC:                   "line 2: the key hub is missing",
+		"{vpcs: [],\n config: {\n\n  version: 1, hubs: {}}}": `line 4: unknown key "hubs"`,
+		oneVPC + "    region: cn-north-1\n":                  "line 5: ",
+	} {
+		_, err := must(Parse([]byte(source))).Config()
+		if err == nil || !strings.HasPrefix(err.Error(), message) {
+			t.Errorf("got %v, want %q", err, message)
+		}
+	}
 }
 
 func TestLoadErrorsNameLineAndFix(t *testing.T) {
-	const vpc = "vpcs:\n  - name: a\n    account: 111111111111\n    cidr: 10.1.0.0/16\n"
 	for source, message := range map[string]string{
-		"":                                  "line 1: the file must be one YAML mapping",
-		vpc + "    subnet: []":              `line 5: unknown field "subnet"`,
-		vpc + "    cidr: 10.2.0.0/16":       "line 5: mapping key \"cidr\" already defined",
-		vpc + "    id: sg-0abc1234":         "line 5: \"sg-0abc1234\" is not valid; write vpc-",
-		vpc + "    ipv6: maybe":             "line 5: \"maybe\" is not valid; write true or false",
-		vpc + "    region: [a]":             "line 5: write a single value",
-		vpc + "    blocks: [10.2.0.1/16]":   "line 5: 10.2.0.1/16 has host bits set; write 10.2.0.0/16",
-		vpc + "    groups: [{rules: [x]}]":  "line 5: \"x\" is not a rule",
-		vpc + "  - {name: b}":               "line 5: a value is missing; write an account id",
-		vpc + "peerings: [{requester: b}]":  "line 5: \"b\" names no VPC",
-		"a: &a [x]\nb: *a":                  "line 1: YAML anchors",
-		"a: " + strings.Repeat("[", 50_000): "line 1: nested too deeply",
-		strings.Repeat("#", MaxFileSize+1):  "larger than 1 MiB",
+		"":                                    "line 1: the file must be one YAML mapping",
+		oneVPC + "    subnet: []":             `line 5: vpcs[0]: unknown key "subnet": did you mean subnets?`,
+		oneVPC + "    cidr: 10.2.0.0/16":      `line 5: vpcs[0]: duplicate key "cidr": keep only one`,
+		oneVPC + "    id: sg-0abc1234":        `line 5: vpcs[0].id: "sg-0abc1234" is not valid; write vpc-`,
+		oneVPC + "    ipv6: maybe":            `line 5: vpcs[0].ipv6: "maybe" is not valid; write true or false`,
+		oneVPC + "    region: [a]":            "line 5: vpcs[0].region: this is a list or mapping: write a single value",
+		oneVPC + "    blocks: 10.2.0.0/16":    "line 5: vpcs[0].blocks: this is not a list: put it in [brackets]",
+		oneVPC + "    blocks: [10.2.0.1/16]":  "line 5: vpcs[0].blocks[0]: 10.2.0.1/16 has host bits set; write 10.2.0.0/16",
+		oneVPC + "    groups: [{rules: [x]}]": `line 5: vpcs[0].groups[0].rules[0]: "x" is not a rule`,
+		oneVPC + "    tags: {aws:a: b}":       "line 5: vpcs[0].tags.aws:a: Tag keys starting with 'aws:' are reserved for internal use; change or remove this tag",
+		oneVPC + "  - {name: b}":              "line 5: vpcs[1].account: a value is missing; write an account id",
+		oneVPC + "peerings: [{requester: b}]": `line 5: peerings[0].requester: "b" names no VPC`,
+		oneVPC + "---":                        "line 5: a second YAML document starts here: remove the --- line",
+		"a: &a [x]\nb: *a":                    "line 1: YAML anchors",
+		"a: " + strings.Repeat("[", 50_000):   "line 1: not valid YAML (exceeded max depth",
+		strings.Repeat("- ", 30) + "a":        "line 1: nesting is over the limit of 20 levels",
+		strings.Repeat("#", MaxFileSize+1):    "line 1: the file is over the limit of 1 MiB: describe a smaller network",
 	} {
-		if _, _, err := Load([]byte(source)); err == nil || !strings.Contains(err.Error(), message) {
+		if _, err := Parse([]byte(source)); err == nil || !strings.HasPrefix(err.Error(), message) {
 			t.Errorf("got %v, want %q", err, message)
 		}
 	}
@@ -71,8 +93,8 @@ func FuzzLoad(f *testing.F) {
 		f.Add(example(name))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if o, _, err := Load(data); (o == nil) == (err == nil) {
-			t.Errorf("got the organization %v with the error %v", o, err)
+		if loaded, err := Parse(data); (loaded == nil) == (err == nil) {
+			t.Errorf("got the file %v with the error %v", loaded, err)
 		}
 	})
 }

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"net/netip"
@@ -9,29 +10,35 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aws/smithy-go"
+
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/strictyaml"
 )
 
-// loader builds an organization from a file. It keeps the first error, and
-// its readers return a harmless value after one, so that the building needs few checks.
+// loader builds an organization from a file. The file's document keeps the first fault, and
+// the loader's readers return a harmless value after one, so that the building needs few checks.
 type loader struct {
 	*Org
-	err     error
-	line    int // of the last value read, for errors about one that is missing
+	root    strictyaml.Node
 	managed map[network.Account]bool
-	regions map[network.Region]bool
+	regions map[network.Region]word // with the word that first names each
 }
 
-func (l *loader) fail(at word, format string, args ...any) {
-	if l.err == nil {
-		l.err = fmt.Errorf("line %d: %s", cmp.Or(at.line, l.line, 1), fmt.Sprintf(format, args...))
-	}
-}
+func (l *loader) failed() bool { return l.root.Failed() }
 
-func (l *loader) check(at word, err error) {
-	if err != nil {
-		l.fail(at, "%v", err)
+func (l *loader) fail(at word, format string, args ...any) { at.node.Fail(format, args...) }
+
+// check reports a refusal by the simulated AWS, which gives a cause but no fix.
+func (l *loader) check(at word, err error, fix string) {
+	if err == nil {
+		return
 	}
+	cause := err.Error()
+	if refusal, ok := errors.AsType[smithy.APIError](err); ok {
+		cause = refusal.ErrorMessage()
+	}
+	l.fail(at, "%s; %s", strings.TrimSuffix(cause, "."), fix)
 }
 
 var (
@@ -44,7 +51,6 @@ var (
 
 // match returns a value in lower case if it has the form, and the fallback, if there is one, for a missing value.
 func (l *loader) match(w word, form *regexp.Regexp, fallback, what string) string {
-	l.line = cmp.Or(w.line, l.line)
 	value := cmp.Or(strings.ToLower(strings.TrimSpace(w.text)), fallback)
 	if !form.MatchString(value) {
 		l.fail(w, "%s; write %s", pick(value == "", "a value is missing", fmt.Sprintf("%q is not valid", w.text)), what)
@@ -63,7 +69,9 @@ func (l *loader) scope(account, region word, fallback network.Account) network.S
 	if _, listed := l.managed[s.Account]; !listed {
 		l.managed[s.Account] = true
 	}
-	l.regions[s.Region] = true
+	if _, seen := l.regions[s.Region]; !seen {
+		l.regions[s.Region] = region
+	}
 	return s
 }
 
@@ -72,29 +80,28 @@ func (l *loader) region(w word, fallback network.Region) network.Region {
 }
 
 // newID returns the id that a new resource is given, or none.
-func (l *loader) newID(r fileResource, kind network.Kind) network.ID {
-	l.line = cmp.Or(r.ID.line, r.Name.line, l.line)
-	id := network.ID(strings.ToLower(strings.TrimSpace(r.ID.text)))
+func (l *loader) newID(w word, kind network.Kind) network.ID {
+	id := network.ID(strings.ToLower(strings.TrimSpace(w.text)))
 	switch {
 	case id == "":
 	case id.Kind() != kind || !resourceID.MatchString(string(id)):
-		l.fail(r.ID, "%q is not valid; write %s- and 8 or 17 hex digits, or leave the id out", r.ID.text, kind)
+		l.fail(w, "%q is not valid; write %s- and 8 or 17 hex digits, or leave the id out", w.text, kind)
 	case l.resources[id] != nil:
-		l.fail(r.ID, "%s is used twice; give each resource its own id", id)
+		l.fail(w, "%s is used twice; give each resource its own id", id)
 	}
-	return pick(l.err == nil, id, "")
+	return pick(!l.failed(), id, "")
 }
 
 func (l *loader) tag(r *Resource, from fileResource) {
 	tags := r.Tags()
 	for _, key := range slices.Sorted(maps.Keys(from.Tags)) {
 		tags[key] = from.Tags[key].text
-		l.check(from.Tags[key], checkTag(key, tags[key]))
+		l.check(from.Tags[key], checkTag(key, tags[key]), "change or remove this tag")
 	}
 	if from.Name.text != "" {
 		tags["Name"] = from.Name.text
 	}
-	l.check(from.Name, l.checkTagCount(tags))
+	l.check(word{node: from.TagsNode}, l.checkTagCount(tags), "remove some tags")
 	r.tagAtCreation(tags)
 }
 

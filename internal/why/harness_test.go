@@ -26,10 +26,8 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func newWorld(t *testing.T, org *sandbox.Org, settings []byte) world {
+func newWorld(t *testing.T, org *sandbox.Org, c *config.Config) world {
 	t.Helper()
-	c, err := config.Parse(settings)
-	check(t, err)
 	w := world{org, t, local.New("test", c, org, org.DynamoDB(), org.Clock)}
 	check(t, w.hub.Steps.Ledger.Create(t.Context()))
 	return w

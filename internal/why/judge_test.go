@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/sandbox"
 	"github.com/peerage/peerage/internal/why"
@@ -156,10 +157,12 @@ func (m *maze) filter() {
 }
 
 func TestAgreesWithTheSandboxOnRandomNetworks(t *testing.T) {
+	c, err := config.Parse([]byte(threeAccounts))
+	check(t, err)
 	seen := map[string]int{}
 	for seed := range uint64(20) {
 		m := newMaze(t, seed)
-		w := newWorld(t, m.org, []byte(threeAccounts))
+		w := newWorld(t, m.org, c)
 		compare := func(src, dst, port string, judge sandbox.Verdict) {
 			a, err := w.ask(src, dst, port)
 			if err != nil || (a.Verdict == why.Flows) != judge.OK || a.Cause != nil && a.Cause.Fix == "" {

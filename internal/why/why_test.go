@@ -17,9 +17,11 @@ import (
 func example(t *testing.T) world {
 	data, err := os.ReadFile("../../examples/sandbox/organization.yaml")
 	check(t, err)
-	org, settings, err := sandbox.Load(data)
+	loaded, err := sandbox.Parse(data)
 	check(t, err)
-	return newWorld(t, org, settings)
+	c, err := loaded.Config()
+	check(t, err)
+	return newWorld(t, loaded.Org, c)
 }
 
 func tag(vpc, key, value string) func(world) {
