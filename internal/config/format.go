@@ -16,8 +16,8 @@ var format = strictyaml.Format{
 	Scalar: strictyaml.Limit{Max: maxScalar, Advice: "look for a missing quote, or write a list"},
 	Items:  strictyaml.Limit{Max: maxItems, Advice: "use OUs, meshes or tags instead"},
 
-	Anchors:        true,
-	EmptyDocuments: true,
+	Anchors:   true,
+	SkipEmpty: true,
 }
 
 // Error is a fault in a config, with its place. Only Load sets its File.

@@ -79,7 +79,7 @@ func decode(text []byte, format Format) (*yaml.Node, error) {
 			return root, nil
 		case err != nil:
 			return nil, syntaxError(err, string(text), format)
-		case format.EmptyDocuments && next.Content[0].Tag == nullTag:
+		case format.SkipEmpty && next.Content[0].Tag == nullTag:
 			continue
 		case root != nil:
 			return nil, &Error{Line: next.Line, Message: "a second YAML document starts here: remove the --- line"}

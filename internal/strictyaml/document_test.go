@@ -18,8 +18,8 @@ var (
 		Scalar: Limit{Max: 4096, Advice: "shorten it"},
 		Items:  Limit{Max: 100, Advice: "list fewer"},
 
-		Anchors:        true,
-		EmptyDocuments: true,
+		Anchors:   true,
+		SkipEmpty: true,
 	}
 )
 

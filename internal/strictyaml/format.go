@@ -10,8 +10,9 @@ type Format struct {
 	// Anchors allows anchors, aliases and YAML's own tags, such as !!str. Any other tag is always refused.
 	Anchors bool
 
-	// EmptyDocuments allows empty documents around the one that counts, such as a closing --- line makes.
-	EmptyDocuments bool
+	// SkipEmpty skips an empty document, such as a closing --- line makes, and a merge key with a null value.
+	// Without it, both are faults.
+	SkipEmpty bool
 
 	// VerbatimKeys takes keys exactly as they were typed, and skips an entry whose key is null.
 	// Without it, keys are read as Text reads a value.

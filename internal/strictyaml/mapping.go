@@ -59,9 +59,16 @@ func (n Node) keyName() string {
 
 // mergedEntries returns the entries of a merge key's value, which is a mapping or a list of mappings.
 func (n Node) mergedEntries() []Entry {
+	sources := []Node{n}
+	if n.IsList() {
+		sources = n.Items()
+	}
 	var entries []Entry
-	for _, source := range n.Items() {
+	for _, source := range sources {
 		source.path = n.path
+		if source.Empty() && !n.document.format.SkipEmpty {
+			source.Fail("the merge key << has nothing to merge: give it a mapping, or remove it")
+		}
 		entries = append(entries, source.Entries()...)
 	}
 	return entries

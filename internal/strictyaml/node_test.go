@@ -84,6 +84,7 @@ func TestEntries(t *testing.T) {
 		{text: "{b: 1, ' a ': 2}", want: "b=1,a=2"},
 		{text: "", want: ""},
 		{text: "{<<: [{a: 1, b: 1}, {b: 2, c: 2}], a: 3}", want: "a=3,b=1,c=2"},
+		{text: "{<<: ~, a: 1}", want: "a=1"},
 		{text: "{'<<': a}", want: "<<=a"},
 		{text: "a: 1\n' a': 2", fault: `line 2: duplicate key "a": keep only one`},
 		{text: "a:b", fault: "line 1: this is not a mapping"},
@@ -93,10 +94,12 @@ func TestEntries(t *testing.T) {
 	})
 }
 
-func TestEntriesWithVerbatimKeys(t *testing.T) {
+func TestEntriesWithVerbatimKeysAndNoSkipEmpty(t *testing.T) {
 	checkReadings(t, Format{VerbatimKeys: true}, entriesText, []reading{
 		{text: "{a: 1, ' a': 2}", want: "a=1, a=2"},
 		{text: "{~: 1, a: 2}", want: "a=2"},
+		{text: "{<<: ~}", fault: "line 1: the merge key << has nothing to merge"},
+		{text: "{<<: [{a: 1}, ~]}", fault: "line 1: the merge key << has nothing to merge"},
 		{text: "{[a]: 1}", fault: "line 1: this is a list or mapping"},
 	})
 }
