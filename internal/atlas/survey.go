@@ -8,11 +8,11 @@ import (
 
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
-	"github.com/peerage/peerage/internal/plan"
+	"github.com/peerage/peerage/internal/world"
 )
 
 type surveyor struct {
-	plan.World
+	world.World
 	nodes map[string]*Node
 	edges []*Edge
 	// unclaimed are the links that may yet be matched with a connection, by their two nodes. drawn are the connections that have an edge.
@@ -24,7 +24,7 @@ type surveyor struct {
 
 // Survey maps the ledger's links and all that the managed scopes show. A read that failed adds
 // nothing, and no flaw is inferred from its absence; the caller lists such reads in Problems.
-func Survey(w plan.World, records []*link.Record) Map {
+func Survey(w world.World, records []*link.Record) Map {
 	s := &surveyor{World: w, nodes: map[string]*Node{}, unclaimed: map[[2]string]*Edge{}, drawn: map[network.ID]*Edge{}, tables: map[network.ID][]network.Table{}}
 	scopes, _ := w.Scopes()
 	var gateways []network.Gateway
@@ -94,23 +94,24 @@ func (s *surveyor) addLink(r *link.Record) {
 	if r.Orders.Paused {
 		e.Reason = strings.TrimSpace("Paused. " + e.Reason)
 	}
-	switch {
-	case e.State == link.Removed:
+	if e.State == link.Removed {
 		return
-	case key.Notice != "" || key.Form == link.FormStaticRoutes:
-		if at := append(slices.Clone(key.Ends), key.Gateway)[0]; at.ID != "" && e.State != link.Connected {
+	}
+	far, joins := key.Far()
+	if !joins {
+		if at := cmp.Or(key.VPC(), key.Gateway); at.ID != "" && e.State != link.Connected {
 			n := s.node(at)
 			n.Flaws = append(n.Flaws, Flaw{Notice, fmt.Sprintf("%s is %s: %s", e.Link, e.State, e.Reason)})
 		}
 		return
-	case key.Kind == link.Share:
-		e.To, e.Connection = s.principal(key.With, key.Ends[0].Region).ID, key.Subnet
-	case key.Kind == link.Transit:
-		e.To = s.node(key.Gateway).ID
-	default:
-		e.To = s.node(key.Ends[1]).ID
 	}
-	e.From = s.node(key.Ends[0]).ID
+	if far.Principal != "" {
+		e.To = s.principal(far.Principal, key.VPC().Region).ID
+	} else {
+		e.To = s.node(far.Place).ID
+	}
+	e.From = s.node(key.VPC()).ID
+	e.Connection = key.Subnet
 	s.edges, s.unclaimed[pair(e.From, e.To)] = append(s.edges, e), e
 }
 

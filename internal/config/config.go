@@ -3,6 +3,7 @@ package config
 
 import (
 	"net/netip"
+	"slices"
 	"time"
 
 	"github.com/peerage/peerage/internal/network"
@@ -100,6 +101,11 @@ type Subnets struct {
 
 // Given reports whether anything was picked.
 func (s Subnets) Given() bool { return len(s.Selector)+len(s.IDs) > 0 }
+
+// Picks reports whether the choice takes in a subnet, given the table that the subnet uses.
+func (s Subnets) Picks(subnet network.Subnet, table network.ID) bool {
+	return s.Selector.Matches(subnet.Tags) || slices.Contains(s.IDs, subnet.ID) || slices.Contains(s.IDs, table)
+}
 
 // CIDRs are the ranges to offer and to leave out, each list sorted.
 type CIDRs struct{ Include, Exclude []netip.Prefix }

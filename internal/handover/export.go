@@ -8,17 +8,17 @@ import (
 
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
-	"github.com/peerage/peerage/internal/plan"
+	"github.com/peerage/peerage/internal/world"
 )
 
 // exporter turns claims into resources. Terraform refuses to import what is not there, so each is looked up first.
 type exporter struct {
-	plan.World
+	world.World
 	Export
 }
 
 // Owned lists what a link owns. `held` says which rules are not this link's to export, because another link has them too.
-func Owned(w plan.World, record *link.Record, held func(link.Resource) bool) Export {
+func Owned(w world.World, record *link.Record, held func(link.Resource) bool) Export {
 	x := &exporter{World: w, Export: Export{ID: record.Key.ID(), Link: record.Key, Resources: []Resource{}}}
 	for _, c := range record.Claims {
 		switch before := len(x.Resources); {

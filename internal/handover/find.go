@@ -8,7 +8,7 @@ import (
 
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
-	"github.com/peerage/peerage/internal/plan"
+	"github.com/peerage/peerage/internal/world"
 )
 
 // Target is a peering connection or an attachment, and the link that it would belong to.
@@ -18,7 +18,7 @@ type Target struct {
 }
 
 // Find lists the active connections and available attachments that a scope sees. A reference with an id narrows that to one.
-func Find(w plan.World, scope network.Scope, only network.Ref) (targets []Target) {
+func Find(w world.World, scope network.Scope, only network.Ref) (targets []Target) {
 	if !only.Within(scope) {
 		return nil
 	}
@@ -45,7 +45,7 @@ func Find(w plan.World, scope network.Scope, only network.Ref) (targets []Target
 }
 
 // gatewayAt finds a gateway's owner. If no managed account shows the gateway, the place has no account.
-func gatewayAt(w plan.World, from network.Scope, id network.ID) network.Place {
+func gatewayAt(w world.World, from network.Scope, id network.ID) network.Place {
 	seenIn := func(scope network.Scope) (at network.Place, err error) {
 		gateways, err := w.Facts.Gateways(scope)
 		if i := slices.IndexFunc(gateways, func(g network.Gateway) bool { return g.ID == id }); i >= 0 {
@@ -81,7 +81,7 @@ func find[T any](items []T, fits func(T) bool) (item T) {
 }
 
 // connectionIn returns a connection as one VPC's owner sees it, or the zero value.
-func connectionIn(w plan.World, here, there network.Place, id network.ID) (network.Peering, error) {
+func connectionIn(w world.World, here, there network.Place, id network.ID) (network.Peering, error) {
 	if !w.Manages(here.Scope) {
 		return network.Peering{}, nil
 	}
@@ -89,7 +89,7 @@ func connectionIn(w plan.World, here, there network.Place, id network.ID) (netwo
 	return find(between, func(c network.Peering) bool { return c.ID == id }), err
 }
 
-func vpcAt(w plan.World, at network.Place) (network.VPC, error) {
+func vpcAt(w world.World, at network.Place) (network.VPC, error) {
 	vpcs, err := w.Facts.VPCs(at)
 	return find(vpcs, func(network.VPC) bool { return true }), err
 }

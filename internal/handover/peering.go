@@ -8,7 +8,7 @@ import (
 	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/network"
-	"github.com/peerage/peerage/internal/plan"
+	"github.com/peerage/peerage/internal/world"
 )
 
 // side is one VPC of a connection, as it is today. Of an external one, only its blocks are known.
@@ -22,7 +22,7 @@ type side struct {
 	reaches []network.Destination
 }
 
-func proposePeering(w plan.World, p *Proposal) error {
+func proposePeering(w world.World, p *Proposal) error {
 	ends := p.Link.Ends
 	first, firstErr := connectionIn(w, ends[0], ends[1], p.ID)
 	second, secondErr := connectionIn(w, ends[1], ends[0], p.ID)
@@ -48,7 +48,7 @@ func proposePeering(w plan.World, p *Proposal) error {
 	return nil
 }
 
-func readSide(w plan.World, c, ownView network.Peering, at network.Place) (side, error) {
+func readSide(w world.World, c, ownView network.Peering, at network.Place) (side, error) {
 	s := side{PeeringSide: c.Side(at), managed: w.Manages(at.Scope)}
 	s.Place = at
 	if !s.managed {

@@ -9,7 +9,8 @@ import (
 	"github.com/peerage/peerage/internal/facts"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
-	"github.com/peerage/peerage/internal/plan"
+	"github.com/peerage/peerage/internal/plan/planner"
+	"github.com/peerage/peerage/internal/world"
 )
 
 // Proposal is the config and the tags that ask for one target as it is today.
@@ -26,7 +27,7 @@ type Proposal struct {
 }
 
 // Propose reads one target. An attachment's proposal is finished by NewDraft.
-func Propose(w plan.World, t Target) Proposal {
+func Propose(w world.World, t Target) Proposal {
 	p, propose := Proposal{Target: t}, proposePeering
 	if t.Link.Kind == link.Transit {
 		propose = proposeSeat
@@ -44,7 +45,7 @@ type Draft struct {
 }
 
 // NewDraft puts the proposed attachments into networks and segments: the config's where those fit, or else new ones.
-func NewDraft(w plan.World, proposals []Proposal) *Draft {
+func NewDraft(w world.World, proposals []Proposal) *Draft {
 	d := &Draft{Proposals: proposals}
 	for i := range proposals {
 		if p := &proposals[i]; p.seat != nil {
@@ -81,13 +82,13 @@ func (d *Draft) Suppose(read *facts.Store) {
 }
 
 // Try runs the planner on proposal i, after Suppose, and returns it with what the planner would change or leave out.
-func (d *Draft) Try(w plan.World, i int) Proposal {
+func (d *Draft) Try(w world.World, i int) Proposal {
 	p := d.Proposals[i]
 	if p.Refusal != "" {
 		return p
 	}
 	w.Config = d.configFor(*w.Config, p)
-	t := plan.Adoption(w, p.Link, p.ID)
+	t := planner.TryAdoption(w, p.Link, p.ID)
 	if p.Refusal, p.Notes = t.Refusal, slices.Clone(p.Notes); len(t.Changes) > 0 {
 		p.Refusal = "no config asks for exactly what is there"
 	}
@@ -118,7 +119,7 @@ func (d *Draft) configFor(c config.Config, p Proposal) *config.Config {
 }
 
 // unclaimed lists the routes over a target that would not become Peerage's.
-func unclaimed(w plan.World, t Target, claims link.Claims) (routes []link.Resource) {
+func unclaimed(w world.World, t Target, claims link.Claims) (routes []link.Resource) {
 	add := func(thing link.Resource, table []network.Route, via network.ID) {
 		for _, route := range table {
 			thing.Destination = route.Destination

@@ -11,7 +11,8 @@ import (
 	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/network"
-	"github.com/peerage/peerage/internal/plan"
+	"github.com/peerage/peerage/internal/plan/transit"
+	"github.com/peerage/peerage/internal/world"
 )
 
 // seat is an attachment as it is today.
@@ -24,7 +25,7 @@ type seat struct {
 	segment config.Segment
 }
 
-func proposeSeat(w plan.World, p *Proposal) error {
+func proposeSeat(w world.World, p *Proposal) error {
 	at, gateway := p.Link.Ends[0], p.Link.Gateway
 	if gateway.Account == "" || !w.Manages(gateway.Scope) {
 		return fmt.Errorf("%s is not in a managed account. Add its owner to `accounts`", gateway.ID)
@@ -71,7 +72,7 @@ func (s *seat) fits(segment config.Segment) bool {
 
 // needs leaves out the destinations that the planner does not route in this VPC.
 func (s *seat) needs(destinations []network.Destination) []network.Destination {
-	return plan.Routable(destinations, s.vpc.Blocks, s.segment.Options)
+	return transit.Routable(destinations, s.vpc.Blocks, s.segment.Options)
 }
 
 // draftNetwork is a network of the config or a new one, with the segments that attachments need added.
@@ -89,7 +90,7 @@ type member struct {
 	segment string
 }
 
-func (d *Draft) networkOf(w plan.World, gateway network.Place) *draftNetwork {
+func (d *Draft) networkOf(w world.World, gateway network.Place) *draftNetwork {
 	if n := find(d.networks, func(n *draftNetwork) bool { return n.gateway == gateway }); n != nil {
 		return n
 	}

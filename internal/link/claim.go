@@ -83,6 +83,11 @@ func (cs Claims) OwnsConnection(id network.ID) bool {
 	})
 }
 
+// HasRoutes reports whether the link got as far as making a route.
+func (cs Claims) HasRoutes() bool {
+	return slices.ContainsFunc(cs, func(c Claim) bool { return c.Stage != Reserved && c.Destination != network.Destination{} })
+}
+
 // Put adds a claim, or replaces the one on the same resource.
 func (cs *Claims) Put(c Claim) {
 	if i := cs.index(c.Resource); i >= 0 {

@@ -153,7 +153,15 @@ func (k Key) Valid() bool {
 	return false
 }
 
-// Far returns what the link joins Ends[0] to. There is none for static routes, a notice, or a key that is not valid.
+// VPC returns the link's first VPC, or the zero place if it has none.
+func (k Key) VPC() network.Place {
+	if len(k.Ends) == 0 {
+		return network.Place{}
+	}
+	return k.Ends[0]
+}
+
+// Far returns what the link joins its first VPC to. There is none for static routes, a notice, or a key that is not valid.
 func (k Key) Far() (far Far, ok bool) {
 	if k.Form != FormJoin || !k.Valid() {
 		return Far{}, false

@@ -64,6 +64,14 @@ type Orders struct {
 	Note string `json:"note,omitempty"`
 }
 
+// ApprovalFor returns the operator's approval, unless it was given for another segment. A link that has no segment passes "".
+func (o Orders) ApprovalFor(segment string) *Approval {
+	if o.Approval == nil || o.Approval.Segment != segment {
+		return nil
+	}
+	return o.Approval
+}
+
 // Approval covers what was last shown.
 type Approval struct {
 	Shown

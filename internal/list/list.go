@@ -40,5 +40,8 @@ func Texts[T any](items []T) []string {
 	return texts
 }
 
+// Bracketed returns the items as "[a b c]". Stored digests are made from this text, so it never changes.
+func Bracketed[T any](items []T) string { return "[" + strings.Join(Texts(items), " ") + "]" }
+
 // Text returns the items with commas between them, for a message.
 func Text[T any](items []T) string { return strings.Join(Texts(items), ", ") }

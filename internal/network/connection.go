@@ -161,3 +161,9 @@ const (
 
 // Invitation is RAM's offer of a share to an account outside the organization.
 type Invitation struct{ ARN, Share, Status string }
+
+// The statuses of an Invitation that Peerage tells apart.
+const (
+	InvitationPending = "PENDING"
+	InvitationExpired = "EXPIRED"
+)

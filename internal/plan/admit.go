@@ -3,194 +3,136 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"net/netip"
 
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/policy"
+	"github.com/peerage/peerage/internal/world"
 )
 
-// byConfig is the cause of a removal that no account's tags explain.
-const byConfig = "config"
-
-// petition is the case for a link, in the same terms for every kind.
-type petition struct {
-	parties                   [2]end
-	declared                  policy.Maybe
-	asks, consents, requested [2]policy.Maybe
-	// unsure says why an answer above is unknown.
-	unsure []string
-	// off is a withdrawal that needs no policy: a side that is gone or disabled.
-	off *withdrawal
-	// sideDoor says which deny rule the link would get round.
-	sideDoor string
-	// dead says that the connection carries no traffic, so there is nothing for grace or the brake to protect.
-	dead bool
-	// moved says that the link would have to change its meaning to be as asked.
-	moved bool
-	// cause overrides who is taken to have withdrawn the wish.
-	cause string
-	shown link.Shown
-	// consent names the tag or setting that consents; toConsent says how to get one.
-	consent, toConsent string
+// admission is a request together with what the ledger knows of its link. None of its methods changes anything.
+type admission struct {
+	Request
+	world        world.World
+	id           link.ID
+	orders       link.Orders
+	memory       link.Memory
+	ownsAnything bool
+	// partyLeft says which party was managed when the link was made, and no longer is.
+	partyLeft string
 }
 
-// wish resolves the petition's unknown answers with those of `fallback`.
-func (pt *petition) wish(fallback link.Wish) link.Wish {
-	or := func(m policy.Maybe, known bool) bool { return m == policy.Yes || m == policy.Unknown && known }
-	w := link.Wish{Declared: or(pt.declared, fallback.Declared)}
-	for i := range pt.parties {
-		w.Asks[i] = or(pt.asks[i], fallback.Asks[i])
-		w.Consents[i] = or(pt.consents[i], fallback.Consents[i])
-		w.Requested[i] = or(pt.requested[i], fallback.Requested[i])
-	}
-	return w
-}
-
-// admit reports whether the link may be built. If not, it has planned what happens instead.
+// Judge decides whether a link may be built, and if not, what becomes of it. It changes nothing.
 //
-// A link is admitted only on what was read cleanly. It is withdrawn only if it
-// would not be admitted even with every unknown side as it was when last admitted.
-func (p *planner) admit(pt *petition) bool {
-	left := p.leavers(pt)
-	for _, party := range pt.parties {
-		if party.gone != "" {
-			pt.off = &withdrawal{then: link.Removed, why: party.gone, atOnce: true, exempt: true}
-		}
+// A link is admitted only on what was read cleanly. It is withdrawn only if it would not be
+// admitted even with every unknown answer taken as it was when the link was last admitted.
+func (b *Builder) Judge(r Request) Verdict {
+	a := admission{Request: r, world: b.World, id: b.ID, orders: b.Record.Orders, memory: b.Memory, ownsAnything: b.Own.Anything()}
+	a = a.withFormerParties()
+	if verdict, off := a.switchedOff(); off {
+		return verdict
 	}
-	if pt.off != nil {
-		p.withdraw(pt, *pt.off)
-		return false
+	certain := a.wish(link.Wish{})
+	decision := a.decide(certain)
+	if certain.Any() && decision.Outcome.Go() && a.partyLeft == "" && a.IndirectDeny == "" {
+		return a.admit(decision)
 	}
-	sure := pt.wish(link.Wish{})
-	if decision := p.decide(pt, sure); sure.Any() && left == "" && pt.sideDoor == "" && decision.Outcome.Go() {
-		m := &p.out.Memory
-		m.Wish, m.Removal, m.Basis = pt.wish(m.Wish), nil, p.basis(pt, decision)
-		m.Managed = [2]bool{pt.parties[0].Managed, pt.parties[1].Managed}
-		return true
-	}
-	p.refuse(pt, pt.wish(p.record.Memory.Wish), left)
-	return false
+	return a.refuse()
 }
 
-// leavers marks the parties that were managed when the link was made and are no longer.
-func (p *planner) leavers(pt *petition) (reason string) {
-	for i, party := range pt.parties {
-		if !p.record.Memory.Managed[i] || party.Managed || party.gone != "" || len(p.claims) == 0 {
+// withFormerParties treats a party that is no longer managed as a managed one whose tags cannot be read.
+func (a admission) withFormerParties() admission {
+	for i, party := range a.Parties {
+		left := a.memory.Managed[i] && !party.Managed && party.Gone == ""
+		if !left || !a.ownsAnything {
 			continue
 		}
-		pt.parties[i].Managed = true
-		pt.asks[i], pt.consents[i] = policy.Unknown, policy.Unknown
-		reason = fmt.Sprintf("%s is no longer managed, so the link is kept as it is. Manage it again, "+
-			"disconnect the link, or give it up with: peerage release %s", party.Scope, p.out.ID)
-		if party.err != nil {
-			reason = party.err.Error()
+		a.Parties[i].Managed = true
+		a.Asks[i] = policy.Unknown
+		a.Consents[i] = policy.Unknown
+		a.partyLeft = fmt.Sprintf("%s is no longer managed, so the link is kept as it is. Manage it again, "+
+			"disconnect the link, or give it up with: peerage release %s", party.Scope, a.id)
+		if party.Err != nil {
+			a.partyLeft = party.Err.Error()
 		}
 	}
-	return reason
+	return a
 }
 
-func (p *planner) decide(pt *petition, wish link.Wish) policy.Decision {
-	orders := p.record.Orders
-	approval := p.approval(pt.shown.Segment)
-	return policy.Decide(p.Config.Policy, policy.Request{
-		Parties: [2]policy.Party{pt.parties[0].Party, pt.parties[1].Party}, Wish: wish,
-		Rejected: orders.Rejected || orders.Disconnect, Approved: approval != nil && !approval.RangesOnly,
+// switchedOff returns the withdrawal of a link that needs no policy to decide: something is gone, or is disabled.
+func (a admission) switchedOff() (verdict Verdict, off bool) {
+	if gone := cmp.Or(a.Parties[1].Gone, a.Parties[0].Gone, a.Gone); gone != "" {
+		return a.withdraw(link.Removed, gone, "").withoutGrace().withoutBrake(), true
+	}
+	if a.Disabled != "" {
+		return a.withdraw(link.Removed, a.Disabled, link.CauseConfig).withoutGrace(), true
+	}
+	for _, i := range []int{1, 0} { // if both are disabled, the second is named
+		party, other := a.Parties[i], a.Parties[1-i]
+		if !party.Tags.Disabled {
+			continue
+		}
+		state := link.Removed
+		if a.Asks[1-i] == policy.Yes && !other.Tags.Disabled {
+			state = link.Waiting
+		}
+		why := fmt.Sprintf("peerage:enabled is false on %s", party.Place)
+		return a.withdraw(state, why, string(party.Account)).withoutGrace(), true
+	}
+	return Verdict{}, false
+}
+
+func (a admission) decide(wish link.Wish) policy.Decision {
+	approval := a.orders.ApprovalFor(a.Shown.Segment)
+	return policy.Decide(a.world.Config.Policy, policy.Request{
+		Parties:  [2]policy.Party{a.Parties[0].Party, a.Parties[1].Party},
+		Wish:     wish,
+		Rejected: a.orders.Rejected || a.orders.Disconnect,
+		Approved: approval != nil && !approval.RangesOnly,
 	})
 }
 
-// approval returns the operator's approval, unless it was given for another segment.
-func (p *planner) approval(segment string) *link.Approval {
-	if a := p.record.Orders.Approval; a != nil && a.Segment == segment {
-		return a
-	}
-	return nil
+func (a admission) admit(decision policy.Decision) Verdict {
+	memory := a.memory
+	memory.Wish = a.lastKnownWish()
+	memory.Managed = [2]bool{a.Parties[0].Managed, a.Parties[1].Managed}
+	memory.Basis = a.basis(decision)
+	memory.Removal = nil
+	return Verdict{Action: Admit, Memory: memory}
 }
 
-func (p *planner) basis(pt *petition, d policy.Decision) string {
-	switch d.Outcome {
-	case policy.Approved:
-		return "an operator's approval" + p.orderNote()
-	case policy.Declared:
+// lastKnownWish is the wish with each unknown answer as it was when the link was last admitted.
+func (a admission) lastKnownWish() link.Wish { return a.wish(a.memory.Wish) }
+
+// basis names what allows the link.
+func (a admission) basis(decision policy.Decision) string {
+	switch {
+	case decision.Outcome == policy.Approved:
+		return "an operator's approval" + a.orderNote()
+	case decision.Outcome == policy.Declared:
 		return "an operator's declaration"
-	case policy.Allowed:
-		return policy.RuleName(d.Rule)
+	case decision.Outcome == policy.Allowed:
+		return policy.RuleName(decision.Rule)
 	}
-	return pt.consent
+	return a.Consent
 }
 
-func (p *planner) orderNote() string {
-	if p.record.Orders.Note == "" {
+func (a admission) orderNote() string {
+	if a.orders.Note == "" {
 		return ""
 	}
-	return " (" + p.record.Orders.Note + ")"
+	return " (" + a.orders.Note + ")"
 }
 
-// refuse plans a link that is not admitted.
-func (p *planner) refuse(pt *petition, wish link.Wish, left string) {
-	decision := p.decide(pt, wish)
-	cause := cmp.Or(pt.cause, p.cause(pt, wish))
-	a, b := pt.parties[0].Account, pt.parties[1].Account
-	denied := link.Removed
-	if wish.Any() {
-		denied = link.Denied
-	}
-	if len(p.claims) == 0 {
-		p.out.Memory.Wish = wish
-		if p.record.Memory.Removal != nil {
-			p.out.Memory.Placement = nil // its removal is over, even if a bad tag now holds the link
-		}
-	}
-	switch outcome := decision.Outcome; {
-	case outcome == policy.Rejected:
-		why := "an operator disconnected or rejected the link" + p.orderNote()
-		if wish.Any() {
-			why += ". To allow it again, connect it or run: peerage approve " + string(p.out.ID)
-		}
-		p.withdraw(pt, withdrawal{then: denied, why: why, atOnce: true, exempt: true})
-	case outcome == policy.Denied || pt.sideDoor != "":
-		why := cmp.Or(pt.sideDoor, fmt.Sprintf("%s denies links between %s and %s", policy.RuleName(decision.Rule), a, b))
-		p.withdraw(pt, withdrawal{then: denied, why: why + ". Only a change to the policy lifts that", cause: byConfig, atOnce: true})
-	case left != "" && (wish.Any() && cause == byConfig || outcome.Go() && wish.Any()):
-		p.hold(link.Blocked, left)
-	case !wish.Any():
-		p.withdraw(pt, withdrawal{then: link.Removed, why: "nothing asks for the link any more", cause: cause})
-	case outcome == policy.Unsure:
-		p.hold(link.Blocked, link.JoinReasons(append(pt.unsure, p.unknownUnits(policy.RuleName(decision.Rule)))...))
-	case len(pt.unsure) > 0 && (outcome != policy.NoConsent || len(p.claims) == 0):
-		p.hold(link.Blocked, link.JoinReasons(pt.unsure...))
-	case outcome == policy.Awaiting && !pt.moved:
-		p.out.Memory.Shown, p.out.Memory.Removal = pt.shown, nil
-		p.hold(link.NeedsApproval, p.askApproval(policy.RuleName(decision.Rule)+" needs an operator's approval", pt.shown))
-	case outcome == policy.Awaiting:
-		p.withdraw(pt, withdrawal{then: link.NeedsApproval, cause: cause, why: p.askApproval(policy.RuleName(decision.Rule)+" needs an operator's approval", pt.shown)})
-	default:
-		p.withdraw(pt, withdrawal{then: link.NeedsApproval, cause: cause, why: p.askApproval(pt.toConsent, pt.shown)})
-	}
-}
+// maxRangesShown is how many ranges a request for approval lists.
+const maxRangesShown = 50
 
-func (p *planner) askApproval(why string, shown link.Shown) string {
-	ranges := ""
-	if len(shown.Ranges) > 0 {
-		ranges = " (ranges: " + link.JoinReasons(list(shown.Ranges[:min(len(shown.Ranges), 50)])) + ")"
+// AskApproval adds to a reason the command that approves the link, and the ranges that an approval would cover.
+func AskApproval(id link.ID, why string, ranges []netip.Prefix) string {
+	text := fmt.Sprintf("%s. An operator can run: peerage approve %s", why, id)
+	if len(ranges) == 0 {
+		return text
 	}
-	return fmt.Sprintf("%s. An operator can run: peerage approve %s%s", why, p.out.ID, ranges)
-}
-
-func (w World) unknownUnits(who string) string {
-	why := "the config has no `organization`"
-	if w.Config.Organization != nil {
-		_, err := w.Facts.Organization()
-		why = fmt.Sprint(err)
-	}
-	return fmt.Sprintf("%s names an OU or the organization, whose accounts are unknown: %s", who, why)
-}
-
-// cause names who withdrew what the link rested on.
-func (p *planner) cause(pt *petition, wish link.Wish) string {
-	was := p.record.Memory.Wish
-	for i, party := range pt.parties {
-		if was.Asks[i] && !wish.Asks[i] || p.key.Kind == link.Peering && was.Consents[i] && !wish.Consents[i] {
-			return string(party.Account)
-		}
-	}
-	return byConfig
+	return fmt.Sprintf("%s (ranges: %s)", text, list.Text(ranges[:min(len(ranges), maxRangesShown)]))
 }

@@ -1,129 +1,161 @@
 package plan
 
 import (
-	"errors"
-	"fmt"
 	"net/netip"
 	"slices"
 
 	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/world"
 )
 
-// neighbour is a VPC that the link joins to the one whose rules are being planned.
-type neighbour struct {
+// Neighbour is a VPC that the link joins to the one whose rules are being planned.
+type Neighbour struct {
 	network.Place
-	managed bool
-	// ranges are those routed over the link.
-	ranges []netip.Prefix
-	// unready keeps the rules that name the neighbour, and adds none: its attachment is being made or changed.
-	unready bool
-	// noGroups says why a rule cannot name the neighbour's groups, by direction; empty if it can.
-	noGroups func(egress bool) string
+	Managed bool
+	// Ranges are the neighbour's that are routed over the link.
+	Ranges []netip.Prefix
+	// Unready keeps the rules that name the neighbour, and adds none, because its own link is being made or changed.
+	Unready bool
+	// NoInboundGroups and NoOutboundGroups say why such a rule cannot name a group of the neighbour. They are empty if it can.
+	NoInboundGroups, NoOutboundGroups string
 }
 
-// rules plans the rules that a VPC's security groups ask for, as far as they name these neighbours.
-func (p *planner) rules(vpc network.Place, neighbours []neighbour, later bool) error {
-	groups, err := p.Facts.Groups(vpc)
+func (n Neighbour) whyNoGroups(egress bool) string {
+	if egress {
+		return n.NoOutboundGroups
+	}
+	return n.NoInboundGroups
+}
+
+// groupRules plans the rules of one security group.
+type groupRules struct {
+	*Builder
+	vpc      network.Place
+	group    network.Group
+	deferred bool
+	// planned is there because two tags may ask for one rule.
+	planned map[network.Rule]bool
+}
+
+// Rules plans the rules that a VPC's security groups ask for, as far as they name these neighbours.
+// It returns an error if any of the groups has a bad tag. `deferred` says that the link cannot take rules yet.
+func (b *Builder) Rules(vpc network.Place, neighbours []Neighbour, deferred bool) error {
+	groups, err := b.Facts.Groups(vpc)
 	if err != nil {
 		return err
 	}
 	for _, group := range groups {
 		tags := intent.ParseGroup(group.Tags)
 		if len(tags.Problems) > 0 {
-			return errors.New(tagProblem(vpc.At(group.ID), tags.Problems[0]))
+			return world.BadTag(vpc.At(group.ID), tags.Problems[0])
 		}
-		for _, rule := range tags.Rules {
+		g := groupRules{Builder: b, vpc: vpc, group: group, deferred: deferred, planned: map[network.Rule]bool{}}
+		for _, tag := range tags.Rules {
 			for _, n := range neighbours {
-				t := link.Resource{Type: link.Rule, Of: vpc, In: group.ID, Rule: network.Rule{Egress: rule.Egress, Ports: rule.Ports}}
-				p.ruleFor(link.Change{Op: link.Add, Resource: t, Phase: link.PhaseRules, Tags: p.creationTags(), Deferred: later}, group, rule, n)
+				if tag.Peer.Names(n.Place) {
+					g.planRanges(tag, n)
+				} else {
+					g.planGroupReference(tag, n)
+				}
 			}
 		}
 	}
 	return nil
 }
 
-func (p *planner) ruleFor(c link.Change, group network.Group, rule intent.Rule, n neighbour) {
-	if rule.Peer.Names(n.Place) {
-		for _, r := range n.ranges {
-			c.Rule.Range, c.Rule.Ports = r, forRange(rule.Ports, r)
-			p.rule(c, group, n)
-		}
-		return
-	}
-	c.Rule.Peer, c.Target = rule.Peer.ID, string(n.Account)
-	switch inside, err := p.hasGroup(n, rule.Peer); {
-	case err != nil:
-		p.problem("%v", err)
-		p.keepAll(link.Rule)
-	case !inside:
-	case n.noGroups(rule.Egress) == "":
-		p.rule(c, group, n)
-	default:
-		if _, found := ruleIn(group, c.Rule); !found { // another link between the two VPCs may carry it
-			p.problem("%s on %s names %s, but %s. Name its VPC instead: %s", rule.Key, c.Of.At(c.In), rule.Peer.ID, n.noGroups(rule.Egress), n.Place)
-		}
+// planRanges is for a tag that names the neighbour itself. It gets one rule for each range.
+func (g groupRules) planRanges(tag intent.Rule, n Neighbour) {
+	for _, r := range n.Ranges {
+		g.planRule(network.Rule{Egress: tag.Egress, Ports: portsFor(r, tag.Ports), Range: r}, "", n)
 	}
 }
 
-// hasGroup reports whether a reference names a group of the neighbour. Of an external one, only the account can tell.
-func (p *planner) hasGroup(n neighbour, ref network.Ref) (bool, error) {
+// planGroupReference is for a tag that may name one of the neighbour's groups.
+func (g groupRules) planGroupReference(tag intent.Rule, n Neighbour) {
+	inNeighbour, err := g.hasGroup(n, tag.Peer)
+	if err != nil {
+		g.Problem("%v", err)
+		g.WantAll(link.Rule)
+		return
+	}
+	if !inNeighbour {
+		return
+	}
+	rule := network.Rule{Egress: tag.Egress, Ports: tag.Ports, Peer: tag.Peer.ID}
+	whyNot := n.whyNoGroups(tag.Egress)
+	switch {
+	case whyNot == "":
+		g.planRule(rule, n.Account, n)
+	case !g.group.Has(rule): // if it is there, another link between the two VPCs carries it
+		g.Problem("%s on %s names %s, but %s. Name its VPC instead: %s", tag.Key, g.vpc.At(g.group.ID), tag.Peer.ID, whyNot, n.Place)
+	}
+}
+
+// hasGroup reports whether a reference names a group of the neighbour. For an external neighbour, the account has to do.
+func (g groupRules) hasGroup(n Neighbour, ref network.Ref) (bool, error) {
 	if ref.ID.Kind() != network.KindGroup || !ref.Within(n.Scope) {
 		return false, nil
 	}
-	if !n.managed {
+	if !n.Managed {
 		return ref.Account != "", nil
 	}
-	groups, err := p.Facts.Groups(n.Place)
-	return slices.ContainsFunc(groups, func(g network.Group) bool { return g.ID == ref.ID }), err
+	groups, err := g.Facts.Groups(n.Place)
+	return slices.ContainsFunc(groups, func(group network.Group) bool { return group.ID == ref.ID }), err
 }
 
-func (p *planner) rule(c link.Change, group network.Group, n neighbour) {
-	if p.wanted[c.Resource] && slices.ContainsFunc(p.out.Changes, func(o link.Change) bool { return o.Resource == c.Resource }) {
-		return // two tags ask for one rule
+// planRule plans one rule. The account is that of the group which the rule names, if it names one.
+func (g groupRules) planRule(rule network.Rule, account network.Account, n Neighbour) {
+	if g.planned[rule] {
+		return
 	}
-	_, claimed := p.claims[c.Resource]
-	needed, going := p.heldByOthers(c.Resource)
-	switch existing, found := ruleIn(group, c.Rule); {
-	case going:
-		p.wanted[c.Resource] = true
-		p.busy = append(p.busy, fmt.Sprintf("another link is revoking %s", c.Resource))
-	case !found && n.unready:
-	case !found:
-		p.add(c)
-	case existing.Description != network.RuleMark: // the owner's own; prune drops any claim
-	case claimed:
-		p.have(c.Resource, c.Target)
-	case needed && !p.wanted[c.Resource]:
-		p.wanted[c.Resource] = true
-		p.out.Keep = append(p.out.Keep, link.Claim{Resource: c.Resource, Stage: link.Made, Target: c.Target, At: p.Now})
+	resource := link.Resource{Type: link.Rule, Of: g.vpc, In: g.group.ID, Rule: rule}
+	others := g.otherUsers(resource)
+	exists := g.group.Has(rule)
+	switch {
+	case others.revoking:
+		g.Want(resource)
+		g.Busy("another link is revoking %s", resource)
+	case !exists && n.Unready:
+		return
+	case !exists:
+		g.Add(link.Change{Op: link.Add, Resource: resource, Phase: link.PhaseRules, Target: string(account), Tags: g.CreationTags(), Deferred: g.deferred})
+	case !g.group.HasMarked(rule):
+		// The rule is the owner's own. It is not named, so pruning drops any claim on it.
+	case g.Own.Claimed(resource):
+		g.Have(resource, string(account))
+	case others.need:
+		// Another link made the rule. Claiming it too keeps it in place when that link goes.
+		g.Want(resource)
+		g.keep(link.Claim{Resource: resource, Stage: link.Made, Target: string(account), At: g.Now})
 	}
+	g.planned[rule] = true
 }
 
-// heldByOthers reports whether another link needs a rule, and whether one is revoking it.
-func (p *planner) heldByOthers(t link.Resource) (needed, going bool) {
-	for _, other := range p.others(t.Of) {
-		for _, held := range other.Uses.Rules {
-			if held.Group == t.In && held.Rule == t.Rule {
-				needed, going = needed || !held.Deleting, going || held.Deleting
+// ruleUsers says what other links do with a rule.
+type ruleUsers struct{ need, revoking bool }
+
+func (b *Builder) otherUsers(rule link.Resource) ruleUsers {
+	var users ruleUsers
+	for _, other := range b.OtherLinks(rule.Of) {
+		for _, used := range other.Uses.Rules {
+			switch {
+			case used.Group != rule.In || used.Rule != rule.Rule:
+			case used.Deleting:
+				users.revoking = true
+			default:
+				users.need = true
 			}
 		}
 	}
-	return needed, going
+	return users
 }
 
-// forRange turns icmp into icmpv6 for an IPv6 range.
-func forRange(ports network.Ports, r netip.Prefix) network.Ports {
+// portsFor turns icmp into icmpv6 for an IPv6 range.
+func portsFor(r netip.Prefix, ports network.Ports) network.Ports {
 	if ports.Protocol == "icmp" && network.IsIPv6(r) {
 		ports.Protocol = "icmpv6"
 	}
 	return ports
-}
-
-func ruleIn(group network.Group, rule network.Rule) (network.GroupRule, bool) {
-	if i := slices.IndexFunc(group.Rules, func(r network.GroupRule) bool { return r.Rule == rule }); i >= 0 {
-		return group.Rules[i], true
-	}
-	return network.GroupRule{}, false
 }

@@ -2,64 +2,62 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/peerage/peerage/internal/link"
 )
 
-// withdrawal says why a link goes, and how.
-type withdrawal struct {
-	// then is the state once nothing is left.
-	then       link.State
-	why, cause string
-	// atOnce skips the grace period, and exempt the removal brake.
-	atOnce, exempt bool
-}
-
 // withdraw removes all that the link owns, on every side that can be reached.
-func (p *planner) withdraw(pt *petition, w withdrawal) {
-	p.out.Memory.Shown = pt.shown
-	w.atOnce, w.exempt = w.atOnce || pt.dead, w.exempt || pt.dead
-	if len(p.claims) > 0 && !p.tearDown(w) {
-		return
+// It takes several plans: the grace period, then the removals, and last the one that finds nothing left.
+func (b *Builder) withdraw(v Verdict, retirers Retirers) Outcome {
+	if !b.Own.Anything() {
+		return b.forget(v)
 	}
-	wish := pt.wish(p.record.Memory.Wish)
-	p.out.State, p.out.Reason = w.then, w.why
-	p.out.Memory = link.Memory{Connection: p.out.Memory.Connection, Wish: wish, Shown: pt.shown}
-	if w.then == link.Removed {
-		p.out.Memory = link.Memory{}
+	removal := b.startRemoval(v)
+	if graceEnds := removal.Since.Add(b.Config.Timing.Grace); !v.SkipGrace && b.Now.Before(graceEnds) {
+		reason := fmt.Sprintf("%s. The link stays untouched until %s, in case that was a mistake", v.Reason, graceEnds.Format(time.RFC3339))
+		return Outcome{State: link.Removing, Reason: reason}
 	}
-	orders := &p.out.Orders
-	orders.Rejected = orders.Rejected || orders.Disconnect && wish.Any()
-	orders.Disconnect, orders.Approval = false, nil
+	b.prune(retirers)
+	b.plan.Due = b.HasChanges() && !v.SkipBrake && !removal.Passed
+	switch {
+	case b.HasChanges() || len(b.busy) > 0:
+		b.Replan()
+		reasons := slices.Concat([]string{v.Reason}, b.busy)
+		return Outcome{State: link.Removing, Reason: link.JoinReasons(reasons...)}
+	case len(b.problems) > 0:
+		reasons := slices.Concat([]string{v.Reason, "the removal is not finished"}, b.problems)
+		return Outcome{State: link.Blocked, Reason: link.JoinReasons(reasons...)}
+	}
+	return b.forget(v)
 }
 
-// tearDown plans the removal of the link's claims, and reports whether nothing is left to do.
-func (p *planner) tearDown(w withdrawal) bool {
-	removal := link.Removal{Since: p.Now, Cause: w.cause}
-	if p.record.Memory.Removal != nil {
-		removal = *p.record.Memory.Removal
+// startRemoval remembers since when and why the link is being removed, unless an earlier run has.
+func (b *Builder) startRemoval(v Verdict) link.Removal {
+	removal := link.Removal{Since: b.Now, Cause: v.Cause}
+	if earlier := b.Record.Memory.Removal; earlier != nil {
+		removal = *earlier
 	} else {
-		p.doubts = append(p.doubts, w.why)
+		b.plan.newWithdrawal = v.Reason
 	}
-	removal.Passed = removal.Passed || p.AllowRemovals
-	p.out.Memory.Removal = &removal
-	if due := removal.Since.Add(p.Config.Timing.Grace); !w.atOnce && p.Now.Before(due) {
-		p.out.State = link.Removing
-		p.out.Reason = fmt.Sprintf("%s. The link stays untouched until %s, in case that was a mistake", w.why, due.Format(time.RFC3339))
-		return false
+	removal.Passed = removal.Passed || b.options.AllowRemovals
+	b.Memory.Removal = &removal
+	return removal
+}
+
+// forget ends a withdrawal. The link keeps only what an operator needs in order to approve it later.
+func (b *Builder) forget(v Verdict) Outcome {
+	if v.State == link.Removed {
+		b.Memory = link.Memory{}
+	} else {
+		b.Memory = link.Memory{Connection: b.Memory.Connection, Wish: v.Wish, Shown: b.Memory.Shown}
 	}
-	p.prune()
-	p.out.Due = !w.exempt && !removal.Passed && len(p.out.Changes) > 0
-	switch {
-	case p.out.Due && removal.Held > 0:
-		p.out.Hold(removal.Held)
-	case len(p.out.Changes)+len(p.busy) > 0:
-		p.out.State, p.out.Reason, p.out.Again = link.Removing, link.JoinReasons(append([]string{w.why}, p.busy...)...), true
-	case len(p.problems) > 0:
-		p.out.State, p.out.Reason = link.Blocked, link.JoinReasons(append([]string{w.why, "the removal is not finished"}, p.problems...)...)
-	default:
-		return true
+	orders := &b.plan.Orders
+	if orders.Disconnect && v.Wish.Any() {
+		orders.Rejected = true // or the tags that still ask would bring the link straight back
 	}
-	return false
+	orders.Disconnect = false
+	orders.Approval = nil
+	return v.Outcome
 }

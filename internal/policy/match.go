@@ -26,6 +26,14 @@ func If(known bool) Maybe {
 	return No
 }
 
+// Or returns the answer, or the fallback if the answer is unknown.
+func (m Maybe) Or(fallback bool) bool {
+	if m == Unknown {
+		return fallback
+	}
+	return m == Yes
+}
+
 // Party is one side of a link: a VPC, a gateway, or just an account.
 type Party struct {
 	network.Place

@@ -10,7 +10,8 @@ import (
 	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
-	"github.com/peerage/peerage/internal/plan"
+	"github.com/peerage/peerage/internal/plan/planner"
+	"github.com/peerage/peerage/internal/world"
 )
 
 // MaxAdoptions is how many targets one run takes, so that it ends within the Resolve state's time.
@@ -38,7 +39,9 @@ func (r *run) adopt(ctx context.Context, in intent.Input) error {
 		return &BadInput{fmt.Sprintf("adopt takes 1 to %d targets, each an id with its link. Run: peerage adopt ID --apply", MaxAdoptions)}
 	}
 	refusals := make([]string, len(targets))
-	err = r.each(ctx, len(targets), func(i int, w plan.World) { refusals[i] = plan.Adoption(w, targets[i].Link, targets[i].ID).Refusal })
+	err = r.each(ctx, len(targets), func(i int, w world.World) {
+		refusals[i] = planner.TryAdoption(w, targets[i].Link, targets[i].ID).Refusal
+	})
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/peerage/peerage/internal/atlas"
 	"github.com/peerage/peerage/internal/intent"
-	"github.com/peerage/peerage/internal/plan"
+	"github.com/peerage/peerage/internal/world"
 )
 
 // atlas answers with an atlas.Map.
@@ -19,7 +19,7 @@ func (r *run) atlas(ctx context.Context, in intent.Input) error {
 	}
 	r.readBy = r.Clock.Now().Add(readingTime)
 	var m atlas.Map
-	if err = r.one(ctx, func(w plan.World) { m = atlas.Survey(w, records) }); err != nil {
+	if err = r.one(ctx, func(w world.World) { m = atlas.Survey(w, records) }); err != nil {
 		return err
 	}
 	for _, failure := range r.store.Failures() {

@@ -9,7 +9,7 @@ import (
 	"github.com/peerage/peerage/internal/doctor"
 	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/network"
-	"github.com/peerage/peerage/internal/plan"
+	"github.com/peerage/peerage/internal/world"
 )
 
 // DoctorArgs says which account to check. With none, every managed one is. The answer is a doctor.Report.
@@ -27,7 +27,7 @@ func (r *run) doctor(ctx context.Context, in intent.Input) error {
 	}
 	var findings []doctor.Finding
 	var accounts []network.Account
-	if err = r.one(ctx, func(w plan.World) { accounts, findings = managedAccounts(w) }); err != nil {
+	if err = r.one(ctx, func(w world.World) { accounts, findings = managedAccounts(w) }); err != nil {
 		return err
 	}
 	if args.Account != "" {
@@ -45,7 +45,7 @@ func (r *run) doctor(ctx context.Context, in intent.Input) error {
 	return respond(ctx, r, doctor.Report{Config: r.Config.Digest, Findings: doctor.Merge(findings)})
 }
 
-func managedAccounts(w plan.World) (accounts []network.Account, findings []doctor.Finding) {
+func managedAccounts(w world.World) (accounts []network.Account, findings []doctor.Finding) {
 	scopes, err := w.Scopes()
 	for _, scope := range scopes {
 		accounts = append(accounts, scope.Account)

@@ -9,7 +9,7 @@ import (
 	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
-	"github.com/peerage/peerage/internal/plan"
+	"github.com/peerage/peerage/internal/world"
 )
 
 // All stands for every connection or link in HandoverArgs.
@@ -70,16 +70,16 @@ func (r *run) propose(ctx context.Context, what string) (answer HandoverAnswer, 
 		return answer, err
 	}
 	proposals := make([]handover.Proposal, len(targets))
-	if err = r.each(ctx, len(targets), func(i int, w plan.World) { proposals[i] = handover.Propose(w, targets[i]) }); err != nil {
+	if err = r.each(ctx, len(targets), func(i int, w world.World) { proposals[i] = handover.Propose(w, targets[i]) }); err != nil {
 		return answer, err
 	}
 	var draft *handover.Draft
-	if err = r.one(ctx, func(w plan.World) { draft = handover.NewDraft(w, proposals) }); err != nil {
+	if err = r.one(ctx, func(w world.World) { draft = handover.NewDraft(w, proposals) }); err != nil {
 		return answer, err
 	}
 	draft.Suppose(r.store)
 	tried := make([]handover.Proposal, len(targets))
-	err = r.each(ctx, len(targets), func(i int, w plan.World) { tried[i] = draft.Try(w, i) })
+	err = r.each(ctx, len(targets), func(i int, w world.World) { tried[i] = draft.Try(w, i) })
 	draft.Proposals = tried
 	return HandoverAnswer{Proposals: tried, YAML: draft.YAML()}, err
 }
@@ -93,11 +93,11 @@ func (r *run) targets(ctx context.Context, what string) (_ []handover.Target, er
 		}
 	}
 	var scopes []network.Scope
-	if err = r.one(ctx, func(w plan.World) { scopes, _ = w.Scopes() }); err != nil { // failed reads are reported from the store
+	if err = r.one(ctx, func(w world.World) { scopes, _ = w.Scopes() }); err != nil { // failed reads are reported from the store
 		return nil, err
 	}
 	found := make([][]handover.Target, len(scopes))
-	if err = r.each(ctx, len(scopes), func(i int, w plan.World) { found[i] = handover.Find(w, scopes[i], only) }); err != nil {
+	if err = r.each(ctx, len(scopes), func(i int, w world.World) { found[i] = handover.Find(w, scopes[i], only) }); err != nil {
 		return nil, err
 	}
 	targets := handover.Distinct(slices.Concat(found...))
@@ -135,7 +135,7 @@ func (r *run) export(ctx context.Context, records []*link.Record, which string) 
 		}
 	}
 	exports := make([]handover.Export, len(chosen))
-	return exports, r.each(ctx, len(chosen), func(i int, w plan.World) {
+	return exports, r.each(ctx, len(chosen), func(i int, w world.World) {
 		id := chosen[i].Key.ID()
 		exports[i] = handover.Owned(w, chosen[i], func(t link.Resource) bool { return keeper[t] != id })
 	})

@@ -10,6 +10,9 @@ import (
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan"
+	"github.com/peerage/peerage/internal/plan/planner"
+	"github.com/peerage/peerage/internal/plan/transit"
+	"github.com/peerage/peerage/internal/world"
 )
 
 // survey is a set of links with their plans. It only nominates: changes come from reads under a link's lease.
@@ -36,7 +39,7 @@ func newSurvey() *survey {
 func (r *run) extend(ctx context.Context, s *survey, vpcs []network.Place, keys []link.Key) error {
 	vpcs = slices.DeleteFunc(slices.Clone(vpcs), func(vpc network.Place) bool { seen := s.examined[vpc]; s.examined[vpc] = true; return seen })
 	found := make([][]link.Key, len(vpcs))
-	if err := r.each(ctx, len(vpcs), func(i int, w plan.World) { found[i] = linksOf(w, vpcs[i], !r.Everything) }); err != nil {
+	if err := r.each(ctx, len(vpcs), func(i int, w world.World) { found[i] = linksOf(w, vpcs[i], !r.Everything) }); err != nil {
 		return err
 	}
 	keys = slices.DeleteFunc(slices.Concat(keys, slices.Concat(found...)), func(key link.Key) bool {
@@ -47,9 +50,9 @@ func (r *run) extend(ctx context.Context, s *survey, vpcs []network.Place, keys 
 	})
 	first := len(s.links)
 	s.links = append(s.links, make([]surveyed, len(keys))...)
-	return r.each(ctx, len(keys), func(i int, w plan.World) {
+	return r.each(ctx, len(keys), func(i int, w world.World) {
 		l := &s.links[first+i]
-		l.Plan = plan.Link(w, keys[i])
+		l.Plan = planner.Link(w, keys[i], plan.Options{})
 		l.record, _ = w.Facts.Record(l.ID)
 		// DNS attributes take calls for each VPC, so they are read last, and only if the link has no other work.
 		others := slices.DeleteFunc(slices.Clone(w.Facts.Missing), func(q facts.Query) bool { return q.Topic == facts.DNS })
@@ -60,16 +63,16 @@ func (r *run) extend(ctx context.Context, s *survey, vpcs []network.Place, keys 
 }
 
 // linksOf lists a VPC's links: those that the ledger has, those that its tags ask for, and with `declared`, those that operators do.
-func linksOf(w plan.World, at network.Place, declared bool) (keys []link.Key) {
+func linksOf(w world.World, at network.Place, declared bool) (keys []link.Key) {
 	entries, _ := w.Facts.Entries(link.OwnerAt(at))
 	for _, e := range entries {
 		keys = append(keys, e.Key)
 	}
-	found, _ := w.Discover(at) // failed reads are reported from the store
+	found, _ := planner.AskedBy(w, at) // failed reads are reported from the store
 	if declared && w.Manages(at.Scope) {
 		vpcs, _ := w.Facts.VPCs(at)
 		for i := range vpcs {
-			found = append(found, w.DiscoverDeclared(&vpcs[i])...)
+			found = append(found, planner.Declared(w, &vpcs[i])...)
 		}
 	}
 	return append(keys, keysOf(found)...)
@@ -143,7 +146,7 @@ func (r *run) brake(ctx context.Context, s *survey, allowed int) error {
 		for _, l := range due[cause] {
 			switch {
 			case count <= allowed:
-				l.job.Allow, l.Again = true, true
+				l.job.Allow, l.Replan = true, true
 			case l.Held() && !r.Everything: // only a sweep sees all that are standing
 			case l.Held() || gone+count > r.Config.MaxRemovals:
 				l.job.Hold = count
@@ -174,7 +177,7 @@ func (r *run) waves(ctx context.Context, s *survey) (first, second []Job, err er
 		}
 	}
 	var dependants []link.Key
-	err = r.one(ctx, func(w plan.World) { dependants = dependantsOf(w, s, gateways) })
+	err = r.one(ctx, func(w world.World) { dependants = dependantsOf(w, s, gateways) })
 	for _, key := range dependants {
 		if id := key.ID(); !queued[id] {
 			second, queued[id] = append(second, Job{Link: &key, Cause: r.Cause}), true
@@ -183,7 +186,7 @@ func (r *run) waves(ctx context.Context, s *survey) (first, second []Job, err er
 	return first, second, err
 }
 
-func dependantsOf(w plan.World, s *survey, gateways []network.Place) (keys []link.Key) {
+func dependantsOf(w world.World, s *survey, gateways []network.Place) (keys []link.Key) {
 	for _, gateway := range gateways {
 		entries, _ := w.Facts.Entries(link.OwnerAt(gateway))
 		for _, e := range entries {
@@ -196,7 +199,7 @@ func dependantsOf(w plan.World, s *survey, gateways []network.Place) (keys []lin
 				keys = append(keys, l.Key)
 			}
 		}
-		for _, f := range w.DiscoverStaticRoutes() {
+		for _, f := range (transit.Kind{}).Declared(w, nil) {
 			if f.Key.Gateway == gateway {
 				keys = append(keys, f.Key)
 			}

@@ -12,6 +12,8 @@ import (
 	"github.com/peerage/peerage/internal/ledger"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/plan"
+	"github.com/peerage/peerage/internal/plan/peering"
+	"github.com/peerage/peerage/internal/world"
 )
 
 // linkOrder carries out an order that names a link by its id.
@@ -80,7 +82,7 @@ func (r *run) pairOf(ctx context.Context, entry config.Peering) (found plan.Foun
 			return found, err
 		}
 	}
-	err = r.one(ctx, func(w plan.World) { found = w.DiscoverPair(entry) })
+	err = r.one(ctx, func(w world.World) { found = peering.ForEntry(w, entry) })
 	return found, err
 }
 
@@ -99,7 +101,7 @@ func (r *run) undeclare(ctx context.Context, name string, key link.Key) (dropped
 		if d.Link == "" && d.Name != name {
 			entry, err := r.parseDeclaration(d)
 			if err == nil {
-				err = r.one(ctx, func(w plan.World) { d.Link = w.DiscoverPair(entry).Key.ID() })
+				err = r.one(ctx, func(w world.World) { d.Link = peering.ForEntry(w, entry).Key.ID() })
 			}
 			if err != nil {
 				return dropped, err

@@ -10,6 +10,8 @@ import (
 	"github.com/peerage/peerage/internal/ledger"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/plan"
+	"github.com/peerage/peerage/internal/plan/planner"
+	"github.com/peerage/peerage/internal/world"
 )
 
 const (
@@ -26,9 +28,8 @@ func (t *task) solver() *solver {
 // think plans the link on the record that the step has open.
 func (t *task) think(ctx context.Context, s *solver) (p plan.Plan, err error) {
 	s.store.Put(facts.Query{Topic: facts.Record, Name: string(t.ID)}, &facts.Answer{Record: t.open.Record})
-	err = s.one(ctx, func(w plan.World) {
-		w.AllowRemovals = t.Job.Allow
-		p = plan.Link(w, t.key)
+	err = s.one(ctx, func(w world.World) {
+		p = planner.Link(w, t.key, plan.Options{AllowRemovals: t.Job.Allow})
 	})
 	return p, err
 }
@@ -61,10 +62,10 @@ func (t *task) plan(ctx context.Context) error {
 		if failure != nil && len(p.Changes) == 0 { // with changes, what can be done is done first
 			return failure
 		}
-		if p.Doubts != "" && p.Doubts != t.Doubts {
+		if p.Doubts() != "" && p.Doubts() != t.Doubts {
 			return t.readAgain(ctx, p)
 		}
-		p.Again = p.Again || failure != nil
+		p.Replan = p.Replan || failure != nil
 		if err = t.brake(ctx, &p); err == nil {
 			err = t.commit(ctx, p, s.store)
 		}
@@ -81,7 +82,7 @@ func (t *task) plan(ctx context.Context) error {
 
 // readAgain has a second read confirm what the plan takes to be gone, since EC2's reads can be stale.
 func (t *task) readAgain(ctx context.Context, p plan.Plan) error {
-	t.Doubts = p.Doubts
+	t.Doubts = p.Doubts()
 	if t.Passes >= maxPasses {
 		t.State, t.Reason, t.Again, t.Next = link.Working, "EC2's answers keep changing", true, nextRecord
 		return nil
@@ -170,7 +171,7 @@ func (t *task) adopt(p plan.Plan) {
 		}
 	}
 	t.State, t.Reason, t.Activating, t.Planned, t.Doubts, t.Waits = p.State, p.Reason, p.Activating, t.Clock.Now(), "", 0
-	t.Again = len(t.Changes) > changesPerPass || p.Again && (len(t.Changes) > 0 || !refused || p.State == link.Working)
+	t.Again = len(t.Changes) > changesPerPass || p.Replan && (len(t.Changes) > 0 || !refused || p.State == link.Working)
 	t.Changes = t.Changes[:min(len(t.Changes), changesPerPass)]
 	t.Next = t.firstPhase(link.Phases[0])
 	if t.Activating && (t.Next == nextRecord || link.PhaseAccept.Before(link.Phase(t.Next))) {

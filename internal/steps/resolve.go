@@ -11,7 +11,7 @@ import (
 	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
-	"github.com/peerage/peerage/internal/plan"
+	"github.com/peerage/peerage/internal/world"
 )
 
 // staleWait is how many seconds EC2 gets to show what an event says.
@@ -90,14 +90,14 @@ func (r *run) event(ctx context.Context) error {
 }
 
 func (r *run) manages(ctx context.Context, scope network.Scope) (managed bool, err error) {
-	err = r.one(ctx, func(w plan.World) { managed = w.Manages(scope) })
+	err = r.one(ctx, func(w world.World) { managed = w.Manages(scope) })
 	return managed, err
 }
 
 // look is the Look state: it nominates the links of the VPCs that a hint points at.
 func (r *run) look(ctx context.Context) error {
 	var t touched
-	if err := r.one(ctx, func(w plan.World) { t = touchedBy(w, r.Hint.Scope, r.Hint.Resources) }); err != nil {
+	if err := r.one(ctx, func(w world.World) { t = touchedBy(w, r.Hint.Scope, r.Hint.Resources) }); err != nil {
 		return err
 	}
 	if said := r.Hint.Tags; said != nil && r.Tries == 0 && (!t.found || !maps.Equal(intent.Own(said), intent.Own(t.tags))) {
@@ -118,7 +118,7 @@ type touched struct {
 }
 
 // touchedBy finds the VPCs that resources belong to. If it finds none, as after a deletion, it takes the whole scope.
-func touchedBy(w plan.World, scope network.Scope, resources []network.ID) (t touched) {
+func touchedBy(w world.World, scope network.Scope, resources []network.ID) (t touched) {
 	all, _ := w.Facts.VPCs(scope.At("")) // failed reads are reported by the links that they concern
 	for _, id := range resources {
 		t.add(w, scope, id, all)
@@ -141,7 +141,7 @@ func touchedBy(w plan.World, scope network.Scope, resources []network.ID) (t tou
 	return t
 }
 
-func (t *touched) add(w plan.World, scope network.Scope, id network.ID, all []network.VPC) {
+func (t *touched) add(w world.World, scope network.Scope, id network.ID, all []network.VPC) {
 	whole := scope.At("")
 	switch id.Kind() {
 	case network.KindVPC:
@@ -183,7 +183,7 @@ func (t *touched) match(is bool, vpc network.Place, tags network.Tags) {
 }
 
 // addSpokes finds an attachment from the gateway's side, and has the scope's gateways' static routes checked.
-func (t *touched) addSpokes(w plan.World, scope network.Scope, id network.ID) {
+func (t *touched) addSpokes(w world.World, scope network.Scope, id network.ID) {
 	for _, n := range w.Config.Transit {
 		if gateway, _ := w.GatewayFor(n, scope.Region); gateway.Scope == scope {
 			t.keys = append(t.keys, link.StaticRoutes(gateway))

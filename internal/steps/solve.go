@@ -10,7 +10,7 @@ import (
 	"github.com/peerage/peerage/internal/facts"
 	"github.com/peerage/peerage/internal/ledger"
 	"github.com/peerage/peerage/internal/link"
-	"github.com/peerage/peerage/internal/plan"
+	"github.com/peerage/peerage/internal/world"
 )
 
 // solver reads what pure code asks for, until it asks for nothing more.
@@ -24,7 +24,7 @@ type solver struct {
 
 // each calls decide(0) to decide(n-1), and calls each again until it had every fact that it asked for.
 // A failed AWS read is such a fact. A failed ledger read is an error.
-func (s *solver) each(ctx context.Context, n int, decide func(i int, w plan.World)) error {
+func (s *solver) each(ctx context.Context, n int, decide func(i int, w world.World)) error {
 	open := make([]int, n)
 	for i := range open {
 		open[i] = i
@@ -35,7 +35,7 @@ func (s *solver) each(ctx context.Context, n int, decide func(i int, w plan.Worl
 		now := s.Clock.Now()
 		open = slices.DeleteFunc(open, func(i int) bool {
 			view := s.store.View()
-			decide(i, plan.World{Config: s.Config, Facts: view, Now: now})
+			decide(i, world.World{Config: s.Config, Facts: view, Now: now})
 			for _, q := range view.Missing {
 				if !asked[q] {
 					asked[q], missing = true, append(missing, q)
@@ -50,8 +50,8 @@ func (s *solver) each(ctx context.Context, n int, decide func(i int, w plan.Worl
 	return nil
 }
 
-func (s *solver) one(ctx context.Context, decide func(w plan.World)) error {
-	return s.each(ctx, 1, func(_ int, w plan.World) { decide(w) })
+func (s *solver) one(ctx context.Context, decide func(w world.World)) error {
+	return s.each(ctx, 1, func(_ int, w world.World) { decide(w) })
 }
 
 var ledgerTopics = []facts.Topic{facts.Organization, facts.Declared, facts.Record, facts.Entries, facts.Location}

@@ -8,7 +8,8 @@ import (
 	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
-	"github.com/peerage/peerage/internal/plan"
+	"github.com/peerage/peerage/internal/plan/planner"
+	"github.com/peerage/peerage/internal/world"
 )
 
 // StatusJob is a VPC whose status tag may be out of date.
@@ -26,7 +27,7 @@ const unknownDigest = "-"
 func (s *Steps) writesStatus() bool { return s.Config.StatusTags && !s.Config.Observe }
 
 // managedVPC returns a VPC that Peerage can read.
-func managedVPC(w plan.World, at network.Place) (network.VPC, bool) {
+func managedVPC(w world.World, at network.Place) (network.VPC, bool) {
 	if !w.Manages(at.Scope) {
 		return network.VPC{}, false
 	}
@@ -42,7 +43,7 @@ func tagDigest(vpc network.VPC) string {
 }
 
 // currentDigest is empty if the VPC's tables cannot be read.
-func currentDigest(w plan.World, vpc network.VPC) string {
+func currentDigest(w world.World, vpc network.VPC) string {
 	tables, err := w.Facts.Tables(vpc.Place)
 	if err != nil {
 		return ""
@@ -69,7 +70,7 @@ func (r *run) examineStaleEnds(ctx context.Context, s *survey) error {
 		return nil
 	}
 	var stale []network.Place
-	err := r.one(ctx, func(w plan.World) {
+	err := r.one(ctx, func(w world.World) {
 		stale = nil
 		for i := range s.links {
 			for _, end := range s.links[i].Key.Ends {
@@ -104,7 +105,7 @@ func (r *run) statusJobs(ctx context.Context, s *survey, jobs []Job) ([]StatusJo
 	}
 	places := slices.SortedFunc(maps.Keys(running), network.Place.Compare)
 	all := make([]StatusJob, len(places))
-	err := r.each(ctx, len(places), func(i int, w plan.World) {
+	err := r.each(ctx, len(places), func(i int, w world.World) {
 		all[i] = StatusJob{}
 		vpc, ok := managedVPC(w, places[i])
 		entries, _ := w.Facts.Entries(link.OwnerAt(places[i]))
@@ -113,7 +114,7 @@ func (r *run) statusJobs(ctx context.Context, s *survey, jobs []Job) ([]StatusJo
 		}
 		job := StatusJob{VPC: vpc.Place, Was: tagDigest(vpc)}
 		if s.examined[vpc.Place] {
-			if _, err := w.Discover(vpc.Place); err == nil {
+			if _, err := planner.AskedBy(w, vpc.Place); err == nil {
 				job.Digest = currentDigest(w, vpc)
 			}
 		}
@@ -127,7 +128,7 @@ func (r *run) statusJobs(ctx context.Context, s *survey, jobs []Job) ([]StatusJo
 // writeStatuses writes the tags that differ. One that cannot be written is a problem, and stops nothing.
 func (r *run) writeStatuses(ctx context.Context) error {
 	vpcs, digests := make([]network.VPC, len(r.Statuses)), make([]string, len(r.Statuses))
-	err := r.each(ctx, len(vpcs), func(i int, w plan.World) {
+	err := r.each(ctx, len(vpcs), func(i int, w world.World) {
 		job := r.Statuses[i]
 		vpcs[i], _ = managedVPC(w, job.VPC)
 		digests[i] = job.Digest

@@ -8,7 +8,8 @@ import (
 	"github.com/peerage/peerage/internal/ledger"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
-	"github.com/peerage/peerage/internal/plan"
+	"github.com/peerage/peerage/internal/plan/planner"
+	"github.com/peerage/peerage/internal/world"
 )
 
 const (
@@ -57,7 +58,7 @@ func (r *run) sweepOnce(ctx context.Context, allowRemovals int) error {
 		}
 	}
 	vpcs, scopes, err := r.everyVPC(ctx)
-	if err == nil && scopes > plan.SearchLimit {
+	if err == nil && scopes > world.SearchLimit {
 		err = r.Ledger.SetLocations(ctx, vpcs, func(s network.Scope) bool {
 			answer := r.store.Get(facts.Query{Topic: facts.VPCs, Scope: s})
 			return answer != nil && answer.Err == nil
@@ -82,7 +83,7 @@ func (r *run) sweepOnce(ctx context.Context, allowRemovals int) error {
 // everyVPC lists the VPCs of every managed scope, and counts the scopes.
 func (r *run) everyVPC(ctx context.Context) (vpcs []network.Place, scopes int, err error) {
 	r.Everything, r.readBy = true, r.Clock.Now().Add(readingTime)
-	err = r.one(ctx, func(w plan.World) {
+	err = r.one(ctx, func(w world.World) {
 		all, _ := w.Scopes() // failed reads are reported from the store
 		vpcs, scopes = nil, len(all)
 		for _, scope := range all {
@@ -106,7 +107,7 @@ func (r *run) surveyEverything(ctx context.Context, s *survey, vpcs []network.Pl
 	}
 	r.store.PutLedger(records)
 	var keys []link.Key
-	if err = r.one(ctx, func(w plan.World) { keys = keysOf(w.DiscoverDeclared(nil)) }); err != nil {
+	if err = r.one(ctx, func(w world.World) { keys = keysOf(planner.Declared(w, nil)) }); err != nil {
 		return err
 	}
 	for _, record := range records {

@@ -5,8 +5,8 @@ import (
 	"errors"
 
 	"github.com/peerage/peerage/internal/intent"
-	"github.com/peerage/peerage/internal/plan"
 	"github.com/peerage/peerage/internal/why"
+	"github.com/peerage/peerage/internal/world"
 )
 
 // why answers with a why.Answer.
@@ -22,7 +22,7 @@ func (r *run) why(ctx context.Context, in intent.Input) error {
 	r.store.Wide, r.readBy = false, r.Clock.Now().Add(readingTime)
 	var answer why.Answer
 	var failure error
-	if err = r.one(ctx, func(w plan.World) { answer, failure = why.Trace(w, question) }); err != nil {
+	if err = r.one(ctx, func(w world.World) { answer, failure = why.Trace(w, question) }); err != nil {
 		return err
 	}
 	if bad, ok := errors.AsType[*why.BadQuestion](failure); ok {

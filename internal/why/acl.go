@@ -5,6 +5,7 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 )
 
@@ -42,7 +43,7 @@ func (t *tracer) ownACL(l leg, d direction) []Hop {
 func (t *tracer) acl(l leg, vpc network.Place, subnet network.ID, d direction) Hop {
 	_, peer := l.sides(d)
 	acls, err := t.Facts.ACLs(vpc)
-	acl, found := first(acls, func(a network.ACL) bool { return slices.Contains(a.Subnets, subnet) })
+	acl, found := list.Find(acls, func(a network.ACL) bool { return slices.Contains(a.Subnets, subnet) })
 	if t.read(err) && !found {
 		t.read(fmt.Errorf("AWS listed no network ACL for %s, though every subnet has one. Try again", vpc.At(subnet)))
 	}
@@ -88,7 +89,7 @@ func deniedReply(entries []network.ACLEntry, l leg) (port int32, found bool) {
 	for _, e := range entries {
 		ports = append(ports, e.From, e.To+1)
 	}
-	return first(ports, func(port int32) bool {
+	return list.Find(ports, func(port int32) bool {
 		return lowestEphemeral <= port && port <= highestPort && !deciding(entries, Traffic{l.traffic.Protocol, port}).Allow
 	})
 }
@@ -116,7 +117,7 @@ func adviseACL(l leg, at network.Place, acl network.ACL, d direction, before int
 
 // narrowest returns the range that was asked about: a subnet's, or one address.
 func (e *end) narrowest() netip.Prefix {
-	if block, found := first(e.subnet.Blocks, func(p netip.Prefix) bool { return p.Contains(e.Address) }); found && e.whole {
+	if block, found := list.Find(e.subnet.Blocks, func(p netip.Prefix) bool { return p.Contains(e.Address) }); found && e.whole {
 		return block
 	}
 	return netip.PrefixFrom(e.Address, e.Address.BitLen())

@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 )
 
@@ -32,7 +34,7 @@ func (t *tracer) adviseRoute(l leg, table network.ID) Advice {
 }
 
 func createRoute(l leg, table network.ID, flag string, target network.ID) Advice {
-	block, _ := first(l.to.vpc.Blocks, func(b netip.Prefix) bool { return b.Contains(l.to.Address) })
+	block, _ := list.Find(l.to.vpc.Blocks, func(b netip.Prefix) bool { return b.Contains(l.to.Address) })
 	return command(l.from.VPC.Scope, "create-route --route-table-id %s --destination-%scidr-block %s %s %s", table, l.to.familyFlag(), block, flag, target)
 }
 
@@ -40,7 +42,7 @@ func createRoute(l leg, table network.ID, flag string, target network.ID) Advice
 func (t *tracer) adviseOwnPeering(l leg, table network.ID) Advice {
 	peerings, err := t.Facts.Peerings(l.from.VPC.Scope)
 	t.read(err)
-	p, found := first(peerings, func(p network.Peering) bool { return p.State == network.PeeringActive && p.Joins(l.from.VPC, l.to.VPC) })
+	p, found := list.Find(peerings, func(p network.Peering) bool { return p.State == network.PeeringActive && p.Joins(l.from.VPC, l.to.VPC) })
 	if !found {
 		return Advice{}
 	}
@@ -58,7 +60,7 @@ func (t *tracer) adviseSharedGateway(l leg, table network.ID) Advice {
 		if far.State.Ended() {
 			continue
 		}
-		if e, found := first(t.entries(l.from), func(e link.Entry) bool { return e.Key.Gateway.ID == far.Gateway }); found && t.record(e.Key) != nil {
+		if e, found := list.Find(t.entries(l.from), func(e link.Entry) bool { return e.Key.Gateway.ID == far.Gateway }); found && t.record(e.Key) != nil {
 			return t.adviseLinkRoute(l, t.record(e.Key), table)
 		}
 		if _, attached := t.attachment(l.from.VPC, far.Gateway); attached {
@@ -74,14 +76,23 @@ func (t *tracer) adviseLinkRoute(l leg, r *link.Record, table network.ID) Advice
 		return t.troubled(r)
 	}
 	routed := slices.ContainsFunc(r.Claims, func(c link.Claim) bool { return c.Type == link.Route && c.In == table })
-	if advice := t.adviseSubnets(r, l.from, l.to, "its table gets no routes"); advice.Fix != "" && !routed {
+	if advice := t.adviseSubnets(r, l.from, "its table gets no routes"); advice.Fix != "" && !routed {
 		return advice
 	}
-	if n := t.networkOf(r.Key.Gateway); r.Key.Kind == link.Transit && n.Name != "" &&
-		!slices.ContainsFunc(n.Destinations, func(d network.Destination) bool { return holds(t.ranges(l.from.VPC.Scope, d), l.to.Address) }) {
+	if n, leftOut := t.networkLeavingOut(l, r.Key.Gateway); leftOut {
 		return Advice{Link: shown(r), Fix: fmt.Sprintf("Add a range that holds %s to transit.%s.destinations in the config", l.to.Address, n.Name)}
 	}
-	return cmp.Or(t.adviseOffer(r, l.to, l.from), t.troubled(r), t.adviseSync(r))
+	return cmp.Or(t.adviseOffer(r, l.to), t.troubled(r), t.adviseSync(r))
+}
+
+// networkLeavingOut returns a gateway's network if none of its destinations has the far end's address.
+func (t *tracer) networkLeavingOut(l leg, gateway network.Place) (n config.Network, leftOut bool) {
+	if gateway.ID == "" {
+		return n, false
+	}
+	n = t.networkOf(gateway)
+	covers := func(d network.Destination) bool { return contains(t.ranges(l.from.VPC.Scope, d), l.to.Address) }
+	return n, n.Name != "" && !slices.ContainsFunc(n.Destinations, covers)
 }
 
 // adviseNewLink is for two VPCs that no link joins. A wish that never became a link may be why.
@@ -102,7 +113,7 @@ func (t *tracer) adviseNewLink(l leg) Advice {
 		}
 	}
 	for _, ends := range [][2]*end{{l.from, l.to}, {l.to, l.from}} {
-		if tag, asks := first(t.tagsOf(ends[0]).Peers, func(p intent.Peer) bool { return ends[1].is(p.Ref) }); asks {
+		if tag, asks := list.Find(t.tagsOf(ends[0]).Peers, func(p intent.Peer) bool { return ends[1].is(p.Ref) }); asks {
 			return fix("%s on %s asks for the link, but the ledger has none. Run: peerage sync, and then: peerage status --vpc %s", tag.Key, ends[0].VPC, ends[0].VPC.ID)
 		}
 	}
@@ -118,9 +129,9 @@ func overlapAdvice(l leg) Advice {
 
 // adviseWrongRoute is for a route that leads nowhere, or to the wrong place.
 func (t *tracer) adviseWrongRoute(l leg, table network.ID, route network.Route) Advice {
-	thing := link.Resource{Type: link.Route, Of: l.from.VPC, In: table, Destination: route.Destination}
+	resource := link.Resource{Type: link.Route, Of: l.from.VPC, In: table, Destination: route.Destination}
 	if r := t.joining(l.from, l.to); r != nil {
-		if _, ours := r.Claims.Find(thing); ours || r.State != link.Connected {
+		if _, ours := r.Claims.Find(resource); ours || r.State != link.Connected {
 			return cmp.Or(t.troubled(r), t.adviseSync(r))
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 )
 
@@ -34,8 +35,8 @@ func (t *tracer) ends(q Question) (src, dst *end, err error) {
 		return nil, nil, bad("neither %s nor %s is in a VPC that Peerage manages. Check them, and `accounts` and `regions` in the config", src.addresses[0], dst.addresses[0])
 	}
 	for _, family := range []func(netip.Addr) bool{netip.Addr.Is4, netip.Addr.Is6} {
-		src.Address, _ = first(src.addresses, family)
-		dst.Address, _ = first(dst.addresses, family)
+		src.Address, _ = list.Find(src.addresses, family)
+		dst.Address, _ = list.Find(dst.addresses, family)
 		if src.Address.IsValid() && dst.Address.IsValid() {
 			t.introduce(src)
 			t.introduce(dst)
@@ -73,7 +74,7 @@ func search[T any](t *tracer, ref network.Ref, in func(network.Scope) ([]T, erro
 			continue
 		}
 		items, failure := in(scope)
-		if found, ok := first(items, func(x T) bool { return id(x) == ref.ID }); ok {
+		if found, ok := list.Find(items, func(x T) bool { return id(x) == ref.ID }); ok {
 			return found, scope, nil
 		}
 		searched, err = true, cmp.Or(err, failure)
@@ -142,7 +143,7 @@ func (t *tracer) atAddress(target Target) (*end, error) {
 func (t *tracer) findSubnet(e *end) error {
 	subnets, err := t.Facts.Subnets(e.vpc.Place)
 	var found bool
-	if e.subnet, found = first(subnets, func(s network.Subnet) bool { return holds(s.Blocks, e.addresses[0]) }); err == nil && !found {
+	if e.subnet, found = list.Find(subnets, func(s network.Subnet) bool { return contains(s.Blocks, e.addresses[0]) }); err == nil && !found {
 		return bad("%s is in no subnet of %s. Check the address", e.addresses[0], e.vpc.Place)
 	}
 	return err
@@ -171,7 +172,7 @@ func (t *tracer) vpcsWith(target Target) ([]network.VPC, error) {
 	case named && len(vpcs) == 0:
 		return nil, bad("%s names no VPC that Peerage manages, nor a peer of one. Check it, or give the address alone", network.Quote(target.Ref.String()))
 	}
-	vpcs = slices.DeleteFunc(vpcs, func(v network.VPC) bool { return !holds(v.Blocks, target.Address) })
+	vpcs = slices.DeleteFunc(vpcs, func(v network.VPC) bool { return !contains(v.Blocks, target.Address) })
 	if named && len(vpcs) == 0 {
 		return nil, bad("%s is not inside %s. Check the address and the VPC", target.Address, network.Quote(target.Ref.String()))
 	}

@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 )
 
@@ -15,7 +16,7 @@ func carries(s network.AttachmentState) bool {
 func (t *tracer) attachment(vpc network.Place, gateway network.ID) (network.Attachment, bool) {
 	attachments, err := t.Facts.Attachments(vpc)
 	t.read(err)
-	return first(attachments, func(a network.Attachment) bool { return a.Gateway == gateway && !a.State.Ended() })
+	return list.Find(attachments, func(a network.Attachment) bool { return a.Gateway == gateway && !a.State.Ended() })
 }
 
 func (t *tracer) overGateway(l leg, sent Hop, route network.Route) way {
@@ -25,7 +26,7 @@ func (t *tracer) overGateway(l leg, sent Hop, route network.Route) way {
 	}
 	gateways, err := t.Facts.Gateways(l.from.VPC.Scope)
 	t.read(err)
-	gateway, seen := first(gateways, func(g network.Gateway) bool { return g.ID == route.Target })
+	gateway, seen := list.Find(gateways, func(g network.Gateway) bool { return g.ID == route.Target })
 	if !seen {
 		gateway = t.unshared(route.Target, l.from.VPC.Region)
 	}
@@ -71,7 +72,7 @@ func (t *tracer) enter(l leg, in network.Attachment, gateway network.Place) []Ho
 	if !carries(in.State) {
 		return []Hop{l.hop(Stopped, at, "attachment %s is %s", in.ID, in.State).with(t.adviseAttachment(l.from, in, gateway))}
 	}
-	door, found := first(t.attachedSubnets(l.from.VPC, in), func(s network.Subnet) bool { return s.Zone == zone })
+	door, found := list.Find(t.attachedSubnets(l.from.VPC, in), func(s network.Subnet) bool { return s.Zone == zone })
 	if !found {
 		return []Hop{l.hop(Stopped, at, "attachment %s has no subnet in %s, the zone of %s", in.ID, zone, l.from.Subnet).with(t.adviseZone(l.from, in, gateway))}
 	}
@@ -116,8 +117,8 @@ func (t *tracer) cross(l leg, in network.Attachment, gateway network.Place) []Ho
 	tables, tablesErr := t.Facts.GatewayTables(gateway)
 	t.read(spokesErr)
 	t.read(tablesErr)
-	seat, _ := first(spokes, func(s network.Spoke) bool { return s.Attachment == in.ID })
-	table, associated := first(tables, func(g network.GatewayTable) bool { return g.ID == seat.Table })
+	seat, _ := list.Find(spokes, func(s network.Spoke) bool { return s.Attachment == in.ID })
+	table, associated := list.Find(tables, func(g network.GatewayTable) bool { return g.ID == seat.Table })
 	if !associated || seat.Moving {
 		return []Hop{l.hop(Stopped, gateway, "gateway %s has no route table associated with %s", gateway.ID, in.ID).with(t.adviseAssociation(l.from, in, gateway))}
 	}
@@ -126,7 +127,7 @@ func (t *tracer) cross(l leg, in network.Attachment, gateway network.Place) []Ho
 		name += " (" + network.Quote(table.Name) + ")"
 	}
 	route, found := t.bestRoute(at, table.Routes, l.to)
-	out, _ := first(spokes, func(s network.Spoke) bool { return s.Attachment == route.Target })
+	out, _ := list.Find(spokes, func(s network.Spoke) bool { return s.Attachment == route.Target })
 	sent := l.hop(Flows, at, "%s sends %s to %s of %s", name, route.Destination, route.Target, out.Resource.ID)
 	switch {
 	case !found:
@@ -154,7 +155,7 @@ func (t *tracer) forwards(spoke network.Spoke, to *end) bool {
 	}
 	attachments, err := t.Facts.Attachments(vpc)
 	t.read(err)
-	a, _ := first(attachments, func(a network.Attachment) bool { return a.ID == spoke.Attachment })
+	a, _ := list.Find(attachments, func(a network.Attachment) bool { return a.ID == spoke.Attachment })
 	return slices.ContainsFunc(a.Subnets, func(subnet network.ID) bool {
 		table := t.tableOf(vpc, subnet)
 		route, found := t.bestRoute(table.at, table.Routes, to)

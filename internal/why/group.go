@@ -117,7 +117,7 @@ func (t *tracer) adviseGroup(l leg, d direction, owner network.Scope, groups []n
 			case r.Peer.ID.Kind() == network.KindGroup && over.noGroups[d] != "":
 				return Advice{Link: shown(joining), Fix: fmt.Sprintf("%s, but %s. Name its VPC instead: %s", tag, over.noGroups[d], peer.VPC)}
 			default:
-				return cmp.Or(t.troubled(joining), t.adviseOffer(joining, peer, own), t.adviseSync(joining))
+				return cmp.Or(t.troubled(joining), t.adviseOffer(joining, peer), t.adviseSync(joining))
 			}
 		}
 	}

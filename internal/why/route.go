@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 )
 
@@ -127,7 +128,7 @@ func (t *tracer) blackhole(l leg, sent Hop, route network.Route, why string) Hop
 func (t *tracer) overPeering(l leg, sent Hop, route network.Route) way {
 	peerings, err := t.Facts.Peerings(l.from.VPC.Scope)
 	t.read(err)
-	p, found := first(peerings, func(p network.Peering) bool { return p.ID == route.Target })
+	p, found := list.Find(peerings, func(p network.Peering) bool { return p.ID == route.Target })
 	at, far := l.from.VPC.At(p.ID), p.Requester
 	if far.Place == l.from.VPC {
 		far = p.Accepter
@@ -139,7 +140,7 @@ func (t *tracer) overPeering(l leg, sent Hop, route network.Route) way {
 		return way{hops: []Hop{t.blackhole(l, sent, route, "which is "+string(p.State))}}
 	case far.Place != l.to.VPC && (l.to.VPC.ID != "" || len(far.Blocks) > 0):
 		how := "and a peering carries nothing on beyond its far VPC"
-		if holds(far.Blocks, l.to.Address) {
+		if contains(far.Blocks, l.to.Address) {
 			how = "which has " + l.to.Address.String() + " too"
 		}
 		return way{hops: []Hop{sent, l.hop(Stopped, at, "peering %s leads to %s, %s", p.ID, far.Place, how).with(t.adviseWrongRoute(l, sent.Resource, route))}}

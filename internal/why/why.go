@@ -11,7 +11,7 @@ import (
 
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
-	"github.com/peerage/peerage/internal/plan"
+	"github.com/peerage/peerage/internal/world"
 )
 
 // Verdict is what becomes of a packet, at one hop or on its whole way.
@@ -79,7 +79,7 @@ func (e *BadQuestion) Error() string { return e.Message }
 func bad(format string, args ...any) error { return &BadQuestion{fmt.Sprintf(format, args...)} }
 
 type tracer struct {
-	plan.World
+	world.World
 	scopes []network.Scope
 	notes  []string
 	err    error
@@ -93,7 +93,7 @@ type leg struct {
 }
 
 // Trace answers a question. An error is a *BadQuestion, or a read that failed or is yet to be made.
-func Trace(w plan.World, q Question) (Answer, error) {
+func Trace(w world.World, q Question) (Answer, error) {
 	t := &tracer{World: w}
 	if t.scopes, t.err = w.Scopes(); t.err != nil {
 		return Answer{}, t.err
@@ -173,13 +173,6 @@ func (h Hop) with(a Advice) Hop {
 func fix(format string, args ...any) Advice { return Advice{Fix: fmt.Sprintf(format, args...)} }
 
 // first returns the first item that fits.
-func first[T any](items []T, fits func(T) bool) (item T, found bool) {
-	if i := slices.IndexFunc(items, fits); i >= 0 {
-		return items[i], true
-	}
-	return item, false
-}
-
-func holds(ranges []netip.Prefix, addr netip.Addr) bool {
+func contains(ranges []netip.Prefix, addr netip.Addr) bool {
 	return slices.ContainsFunc(ranges, func(p netip.Prefix) bool { return p.Contains(addr) })
 }

@@ -15,10 +15,10 @@ import (
 	"github.com/peerage/peerage/internal/handover"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
-	"github.com/peerage/peerage/internal/plan"
 	"github.com/peerage/peerage/internal/sandbox"
 	"github.com/peerage/peerage/internal/steps"
 	"github.com/peerage/peerage/internal/why"
+	"github.com/peerage/peerage/internal/world"
 	"github.com/peerage/peerage/test/rig"
 )
 
@@ -76,7 +76,7 @@ func readOrganization(t *testing.T) {
 // forgetAVPC deletes a VPC in an organization so large that the sweep keeps an index of them.
 func forgetAVPC(t *testing.T) {
 	r := rig.New(t)
-	for i := range plan.SearchLimit {
+	for i := range world.SearchLimit {
 		r.Account(network.Account(fmt.Sprint(500000000000 + i)))
 	}
 	r.Configure("organization: {id: o-ab12cd34ef}")

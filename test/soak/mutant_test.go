@@ -28,12 +28,11 @@ var mutants = []mutant{
 		"{ return t.confirm(r, attempts), nil }", "{ t.announce(r, attempts); return t.confirm(r, attempts), nil }",
 	}},
 	{"ownership-of-routes", "internal/link/claim.go", []string{"return target == c.Target ||", "return true ||"}},
-	{"ownership-of-connections", "internal/plan/connection.go", []string{
-		"} else if r.adopting() && c.State == network.PeeringActive {", "} else if c.State == network.PeeringActive {",
-		"r.have(connectionOf(r.sides[r.requester()].Place), r.target())", "t := connectionOf(c.Requester.Place); r.claims[t] = link.Claim{Resource: t}; r.have(t, r.target())",
+	{"ownership-of-connections", "internal/plan/peering/connections.go", []string{
+		"	return claim, c.own.Owns(requested, plan.Connection{ID: p.ID, Tags: tags, Live: p.State.Live()})", "	return claim, tags != nil || true",
 	}},
 	{"consent", "internal/policy/decide.go", []string{" && r.Wish.Consents[1-i]", ""}},
-	{"make-before-break", "internal/plan/prune.go", []string{"p.retireRouteIn(tables[i].Routes, c, link.PhaseRemoveRoutes)", "p.retireRouteIn(tables[i].Routes, c, link.PhaseDNS)"}},
+	{"make-before-break", "internal/plan/routes.go", []string{"c.Matches, link.PhaseRemoveRoutes)", "c.Matches, link.PhaseDNS)"}},
 }
 
 // mutate returns the text of the mutant's file.

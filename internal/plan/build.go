@@ -1,0 +1,78 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/peerage/peerage/internal/link"
+)
+
+// MaxClaims is how many routes and rules one link may have, so that its record fits one ledger item.
+const MaxClaims = 5000
+
+// CarryOut builds, freezes or withdraws the link, as the verdict says.
+func (b *Builder) CarryOut(v Verdict, l Link) Outcome {
+	b.Memory = v.Memory
+	switch v.Action {
+	case Admit:
+		return b.build(l)
+	case Withdraw:
+		return b.withdraw(v, l.Retirers())
+	case Freeze:
+	}
+	return b.freeze(v.Outcome)
+}
+
+// frozen is an error that freezes the link in a state other than blocked.
+type frozen Outcome
+
+func (f frozen) Error() string { return f.Reason }
+
+// FreezeAs returns the error with which Link.Build leaves the link as it is, in the given state.
+// A link that is frozen as working is planned again shortly.
+func FreezeAs(state link.State, reason string) error { return frozen{State: state, Reason: reason} }
+
+// build makes the second and third moves.
+func (b *Builder) build(l Link) Outcome {
+	built, err := l.Build()
+	if f, ok := errors.AsType[frozen](err); ok {
+		return b.freeze(Outcome(f))
+	}
+	if err == nil && len(b.wanted) > MaxClaims {
+		err = fmt.Errorf("the link needs %d routes and rules, and one link may have %d. "+
+			"Offer fewer, wider ranges with peerage:cidrs, or pick fewer tables with peerage:subnets", len(b.wanted), MaxClaims)
+	}
+	if err != nil {
+		return b.freeze(Outcome{State: link.Blocked, Reason: err.Error()})
+	}
+	b.prune(l.Retirers())
+	hasDeferred := slices.ContainsFunc(b.plan.Changes, func(c link.Change) bool { return c.Deferred })
+	if hasDeferred || len(b.busy) > 0 {
+		b.Replan()
+	}
+	return outcomeOf(built, b.busy, b.problems)
+}
+
+// outcomeOf returns how a built link stands, given what its kind said, what AWS is still doing and what the link lacks.
+func outcomeOf(built Outcome, busy, problems []string) Outcome {
+	switch {
+	case len(busy) > 0:
+		return Outcome{State: link.Working, Reason: link.JoinReasons(slices.Concat(busy, problems)...)}
+	case len(problems) > 0:
+		return Outcome{State: link.Degraded, Reason: link.JoinReasons(append(slices.Clone(problems), built.Reason)...)}
+	}
+	return Outcome{State: cmp.Or(built.State, link.Connected), Reason: built.Reason}
+}
+
+// freeze discards what was planned so far. It leaves the link as it is, but for rules that their owner has plainly withdrawn.
+func (b *Builder) freeze(outcome Outcome) Outcome {
+	b.plan.Changes = nil
+	b.plan.Keep = nil
+	b.plan.Drop = nil
+	b.plan.Activating = false
+	b.plan.Replan = outcome.State == link.Working
+	b.revokeUntagged()
+	return outcome
+}

@@ -1,0 +1,89 @@
+package planner
+
+import (
+	"cmp"
+
+	"github.com/peerage/peerage/internal/intent"
+	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
+	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/plan"
+	"github.com/peerage/peerage/internal/world"
+)
+
+// AskedBy returns the links that a VPC asks for or is asked for, and a notice for each bad tag
+// on it, its subnets or its groups. An error says that a read failed, so that some may be missing.
+func AskedBy(w world.World, at network.Place) ([]plan.Found, error) {
+	vpc := w.End(at)
+	if !vpc.Reachable() || vpc.Tags.Disabled {
+		return nil, vpc.Err
+	}
+	found, firstErr := badTags(w, vpc)
+	for _, info := range link.Kinds {
+		more, err := kinds[info.Kind].AskedBy(w, vpc)
+		found = append(found, more...)
+		firstErr = cmp.Or(firstErr, err)
+	}
+	return found, firstErr
+}
+
+func badTags(w world.World, vpc world.End) ([]plan.Found, error) {
+	var notices []plan.Found
+	report := func(on network.ID, problems []intent.Problem) {
+		for _, problem := range problems {
+			key := link.BadTag(vpc.Place, on, problem.Source)
+			notices = append(notices, plan.Notice(key, link.Blocked, world.BadTag(vpc.At(on), problem).Error()))
+		}
+	}
+	report(vpc.ID, vpc.Tags.Problems)
+	subnets, subnetsErr := w.Facts.Subnets(vpc.Place)
+	for _, subnet := range subnets {
+		report(subnet.ID, intent.ParseSubnet(subnet.Tags).Problems)
+	}
+	groups, groupsErr := w.Facts.Groups(vpc.Place)
+	for _, group := range groups {
+		report(group.ID, intent.ParseGroup(group.Tags).Problems)
+	}
+	return notices, cmp.Or(subnetsErr, groupsErr)
+}
+
+// Declared returns the links that the config and manual starts ask for.
+// Given a VPC, it leaves out those that an event in that VPC cannot change.
+func Declared(w world.World, only *network.VPC) []plan.Found {
+	var found []plan.Found
+	for _, info := range link.Kinds {
+		found = append(found, kinds[info.Kind].Declared(w, only)...)
+	}
+	return found
+}
+
+// TouchedBy returns what an event about a connection, an attachment or the like concerns.
+func TouchedBy(w world.World, resource network.Place) plan.Touched {
+	var all plan.Touched
+	for _, info := range link.Kinds {
+		touched := kinds[info.Kind].TouchedBy(w, resource)
+		all.VPCs = append(all.VPCs, touched.VPCs...)
+		all.Links = append(all.Links, touched.Links...)
+		all.Found = all.Found || touched.Found
+	}
+	return all
+}
+
+// noticeOutcome says how a notice stands. It lasts as long as the search that made it still finds it.
+func noticeOutcome(w world.World, record *link.Record) plan.Outcome {
+	found, err := searchAgain(w, record.Key)
+	if notice, stillFound := list.Find(found, func(f plan.Found) bool { return f.Key.Same(record.Key) }); stillFound {
+		return notice.Outcome
+	}
+	if err != nil && record.State != link.Removed {
+		return plan.Outcome{State: link.Blocked, Reason: err.Error()}
+	}
+	return plan.Outcome{State: link.Removed, Reason: "no longer applies"}
+}
+
+func searchAgain(w world.World, notice link.Key) ([]plan.Found, error) {
+	if notice.Form == link.FormUnmetDeclaration {
+		return Declared(w, nil), nil
+	}
+	return AskedBy(w, notice.VPC())
+}

@@ -1,0 +1,96 @@
+// Package planner is the way in to planning: it finds the links that are asked for, and plans each with
+// the package of its kind. `peerage plan`, the sweep and a link's own run all come through here.
+package planner
+
+import (
+	"fmt"
+
+	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/plan"
+	"github.com/peerage/peerage/internal/plan/peering"
+	"github.com/peerage/peerage/internal/plan/share"
+	"github.com/peerage/peerage/internal/plan/transit"
+	"github.com/peerage/peerage/internal/world"
+)
+
+// kinds has the planner of each kind in link.Kinds.
+var kinds = map[link.Kind]plan.Kind{
+	link.Peering: peering.Kind{},
+	link.Transit: transit.Kind{},
+	link.Share:   share.Kind{},
+}
+
+// Link plans one link.
+func Link(w world.World, key link.Key, options plan.Options) plan.Plan {
+	p := followingOrders(w, w.RecordOf(key), options)
+	p.Basis = p.Memory.Basis
+	if w.Config.Observe {
+		return observed(p)
+	}
+	return p
+}
+
+// followingOrders plans a link as its operators' orders say. An order to adopt is used up by the first plan that sees it.
+func followingOrders(w world.World, record *link.Record, options plan.Options) plan.Plan {
+	if err := record.Unsupported(); err != nil {
+		return plan.Unchanged(record, plan.Outcome{State: link.Blocked, Reason: err.Error()})
+	}
+	var p plan.Plan
+	switch {
+	case record.Orders.Release:
+		p = release(w, record)
+	case record.Orders.Paused:
+		reason := fmt.Sprintf("paused, and left exactly as it is. Resume with: peerage resume %s", record.Key.ID())
+		p = plan.Unchanged(record, plan.Outcome{State: record.State, Reason: reason})
+	case record.Orders.Adopt != "":
+		p = adopt(w, record)
+	default:
+		p = byKind(w, record, options)
+	}
+	p.Orders.Adopt = ""
+	return p
+}
+
+// byKind plans a link as if this were its record, and as if it were neither paused nor to be released.
+func byKind(w world.World, record *link.Record, options plan.Options) plan.Plan {
+	if record.Key.IsNotice() {
+		return plan.Unchanged(record, noticeOutcome(w, record))
+	}
+	b := plan.NewBuilder(w, record, options)
+	return b.Finish(kinds[record.Key.Kind].Plan(b))
+}
+
+// observed turns a plan into a report, for `mode: observe`.
+func observed(p plan.Plan) plan.Plan {
+	if len(p.Changes) == 0 {
+		return p
+	}
+	if !p.State.NeedsPerson() {
+		p.State = link.Waiting
+	}
+	p.Reason = link.JoinReasons(fmt.Sprintf("mode is observe, so %d changes are not made; `peerage plan` lists them", len(p.Changes)), p.Reason)
+	p.Observed = true
+	p.Activating = false
+	p.Replan = false
+	p.Due = false
+	return p
+}
+
+// Activation says how far the connection that a link's run has accepted has come.
+func Activation(w world.World, record *link.Record) (plan.Activation, error) {
+	if kind, polled := kinds[record.Key.Kind].(plan.Activator); polled {
+		return kind.Activation(w, record)
+	}
+	return plan.Activation{Active: true}, nil
+}
+
+// Dependants returns the links to run after the `running` ones. `planned` are all the links that were looked at.
+func Dependants(w world.World, running, planned []plan.Plan) []link.Key {
+	var keys []link.Key
+	for _, info := range link.Kinds {
+		if kind, ok := kinds[info.Kind].(plan.Interdependent); ok {
+			keys = append(keys, kind.Dependants(w, running, planned)...)
+		}
+	}
+	return keys
+}

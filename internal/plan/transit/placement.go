@@ -1,0 +1,95 @@
+package transit
+
+import (
+	"slices"
+
+	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/network"
+)
+
+// askedPlacement turns the segment's table names into ids.
+func (s spoke) askedPlacement() (link.Placement, error) {
+	associate, err := s.gateway.tableNamed(s.Segment.Associate)
+	if err != nil {
+		return link.Placement{}, err
+	}
+	var propagate []network.ID
+	for _, name := range s.Segment.Propagate {
+		table, err := s.gateway.tableNamed(name)
+		if err != nil {
+			return link.Placement{}, err
+		}
+		propagate = append(propagate, table)
+	}
+	slices.Sort(propagate)
+	placement := link.Placement{Segment: s.SegmentName, Associate: associate, Propagate: slices.Compact(propagate), Blocks: s.blocks(), Since: s.Now}
+	if s.alreadyHas(placement) {
+		placement.Since = s.Record.Memory.Placement.Since
+	}
+	return placement, nil
+}
+
+// alreadyHas reports whether an earlier run gave the attachment the same tables.
+func (s spoke) alreadyHas(p link.Placement) bool {
+	was := s.Record.Memory.Placement
+	return was != nil && was.Associate == p.Associate && slices.Equal(was.Propagate, p.Propagate)
+}
+
+// reaches reports whether packets from the first attachment find a propagated route to the second.
+func reaches(from, to link.Placement) bool { return slices.Contains(to.Propagate, from.Associate) }
+
+// occupant is another attachment of the gateway, whether Peerage made it or not.
+type occupant struct {
+	link.Placement
+	// vpc is what is attached. It may also be a VPN or another gateway.
+	vpc network.Place
+	// attachment is empty if a link has only reserved the placement.
+	attachment network.ID
+	available  bool
+}
+
+func (s spoke) occupants() []occupant {
+	return occupantsOf(s.gateway, s.OtherLinks(s.Key.Gateway), s.VPC.Place)
+}
+
+// occupantsOf returns every attachment but that of one VPC: as its link has reserved it, or else as the gateway shows it.
+func occupantsOf(g gateway, links []link.Entry, except network.Place) []occupant {
+	var all []occupant
+	linked := map[network.Place]int{}
+	for _, e := range links {
+		if e.Uses.Placement != nil {
+			linked[e.Key.VPC()] = len(all)
+			all = append(all, occupant{Placement: *e.Uses.Placement, vpc: e.Key.VPC()})
+		}
+	}
+	for _, spoke := range g.spokes {
+		if spoke.Resource == except || spoke.State == network.AttachmentDeleting {
+			continue
+		}
+		i, hasLink := linked[spoke.Resource]
+		if !hasLink {
+			i = len(all)
+			all = append(all, occupant{Placement: shownPlacement(g, spoke), vpc: spoke.Resource})
+		}
+		all[i].attachment = spoke.Attachment
+		all[i].available = spoke.State == network.AttachmentAvailable
+	}
+	return all
+}
+
+// shownPlacement reads an attachment's placement from the gateway's tables.
+func shownPlacement(g gateway, spoke network.Spoke) link.Placement {
+	p := link.Placement{Associate: spoke.Table}
+	for _, table := range g.tables {
+		if slices.Contains(table.Propagations, spoke.Attachment) {
+			p.Propagate = append(p.Propagate, table.ID)
+		}
+		for _, route := range table.Routes {
+			if route.Propagated && route.Target == spoke.Attachment {
+				p.Blocks = append(p.Blocks, route.Destination.Range)
+			}
+		}
+	}
+	p.Blocks = network.Sorted(p.Blocks)
+	return p
+}

@@ -1,0 +1,85 @@
+package world
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/peerage/peerage/internal/intent"
+	"github.com/peerage/peerage/internal/list"
+	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/policy"
+)
+
+// End is one side of a link, as far as it can be known: a VPC, a gateway or an account.
+type End struct {
+	policy.Party
+	// VPC and Tags are set only for a VPC that was read.
+	VPC  network.VPC
+	Tags intent.VPC
+	// Gone says why the side no longer exists.
+	Gone string
+	// Err says why the side cannot be read.
+	Err error
+}
+
+// Reachable reports whether the side is managed, exists and can be read.
+func (e End) Reachable() bool { return e.Managed && e.Gone == "" && e.Err == nil }
+
+// End reads a VPC and its tags, if its account is managed.
+func (w World) End(at network.Place) End {
+	e := w.Party(at)
+	if !e.Reachable() {
+		return e
+	}
+	vpcs, err := w.Facts.VPCs(at)
+	switch {
+	case err != nil:
+		e.Err = err
+	case len(vpcs) == 0:
+		e.Gone = fmt.Sprintf("%s does not exist in %s", at.ID, at.Scope)
+	default:
+		e.VPC = vpcs[0]
+		e.Tags = w.tagsOf(e.VPC)
+	}
+	return e
+}
+
+// tagsOf parses a VPC's tags, and adds the checks that need to know which accounts are managed.
+func (w World) tagsOf(vpc network.VPC) intent.VPC {
+	tags := intent.ParseVPC(w.Config, vpc.Scope, vpc.Tags)
+	for _, peer := range slices.Clone(tags.Peers) {
+		err := w.CheckRef(peer.Ref)
+		if err == nil {
+			continue
+		}
+		// One bad item makes its whole tag bad.
+		tags.Problems = append(tags.Problems, intent.Problem{Source: peer.Source, Message: peer.Key + ": " + err.Error()})
+		tags.Peers = slices.DeleteFunc(tags.Peers, func(p intent.Peer) bool { return p.Key == peer.Key })
+	}
+	return tags
+}
+
+// CheckRef returns an error if a reference to a VPC points where Peerage may not look for it.
+func (w World) CheckRef(ref network.Ref) error {
+	unmanagedRegion := ref.Region != "" && !slices.Contains(w.Config.Regions, ref.Region)
+	isSelector := ref.ID == ""
+	dependsOnAccount := unmanagedRegion || isSelector
+	if ref.Account == "" || !dependsOnAccount {
+		return nil
+	}
+	owner := w.Account(ref.Account)
+	switch {
+	case owner.Err != nil || owner.Gone != "":
+		return nil // that is no fault of the reference
+	case owner.Managed && unmanagedRegion:
+		return fmt.Errorf("region %s is not among the managed regions (%s)", ref.Region, list.Text(w.Config.Regions))
+	case !owner.Managed && isSelector:
+		return fmt.Errorf("the selector %q cannot search account %s, which Peerage does not manage. Name the VPC by its id", ref, ref.Account)
+	}
+	return nil
+}
+
+// BadTag returns the error for a tag that cannot be understood.
+func BadTag(on network.Place, problem intent.Problem) error {
+	return fmt.Errorf("bad tag on %s: %s", on, problem.Message)
+}
