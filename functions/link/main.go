@@ -5,6 +5,8 @@ import (
 	"github.com/aws/aws-lambda-go/lambda"
 
 	"github.com/peerage/peerage/internal/function"
+	"github.com/peerage/peerage/internal/steps"
+	"github.com/peerage/peerage/internal/steps/reconcile"
 )
 
-func main() { lambda.Start(function.Steps().LinkFunction) }
+func main() { lambda.Start(steps.Bind(function.Env(), reconcile.Handle)) }

@@ -5,6 +5,8 @@ import (
 	"github.com/aws/aws-lambda-go/lambda"
 
 	"github.com/peerage/peerage/internal/function"
+	"github.com/peerage/peerage/internal/steps"
+	"github.com/peerage/peerage/internal/steps/dispatch"
 )
 
-func main() { lambda.Start(function.Steps().ResolveFunction) }
+func main() { lambda.Start(steps.Bind(function.Env(), dispatch.Handle)) }

@@ -27,12 +27,12 @@ func must[T any](value T, err error) T {
 // swept sweeps an organization, and returns a function that maps it as it then is.
 func swept(t *testing.T, org *sandbox.Org, c *config.Config) func() atlas.Map {
 	hub := local.New("test", c, org, org.DynamoDB(), org.Clock)
-	if err := hub.Steps.Ledger.Create(t.Context()); err != nil {
+	if err := hub.Env.Ledger.Create(t.Context()); err != nil {
 		t.Fatal(err)
 	}
 	must(hub.Run(t.Context(), []byte("{}")))
 	return func() atlas.Map {
-		return must(steps.AnswerOf[atlas.Map](t.Context(), must(hub.Run(t.Context(), []byte(`{"action": "survey"}`))), hub.Steps.Shelf))
+		return must(steps.AnswerOf[atlas.Map](t.Context(), must(hub.Run(t.Context(), []byte(`{"action": "survey"}`))), hub.Env.Shelf))
 	}
 }
 

@@ -13,7 +13,8 @@ import (
 	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
-	"github.com/peerage/peerage/internal/steps"
+	"github.com/peerage/peerage/internal/steps/dispatch"
+	"github.com/peerage/peerage/internal/steps/query"
 )
 
 type adoptFlags struct {
@@ -72,7 +73,7 @@ func (a *app) adopt(ctx context.Context, what string, flags adoptFlags) error {
 	if err != nil {
 		return err
 	}
-	answer, err := ask[steps.HandoverAnswer](ctx, b, request{Action: intent.ActionHandover, Args: steps.HandoverArgs{Adopt: what}})
+	answer, err := ask[query.HandoverAnswer](ctx, b, request{Action: intent.ActionHandover, Args: query.HandoverArgs{Adopt: what}})
 	switch {
 	case err != nil:
 		return err
@@ -92,15 +93,15 @@ func (a *app) adopt(ctx context.Context, what string, flags adoptFlags) error {
 	return exitIf(len(answer.Problems) > 0 || slices.ContainsFunc(answer.Proposals, func(p handover.Proposal) bool { return p.Refusal != "" }), exitNeedsPerson)
 }
 
-func (b *backend) adoptAll(ctx context.Context, found steps.HandoverAnswer, flags adoptFlags) error {
+func (b *backend) adoptAll(ctx context.Context, found query.HandoverAnswer, flags adoptFlags) error {
 	out, by := b.app.out, b.caller(ctx)
 	document := adoptionsDocument{Adoptions: []adoption{}, Problems: found.Problems}
-	for batch := range slices.Chunk(found.Proposals, steps.MaxAdoptions) {
-		var args steps.AdoptArgs
+	for batch := range slices.Chunk(found.Proposals, dispatch.MaxAdoptions) {
+		var args dispatch.AdoptArgs
 		for _, p := range batch {
 			args.Targets = append(args.Targets, p.Target)
 		}
-		answer, err := ask[steps.AdoptAnswer](ctx, b, request{Action: intent.ActionAdopt, Args: args, By: by, Reason: flags.reason})
+		answer, err := ask[dispatch.AdoptAnswer](ctx, b, request{Action: intent.ActionAdopt, Args: args, By: by, Reason: flags.reason})
 		if err != nil {
 			return err
 		}
@@ -154,12 +155,12 @@ func printAdoption(out *screen.Screen, a adoption) {
 	}
 }
 
-// oneOrAll returns a command's one argument, or steps.All for --all.
+// oneOrAll returns a command's one argument, or query.All for --all.
 func oneOrAll(cmd *cobra.Command, args []string, all bool) (string, error) {
 	switch {
 	case all && len(args) == 0:
-		return steps.All, nil
-	case all || len(args) == 0 || network.Trim(args[0]) == "" || args[0] == steps.All:
+		return query.All, nil
+	case all || len(args) == 0 || network.Trim(args[0]) == "" || args[0] == query.All:
 		return "", fmt.Errorf("name one id, or give --all. Usage: %s\n%s", cmd.UseLine(), cmd.Example)
 	}
 	return args[0], nil

@@ -108,7 +108,7 @@ func (b *backend) runHere(dialer cloud.Dialer, db ledger.DynamoDB, clk clock.Clo
 	if b.sandbox != nil {
 		hub.Machine.Seed = 1 // the same file gives the same output
 	}
-	b.ledger, b.cloud, b.shelf, b.clock = hub.Steps.Ledger, hub.Steps.Cloud, hub.Steps.Shelf, clk
+	b.ledger, b.cloud, b.shelf, b.clock = hub.Env.Ledger, hub.Env.Cloud, hub.Env.Shelf, clk
 	b.execute = func(ctx context.Context, input []byte, observe func(runner.Event)) (steps.Run, error) {
 		hub.Machine.Observe = observe
 		output, err := hub.Run(ctx, input)
@@ -123,8 +123,8 @@ func (b *backend) runHere(dialer cloud.Dialer, db ledger.DynamoDB, clk clock.Clo
 func abandon(ctx context.Context, hub *local.Hub) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 20*time.Second)
 	defer cancel()
-	if err := hub.Steps.Abandon(ctx, hub.Machine.Name); err != nil {
-		return fmt.Errorf("interrupted, and the leases could not be released: %w. They expire within %s", err, hub.Steps.Config.Timing.Lease)
+	if err := hub.Abandon(ctx); err != nil {
+		return fmt.Errorf("interrupted, and the leases could not be released: %w. They expire within %s", err, hub.Env.Config.Timing.Lease)
 	}
 	return errors.New("interrupted. The leases are released, and the next run finishes the work")
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/runner"
 	"github.com/peerage/peerage/internal/steps"
+	"github.com/peerage/peerage/internal/steps/query"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -58,7 +59,7 @@ func (a *app) doctor(ctx context.Context, args []string) (report doctor.Report, 
 	if err != nil {
 		return report, err
 	}
-	input, err := b.check(request{Action: intent.ActionDoctor, Args: steps.DoctorArgs{Account: string(account)}})
+	input, err := b.check(request{Action: intent.ActionDoctor, Args: query.DoctorArgs{Account: string(account)}})
 	if err != nil {
 		return report, err
 	}

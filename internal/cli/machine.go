@@ -17,6 +17,7 @@ import (
 	"github.com/peerage/peerage/internal/cloud"
 	"github.com/peerage/peerage/internal/runner"
 	"github.com/peerage/peerage/internal/steps"
+	"github.com/peerage/peerage/statemachine"
 )
 
 // stepFunctions lists the calls that the commands make.
@@ -152,7 +153,7 @@ func (t *trail) take(h types.HistoryEvent, observe func(runner.Event)) {
 	case h.StateEnteredEventDetails != nil:
 		t.state = aws.ToString(h.StateEnteredEventDetails.Name)
 		e.Kind, e.State, e.Document = runner.Entered, t.state, []byte(aws.ToString(h.StateEnteredEventDetails.Input))
-		if t.state == stateRunLinks {
+		if t.state == statemachine.StateRunLinks {
 			run := documentOf[steps.Run](e)
 			t.crowded = run.Started > smallRun && len(run.Jobs) > 0 && run.Jobs[0].Link != nil
 		}

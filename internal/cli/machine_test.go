@@ -19,6 +19,7 @@ import (
 	"github.com/peerage/peerage/internal/sandbox"
 	"github.com/peerage/peerage/internal/sandbox/simclock"
 	"github.com/peerage/peerage/internal/steps"
+	"github.com/peerage/peerage/statemachine"
 )
 
 // fakeEngine plays executions back. Each poll of the root lets the next few events happen.
@@ -90,15 +91,15 @@ func engineWith(links int, namesChildAtOnce bool) *fakeEngine {
 	if namesChildAtOnce {
 		submitted.Output = child
 	}
-	mapExited := exited("root", stateRunLinks, "{}")
+	mapExited := exited("root", statemachine.StateRunLinks, "{}")
 	mapExited.Type = types.HistoryEventTypeMapStateExited
 	return &fakeEngine{
 		read: map[string]int{},
 		end:  sfn.DescribeExecutionOutput{Status: types.ExecutionStatusSucceeded, Output: aws.String(`{"links": ["L"]}`)},
 		events: []happening{
 			entered("root", "Sweep", "{}"),
-			entered("root", stateRunLinks, fmt.Sprintf(`{"started": %d, "jobs": [{"link": {}}]}`, links)),
-			entered("root", stateRunLink, `{"link": {}}`),
+			entered("root", statemachine.StateRunLinks, fmt.Sprintf(`{"started": %d, "jobs": [{"link": {}}]}`, links)),
+			entered("root", statemachine.StateRunLink, `{"link": {}}`),
 			{"root", types.HistoryEvent{TaskSubmittedEventDetails: submitted}},
 			exited("child", "Lease", `{"id": "L", "epoch": 1}`),
 			entered("child", "Routes", "{}"),

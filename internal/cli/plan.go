@@ -13,7 +13,7 @@ import (
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan"
-	"github.com/peerage/peerage/internal/steps"
+	"github.com/peerage/peerage/internal/steps/query"
 )
 
 func (a *app) planCommand() *cobra.Command {
@@ -33,7 +33,7 @@ func (a *app) plan(ctx context.Context, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	answer, err := ask[steps.PlanAnswer](ctx, b, request{Action: intent.ActionPlan})
+	answer, err := ask[query.PlanAnswer](ctx, b, request{Action: intent.ActionPlan})
 	switch {
 	case err != nil:
 		return err
@@ -47,7 +47,7 @@ func (a *app) plan(ctx context.Context, asJSON bool) error {
 	return planStatus(answer)
 }
 
-func planStatus(answer steps.PlanAnswer) error {
+func planStatus(answer query.PlanAnswer) error {
 	if slices.ContainsFunc(answer.Links, func(p plan.Plan) bool { return len(p.Changes) > 0 }) {
 		return exitChanges
 	}
@@ -55,7 +55,7 @@ func planStatus(answer steps.PlanAnswer) error {
 	return exitIf(stuck || len(answer.Problems) > 0, exitNeedsPerson)
 }
 
-func printPlan(out *screen.Screen, answer steps.PlanAnswer) {
+func printPlan(out *screen.Screen, answer query.PlanAnswer) {
 	for _, p := range answer.Links {
 		if len(p.Changes)+len(p.Notes) > 0 || p.Reason != "" || p.State != link.Connected {
 			printLinkPlan(out, p, answer.Names)

@@ -9,22 +9,19 @@ import (
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/runner"
 	"github.com/peerage/peerage/internal/steps"
+	"github.com/peerage/peerage/statemachine"
 )
 
-const (
-	stateRunLinks = "RunLinks"
-	stateRunLink  = "RunLink"
-	// smallRun is the most links whose steps are shown one by one.
-	smallRun = 8
-)
+// smallRun is the most links whose steps are shown one by one.
+const smallRun = 8
 
 // doing says what a run is busy with in each state that may take a while.
 var doing = map[string]string{
-	"Resolve":     "checking the input",
-	"Sweep":       "reading every account",
-	"Inspect":     "reading the accounts",
-	"WaitToSweep": "another sweep is under way",
-	"WaitToLook":  "giving EC2 time to catch up",
+	statemachine.StateResolve:     "checking the input",
+	statemachine.StateSweep:       "reading every account",
+	statemachine.StateInspect:     "reading the accounts",
+	statemachine.StateWaitToSweep: "another sweep is under way",
+	statemachine.StateWaitToLook:  "giving EC2 time to catch up",
 }
 
 // progress shows a run as it goes: each link's steps, or for many links a counter.
@@ -54,14 +51,14 @@ func (p *progress) observe(e runner.Event) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	switch root := e.Parent == ""; {
-	case e.State == stateRunLink:
+	case e.State == statemachine.StateRunLink:
 		if e.Kind == runner.Entered && p.total > smallRun && documentOf[steps.Job](e).Link != nil {
 			p.count()
 		}
 	case root && e.Kind == runner.Entered && doing[e.State] != "" && !slices.Contains(p.said, e.State):
 		p.said = append(p.said, e.State)
 		p.screen.Linef("%-11s  %s", screen.Dim.Of(e.State), screen.Dim.Of(doing[e.State]))
-	case root && e.Kind == runner.Entered && e.State == stateRunLinks && p.total == 0:
+	case root && e.Kind == runner.Entered && e.State == statemachine.StateRunLinks && p.total == 0:
 		p.total = documentOf[steps.Run](e).Started
 		p.screen.Linef("%-11s  %s", screen.Dim.Of(e.State), screen.Dim.Of("work on "+screen.Count(p.total, "link")))
 	case p.total > smallRun:
@@ -89,22 +86,30 @@ func (p *progress) step(e runner.Event, task steps.Task) {
 // details says what a state did: nothing, if it was a choice or had no work.
 func details(state string, task steps.Task) []string {
 	switch {
-	case state == "Record" && task.Next != "WaitToPlan":
+	case state == statemachine.StateRecord && task.Next != statemachine.StateWaitToPlan:
 		return []string{string(task.State)}
 	case task.Failure != nil:
 		return nil
-	case slices.Contains(link.Phases, link.Phase(state)):
+	case link.IsPhase(state):
 		return task.Did
-	case state == "Lease" && task.Epoch == 0:
+	case state == statemachine.StateLease && task.Epoch == 0:
 		return []string{"another run has the link"}
-	case state == "Lease":
+	case state == statemachine.StateLease:
 		return []string{"taken"}
-	case state == "Plan" && len(task.Changes) == 0 && (task.Again || task.Next == "WaitToPlan"), state == "CheckActive" && task.Next == "WaitUntilActive":
+	case waitsForAWS(state, task):
 		return []string{"waiting for AWS"}
-	case state == "Plan":
+	case state == statemachine.StatePlan:
 		return []string{screen.Count(len(task.Changes), "change")}
 	}
 	return nil
+}
+
+func waitsForAWS(state string, task steps.Task) bool {
+	if state == statemachine.StateCheckActive {
+		return task.Next == statemachine.StateWaitUntilActive
+	}
+	plansAgain := task.Replan || task.Next == statemachine.StateWaitToPlan
+	return state == statemachine.StatePlan && len(task.Changes) == 0 && plansAgain
 }
 
 // count redraws the counter on a terminal. Elsewhere it adds a line for each tenth of the work.

@@ -11,7 +11,7 @@ import (
 	"github.com/peerage/peerage/internal/handover"
 	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/link"
-	"github.com/peerage/peerage/internal/steps"
+	"github.com/peerage/peerage/internal/steps/query"
 )
 
 type releaseFlags struct {
@@ -51,7 +51,7 @@ func (a *app) release(ctx context.Context, which string, flags releaseFlags) err
 	if err != nil {
 		return err
 	}
-	answer, err := ask[steps.HandoverAnswer](ctx, b, request{Action: intent.ActionHandover, Args: steps.HandoverArgs{Release: which}})
+	answer, err := ask[query.HandoverAnswer](ctx, b, request{Action: intent.ActionHandover, Args: query.HandoverArgs{Release: which}})
 	if err != nil {
 		return err
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/runner"
 	"github.com/peerage/peerage/internal/steps"
+	"github.com/peerage/peerage/internal/steps/query"
 )
 
 func (a *app) syncCommand() *cobra.Command {
@@ -123,7 +124,7 @@ func (b *backend) carryOut(ctx context.Context, input []byte) error {
 	case err != nil:
 		return err
 	case output.Action == intent.ActionPlan:
-		answer, err := steps.AnswerOf[steps.PlanAnswer](ctx, output, b.shelf)
+		answer, err := steps.AnswerOf[query.PlanAnswer](ctx, output, b.shelf)
 		if err != nil {
 			return err
 		}

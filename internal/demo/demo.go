@@ -76,7 +76,7 @@ func (s *stage) disconnect(before string) {
 	s.deliver()
 	s.expect(link.Pair(app.Place, db.Place), link.Removing)
 	s.query(true)
-	grace := s.hub.Steps.Config.Timing.Grace
+	grace := s.hub.Env.Config.Timing.Grace
 	s.line("%.0f minutes of grace pass, and a sweep runs", grace.Minutes())
 	s.org.Clock.Advance(grace)
 	s.watch(func() { s.run([]byte("{}")) })

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/peerage/peerage/internal/runner"
 	"github.com/peerage/peerage/internal/sandbox"
 	"github.com/peerage/peerage/internal/steps"
+	"github.com/peerage/peerage/statemachine"
 )
 
 // stage is a hub on a sandbox, and the means to tell what happens there. After the first fault it prints nothing.
@@ -40,7 +40,7 @@ func newStage(ctx context.Context, out *screen.Screen, file []byte) (*stage, err
 	s := &stage{ctx: ctx, out: out, org: org, hub: local.New("demo", c, org, org.DynamoDB(), org.Clock)}
 	s.hub.Machine.Seed = 1
 	org.OnEvent(func(event []byte) { org.Clock.Go(func() { s.run(event) }) })
-	return s, s.hub.Steps.Ledger.Create(ctx)
+	return s, s.hub.Env.Ledger.Create(ctx)
 }
 
 // deliver lets every execution that an event has started run to its end.
@@ -95,7 +95,7 @@ func (s *stage) packet(path string, want bool, verdict sandbox.Verdict) {
 
 // expect checks a link's state in the ledger, and prints the reason if there is one.
 func (s *stage) expect(key link.Key, state link.State) {
-	record, err := s.hub.Steps.Ledger.Record(s.ctx, key.ID())
+	record, err := s.hub.Env.Ledger.Record(s.ctx, key.ID())
 	s.err = cmp.Or(s.err, err)
 	s.require(record != nil && record.State == state, fmt.Sprintf("%s is %s", key, state))
 	if s.err != nil || record.Reason == "" {
@@ -128,11 +128,11 @@ func seconds(d time.Duration) string { return fmt.Sprintf("+%.1fs", d.Seconds())
 
 func summary(state string, task steps.Task) screen.Styled {
 	switch {
-	case state == "CheckActive" && task.Next != "WaitUntilActive" && !task.Again && task.State != link.Waiting:
+	case state == statemachine.StateCheckActive && task.Next != statemachine.StateWaitUntilActive && !task.Replan && task.State != link.Waiting:
 		return screen.Plain.Of("the peering is active")
-	case state == "Record" && task.Next == "Done":
+	case state == statemachine.StateRecord && task.Next == statemachine.StateDone:
 		return screen.State(task.State)
-	case !slices.Contains(link.Phases, link.Phase(state)) || len(task.Did) == 0:
+	case !link.IsPhase(state) || len(task.Did) == 0:
 		return screen.Plain.Of("")
 	}
 	text, _, _ := strings.Cut(task.Did[0], " (") // the target's id is long, and the same throughout

@@ -33,7 +33,7 @@ func check(t *testing.T, hub *local.Hub, account string) doctor.Report {
 	if err != nil {
 		t.Fatal(err)
 	}
-	report, err := steps.AnswerOf[doctor.Report](t.Context(), output, hub.Steps.Shelf)
+	report, err := steps.AnswerOf[doctor.Report](t.Context(), output, hub.Env.Shelf)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -50,7 +50,7 @@ func inUse(t *testing.T) (*sandbox.Org, *local.Hub) {
 	app.Subnets[0].Tag("peerage:attach", "true")
 	db.Tag("peerage:allow", "111111111111")
 	hub := newHub(t, org, fmt.Sprintf(`transit: {core: {gateways: [%s], segments: {prod: {allow: ["111111111111"]}}}}`, gateway.Ref()))
-	if err := hub.Steps.Ledger.Create(t.Context()); err != nil {
+	if err := hub.Env.Ledger.Create(t.Context()); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := hub.Run(t.Context(), []byte("{}")); err != nil {

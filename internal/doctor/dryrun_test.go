@@ -40,7 +40,7 @@ func (c carelessEC2) DeleteTags(ctx context.Context, in *ec2.DeleteTagsInput, _ 
 
 func TestNothingMoreIsTriedOnAnEndpointThatIgnoresDryRun(t *testing.T) {
 	org, hub := inUse(t)
-	hub.Steps.Cloud.Dialer = careless{org}
+	hub.Env.Cloud.Dialer = careless{org}
 	text := check(t, hub, "111111111111").String()
 	if org.Count("", "CreateTags")+org.Count("", "CreateRoute") > 0 || !strings.Contains(text, "the endpoint ignores DryRun") {
 		t.Error(text)

@@ -19,19 +19,19 @@ import (
 	"github.com/peerage/peerage/internal/steps"
 )
 
-// Steps reads the config that ships beside the binary. It ends the process if that fails, which fails the function's start.
-func Steps() *steps.Steps {
+// Env reads the config that ships beside the binary. It ends the process if that fails, which fails the function's start.
+func Env() *steps.Env {
 	log := slog.New(slog.NewJSONHandler(os.Stdout, nil))
 	slog.SetDefault(log) // the Lambda runtime prints errors with the log package
-	s, err := build(context.Background(), log)
+	env, err := build(context.Background(), log)
 	if err != nil {
 		log.Error("cannot start", "error", err.Error())
 		os.Exit(1)
 	}
-	return s
+	return env
 }
 
-func build(ctx context.Context, log *slog.Logger) (*steps.Steps, error) {
+func build(ctx context.Context, log *slog.Logger) (*steps.Env, error) {
 	c, err := config.Load(cmp.Or(os.Getenv("PEERAGE_CONFIG"), "peerage.yaml"))
 	if err != nil {
 		return nil, err
@@ -41,16 +41,16 @@ func build(ctx context.Context, log *slog.Logger) (*steps.Steps, error) {
 		return nil, err
 	}
 	book := &ledger.Ledger{DB: dynamodb.NewFromConfig(base), Table: c.Table, Clock: clock.Real{}}
-	s := &steps.Steps{
+	env := &steps.Env{
 		Config: c, Ledger: book, Shelf: book, Clock: clock.Real{}, Log: log,
 		Cloud: &cloud.Cloud{Config: c, Dialer: &cloud.SDK{Base: base}, Clock: clock.Real{}, Deployed: true},
 	}
 	if topic := os.Getenv("PEERAGE_TOPIC"); topic != "" {
 		client := sns.NewFromConfig(base)
-		s.Notify = func(ctx context.Context, subject, message string) error {
+		env.Notify = func(ctx context.Context, subject, message string) error {
 			_, err := client.Publish(ctx, &sns.PublishInput{TopicArn: &topic, Subject: &subject, Message: &message})
 			return err
 		}
 	}
-	return s, nil
+	return env, nil
 }

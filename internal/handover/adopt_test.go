@@ -8,7 +8,7 @@ import (
 
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/sandbox"
-	"github.com/peerage/peerage/internal/steps"
+	"github.com/peerage/peerage/internal/steps/query"
 )
 
 func TestAnAdoptedPeeringGoesWithItsEntry(t *testing.T) {
@@ -20,7 +20,7 @@ func TestAnAdoptedPeeringGoesWithItsEntry(t *testing.T) {
 
 	answer := w.moveIn()
 	w.wantIn(answer.YAML, fmt.Sprintf("  - requester: {vpc: %s, dns: \"off\"}\n    accepter: {vpc: %s, dns: \"on\"}\n", w.db.Ref(), w.app.Ref()))
-	if again := w.propose(steps.All); len(again.Proposals) > 0 {
+	if again := w.propose(query.All); len(again.Proposals) > 0 {
 		t.Errorf("what is adopted is proposed again:\n%s", again.YAML)
 	}
 
@@ -155,7 +155,7 @@ func TestARefusedAdoptionChangesNothing(t *testing.T) {
 func TestAOneWayPeeringSaysWhatItsEntryWouldAdd(t *testing.T) {
 	w := newWorld(t)
 	w.app.Main.AddRoute("10.2.0.0/16", w.peer(w.app, w.db).ID)
-	w.wantIn(w.propose(steps.All).YAML, "CANNOT BE ADOPTED", "the plan would add route "+string(w.db.Main.ID)+" 10.1.0.0/16")
+	w.wantIn(w.propose(query.All).YAML, "CANNOT BE ADOPTED", "the plan would add route "+string(w.db.Main.ID)+" 10.1.0.0/16")
 }
 
 // attachBoth attaches the two VPCs by hand, as a Terraform module would.

@@ -3,10 +3,10 @@ package handover
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/world"
 )
@@ -17,26 +17,53 @@ type exporter struct {
 	Export
 }
 
-// Owned lists what a link owns. `held` says which rules are not this link's to export, because another link has them too.
-func Owned(w world.World, record *link.Record, held func(link.Resource) bool) Export {
+// exporters has an entry for each type of resource. Each adds what stands for a claim in Terraform, if the resource is still as we left it.
+var exporters = map[link.ResourceType]func(*exporter, link.Claim) error{
+	link.Connection:   (*exporter).connection,
+	link.DNS:          (*exporter).option,
+	link.Route:        (*exporter).route,
+	link.Rule:         (*exporter).rule,
+	link.Attachment:   (*exporter).attachment,
+	link.RAMShare:     (*exporter).share,
+	link.Association:  (*exporter).association,
+	link.Propagation:  (*exporter).propagation,
+	link.GatewayRoute: (*exporter).gatewayRoute,
+	// Terraform has no resource for these. Tags go with their connection, and an invitation leaves nothing behind.
+	link.Tags:       nil,
+	link.Invitation: nil,
+}
+
+// Owned lists what a link owns. `keptByOther` says which rules are not this link's to export, because another link has them too.
+func Owned(w world.World, record *link.Record, keptByOther func(link.Resource) bool) Export {
 	x := &exporter{World: w, Export: Export{ID: record.Key.ID(), Link: record.Key, Resources: []Resource{}}}
+	if err := record.Unsupported(); err != nil {
+		x.Notes = append(x.Notes, "left out: "+err.Error())
+		return x.Export
+	}
 	for _, c := range record.Claims {
-		switch before := len(x.Resources); {
-		case c.Stage == link.Reserved || c.Type == link.Invitation || c.Type == link.Tags:
-		case c.Type == link.DNS && record.Claims.OwnsConnection(network.ID(c.Target)): // it goes with its connection
-		case c.Type == link.Rule && held(c.Resource):
+		goesWithConnection := c.Type.Info().OnConnection && record.Claims.OwnsConnection(network.ID(c.Target))
+		switch {
+		case c.Stage == link.Reserved || goesWithConnection || exporters[c.Type] == nil:
+		case c.Type == link.Rule && keptByOther(c.Resource):
 			x.leaveOut(c, "another link has it too")
-		case c.Type != link.Connection && !w.Manages(c.Of.Scope):
+		case !c.Type.Info().EitherEndRemoves && !w.Manages(c.Of.Scope):
 			x.leaveOut(c, "that account is not managed, so it cannot be looked up")
 		default:
-			if err := x.claim(c); err != nil {
-				x.leaveOut(c, err.Error())
-			} else if len(x.Resources) == before {
-				x.leaveOut(c, "it is gone, or someone changed it")
-			}
+			x.claim(c)
 		}
 	}
 	return x.Export
+}
+
+func (x *exporter) claim(c link.Claim) {
+	before := len(x.Resources)
+	err := exporters[c.Type](x, c)
+	switch {
+	case err != nil:
+		x.leaveOut(c, err.Error())
+	case len(x.Resources) == before:
+		x.leaveOut(c, "it is gone, or someone changed it")
+	}
 }
 
 func (x *exporter) leaveOut(c link.Claim, why string) {
@@ -45,24 +72,6 @@ func (x *exporter) leaveOut(c link.Claim, why string) {
 
 func (x *exporter) add(kind, name, id string, scope network.Scope, body ...string) {
 	x.Resources = append(x.Resources, Resource{Type: kind, Name: label(name), ID: id, Scope: scope, Body: body})
-}
-
-func (x *exporter) claim(c link.Claim) error {
-	switch c.Type {
-	case link.Connection:
-		return x.connection(c)
-	case link.DNS:
-		return x.option(c)
-	case link.Route:
-		return x.route(c)
-	case link.Rule:
-		return x.rule(c)
-	case link.Attachment:
-		return x.attachment(c)
-	case link.RAMShare:
-		return x.share(c)
-	}
-	return x.onGateway(c)
 }
 
 func (x *exporter) viewFrom(vpc network.Place, id string) (network.Peering, error) {
@@ -107,15 +116,11 @@ func (x *exporter) dns(view network.Peering, vpc network.Place) {
 	}
 }
 
-func asClaimed(routes []network.Route, c link.Claim) bool {
-	return slices.ContainsFunc(routes, func(r network.Route) bool {
-		return r.Destination == c.Destination && string(r.Target) == c.Target && !r.Propagated
-	})
-}
-
 func (x *exporter) route(c link.Claim) error {
 	tables, err := x.Facts.Tables(c.Of)
-	if !asClaimed(find(tables, func(t network.Table) bool { return t.ID == c.In }).Routes, c) {
+	table, _ := list.Find(tables, func(t network.Table) bool { return t.ID == c.In })
+	route, found := list.Find(table.Routes, c.Matches)
+	if !found {
 		return err
 	}
 	to, via := "destination_cidr_block", "vpc_peering_connection_id"
@@ -124,11 +129,11 @@ func (x *exporter) route(c link.Claim) error {
 	} else if network.IsIPv6(c.Destination.Range) {
 		to = "destination_ipv6_cidr_block"
 	}
-	if x.Link.Kind == link.Transit {
+	if route.Target.Kind() == network.KindGateway {
 		via = "transit_gateway_id"
 	}
 	id := fmt.Sprintf("%s_%s", c.In, c.Destination)
-	x.add("aws_route", routeName(id), id, c.Of.Scope, set("route_table_id", c.In), set(to, c.Destination.String()), set(via, c.Target))
+	x.add("aws_route", routeName(id), id, c.Of.Scope, set("route_table_id", c.In), set(to, c.Destination.String()), set(via, route.Target))
 	return nil
 }
 
@@ -139,7 +144,7 @@ func routeName(id string) string { return strings.ReplaceAll(id, "::", "x") }
 func (x *exporter) rule(c link.Claim) error {
 	groups, err := x.Facts.Groups(c.Of)
 	group := find(groups, func(g network.Group) bool { return g.ID == c.In })
-	if !slices.Contains(group.Rules, network.GroupRule{Rule: c.Rule, Description: network.RuleMark}) {
+	if !group.HasMarked(c.Rule) {
 		return err
 	}
 	r, direction := c.Rule, "ingress"

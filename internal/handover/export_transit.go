@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 )
 
@@ -28,28 +29,48 @@ func (x *exporter) attachment(c link.Claim) error {
 	return err
 }
 
-// onGateway exports an association, a propagation or a static route.
-func (x *exporter) onGateway(c link.Claim) error {
+func (x *exporter) gatewayTable(c link.Claim) (network.GatewayTable, error) {
 	tables, err := x.Facts.GatewayTables(c.Of)
-	table := find(tables, func(t network.GatewayTable) bool { return t.ID == c.In })
+	table, _ := list.Find(tables, func(t network.GatewayTable) bool { return t.ID == c.In })
+	return table, err
+}
+
+// addTableUse adds an association or a propagation, which Terraform names in the same way.
+func (x *exporter) addTableUse(terraformType string, c link.Claim) {
 	id := fmt.Sprintf("%s_%s", c.In, c.Target)
-	in, via := set("transit_gateway_route_table_id", c.In), set("transit_gateway_attachment_id", c.Target)
-	switch {
-	case c.Type == link.Propagation && slices.Contains(table.Propagations, network.ID(c.Target)):
-		x.add("aws_ec2_transit_gateway_route_table_propagation", id, id, c.Of.Scope, in, via)
-	case c.Type == link.GatewayRoute && asClaimed(table.Routes, c):
-		id = fmt.Sprintf("%s_%s", c.In, c.Destination)
-		if c.Target == "" {
-			via = "blackhole = true"
-		}
-		x.add("aws_ec2_transit_gateway_route", routeName(id), id, c.Of.Scope, in, set("destination_cidr_block", c.Destination.String()), via)
-	case c.Type == link.Association:
-		var spokes []network.Spoke
-		if spokes, err = x.Facts.Spokes(c.Of); slices.ContainsFunc(spokes, func(s network.Spoke) bool { return string(s.Attachment) == c.Target && s.Table == c.In }) {
-			x.add("aws_ec2_transit_gateway_route_table_association", id, id, c.Of.Scope, in, via)
-		}
+	x.add(terraformType, id, id, c.Of.Scope, set("transit_gateway_route_table_id", c.In), set("transit_gateway_attachment_id", c.Target))
+}
+
+func (x *exporter) association(c link.Claim) error {
+	spokes, err := x.Facts.Spokes(c.Of)
+	if slices.ContainsFunc(spokes, func(s network.Spoke) bool { return string(s.Attachment) == c.Target && s.Table == c.In }) {
+		x.addTableUse("aws_ec2_transit_gateway_route_table_association", c)
 	}
 	return err
+}
+
+func (x *exporter) propagation(c link.Claim) error {
+	table, err := x.gatewayTable(c)
+	if slices.Contains(table.Propagations, network.ID(c.Target)) {
+		x.addTableUse("aws_ec2_transit_gateway_route_table_propagation", c)
+	}
+	return err
+}
+
+func (x *exporter) gatewayRoute(c link.Claim) error {
+	table, err := x.gatewayTable(c)
+	route, found := list.Find(table.Routes, c.Matches)
+	if !found {
+		return err
+	}
+	via := set("transit_gateway_attachment_id", route.Target)
+	if route.Target == "" {
+		via = "blackhole = true"
+	}
+	id := fmt.Sprintf("%s_%s", c.In, c.Destination)
+	x.add("aws_ec2_transit_gateway_route", routeName(id), id, c.Of.Scope,
+		set("transit_gateway_route_table_id", c.In), set("destination_cidr_block", c.Destination.String()), via)
+	return nil
 }
 
 func (x *exporter) share(c link.Claim) error {
@@ -60,7 +81,7 @@ func (x *exporter) share(c link.Claim) error {
 	}
 	name, in := string(x.ID), set("resource_share_arn", share.ARN)
 	x.add("aws_ram_resource_share", name, share.ARN, c.Of.Scope, withTags([]string{
-		set("name", name), fmt.Sprintf("allow_external_principals = %t", x.Link.Kind == link.Transit),
+		set("name", name), fmt.Sprintf("allow_external_principals = %t", c.AdmitsOutsiders()),
 	}, x.Config.Tags)...)
 	for i, a := range share.Resources {
 		x.add("aws_ram_resource_association", fmt.Sprint(name, "_", i), share.ARN+","+a.Entity, c.Of.Scope, in, set("resource_arn", a.Entity))

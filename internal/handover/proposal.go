@@ -26,13 +26,16 @@ type Proposal struct {
 	seat  *seat
 }
 
-// Propose reads one target. An attachment's proposal is finished by NewDraft.
+// proposers has an entry for each kind of link that can be adopted.
+var proposers = map[link.Kind]func(world.World, *Proposal) error{
+	link.Peering: proposePeering,
+	link.Transit: proposeSeat,
+}
+
+// Propose reads one target, as Find lists it. An attachment's proposal is finished by NewDraft.
 func Propose(w world.World, t Target) Proposal {
-	p, propose := Proposal{Target: t}, proposePeering
-	if t.Link.Kind == link.Transit {
-		propose = proposeSeat
-	}
-	if err := propose(w, &p); err != nil {
+	p := Proposal{Target: t}
+	if err := proposers[t.Link.Kind](w, &p); err != nil {
 		return Proposal{Target: t, Refusal: err.Error()}
 	}
 	return p
@@ -81,15 +84,16 @@ func (d *Draft) Suppose(read *facts.Store) {
 	}
 }
 
-// Try runs the planner on proposal i, after Suppose, and returns it with what the planner would change or leave out.
-func (d *Draft) Try(w world.World, i int) Proposal {
-	p := d.Proposals[i]
+// Try runs the planner on a proposal, after Suppose, and returns it with what the planner would change or leave out.
+func (d *Draft) Try(w world.World, p Proposal) Proposal {
 	if p.Refusal != "" {
 		return p
 	}
 	w.Config = d.configFor(*w.Config, p)
 	t := planner.TryAdoption(w, p.Link, p.ID)
-	if p.Refusal, p.Notes = t.Refusal, slices.Clone(p.Notes); len(t.Changes) > 0 {
+	p.Refusal = t.Refusal
+	p.Notes = slices.Clone(p.Notes)
+	if len(t.Changes) > 0 {
 		p.Refusal = "no config asks for exactly what is there"
 	}
 	for _, c := range t.Changes {
@@ -120,16 +124,16 @@ func (d *Draft) configFor(c config.Config, p Proposal) *config.Config {
 
 // unclaimed lists the routes over a target that would not become Peerage's.
 func unclaimed(w world.World, t Target, claims link.Claims) (routes []link.Resource) {
-	add := func(thing link.Resource, table []network.Route, via network.ID) {
+	add := func(resource link.Resource, table []network.Route, via network.ID) {
 		for _, route := range table {
-			thing.Destination = route.Destination
-			if _, claimed := claims.Find(thing); !claimed && route.Target == via && !route.Propagated {
-				routes = append(routes, thing)
+			resource.Destination = route.Destination
+			if _, claimed := claims.Find(resource); !claimed && route.Target == via && !route.Propagated {
+				routes = append(routes, resource)
 			}
 		}
 	}
 	via := t.ID
-	if t.Link.Kind == link.Transit {
+	if t.Link.Gateway.ID != "" {
 		via = t.Link.Gateway.ID
 		tables, _ := w.Facts.GatewayTables(t.Link.Gateway) // Propose has read these
 		for _, table := range tables {

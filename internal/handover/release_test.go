@@ -11,18 +11,18 @@ import (
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/sandbox"
-	"github.com/peerage/peerage/internal/steps"
+	"github.com/peerage/peerage/internal/steps/query"
 )
 
 func (w *world) export(which string) []handover.Export {
-	return ask[steps.HandoverAnswer](w, intent.ActionHandover, steps.HandoverArgs{Release: which}).Exports
+	return ask[query.HandoverAnswer](w, intent.ActionHandover, query.HandoverArgs{Release: which}).Exports
 }
 
 // release gives up every link, and checks that this writes nothing.
 func (w *world) release() []handover.Export {
 	w.Helper()
 	w.ResetCalls()
-	exports := w.export(steps.All)
+	exports := w.export(query.All)
 	for _, e := range exports {
 		w.run(fmt.Sprintf(`{"action": "release", "link": %q}`, e.ID))
 		if claims := w.record(handover.Target{Link: e.Link}).Claims; len(claims) > 0 {
@@ -111,7 +111,7 @@ func TestARuleThatTwoLinksNeedIsExportedOnlyWithBoth(t *testing.T) {
 	}
 	w.connectByTag()
 	const rule = `resource "aws_security_group_rule"`
-	if hcl := handover.HCL(w.export(steps.All)); strings.Count(hcl, rule) != 1 {
+	if hcl := handover.HCL(w.export(query.All)); strings.Count(hcl, rule) != 1 {
 		t.Errorf("want the rule once:\n%s", hcl)
 	}
 	hcl := handover.HCL(w.export(string(link.Pair(w.app.Place, w.db.Place).ID())))

@@ -13,6 +13,8 @@ import (
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/sandbox"
 	"github.com/peerage/peerage/internal/steps"
+	"github.com/peerage/peerage/internal/steps/dispatch"
+	"github.com/peerage/peerage/internal/steps/query"
 )
 
 const baseConfig = `version: 1
@@ -36,7 +38,7 @@ func newWorld(t *testing.T) *world {
 	w.app = w.AddVPC(sandbox.VPCSpec{Account: "111111111111", CIDR: "10.1.0.0/16"})
 	w.db = w.AddVPC(sandbox.VPCSpec{Account: "222222222222", CIDR: "10.2.0.0/16"})
 	w.configure("")
-	w.must(w.hub.Steps.Ledger.Create(t.Context()))
+	w.must(w.hub.Env.Ledger.Create(t.Context()))
 	return w
 }
 
@@ -72,18 +74,18 @@ func ask[T, Args any](w *world, action intent.Action, args Args) T {
 	w.Helper()
 	data, err := json.Marshal(args)
 	w.must(err)
-	answer, err := steps.AnswerOf[T](w.Context(), w.run(`{"action": "`+string(action)+`", "args": `+string(data)+`}`), w.hub.Steps.Shelf)
+	answer, err := steps.AnswerOf[T](w.Context(), w.run(`{"action": "`+string(action)+`", "args": `+string(data)+`}`), w.hub.Env.Shelf)
 	w.must(err)
 	return answer
 }
 
-func (w *world) propose(what string) steps.HandoverAnswer {
+func (w *world) propose(what string) query.HandoverAnswer {
 	w.Helper()
-	return ask[steps.HandoverAnswer](w, intent.ActionHandover, steps.HandoverArgs{Adopt: what})
+	return ask[query.HandoverAnswer](w, intent.ActionHandover, query.HandoverArgs{Adopt: what})
 }
 
 // follow does what an answer says: it adds the YAML to the config, and sets the tags.
-func (w *world) follow(answer steps.HandoverAnswer) {
+func (w *world) follow(answer query.HandoverAnswer) {
 	w.Helper()
 	w.configure(answer.YAML)
 	for _, p := range answer.Proposals {
@@ -97,20 +99,20 @@ func (w *world) follow(answer steps.HandoverAnswer) {
 	}
 }
 
-func (w *world) adopt(answer steps.HandoverAnswer) (refused map[network.ID]string) {
+func (w *world) adopt(answer query.HandoverAnswer) (refused map[network.ID]string) {
 	w.Helper()
-	var args steps.AdoptArgs
+	var args dispatch.AdoptArgs
 	for _, p := range answer.Proposals {
 		args.Targets = append(args.Targets, p.Target)
 	}
-	return ask[steps.AdoptAnswer](w, intent.ActionAdopt, args).Refused
+	return ask[dispatch.AdoptAnswer](w, intent.ActionAdopt, args).Refused
 }
 
 // moveIn adopts everything, and checks that neither that nor the sweep after it writes to the network.
-func (w *world) moveIn() steps.HandoverAnswer {
+func (w *world) moveIn() query.HandoverAnswer {
 	w.Helper()
 	w.ResetCalls()
-	answer := w.propose(steps.All)
+	answer := w.propose(query.All)
 	w.follow(answer)
 	if refused := w.adopt(answer); len(refused) > 0 {
 		w.Fatalf("refused: %v\n%s", refused, answer.YAML)
@@ -126,7 +128,7 @@ func (w *world) moveIn() steps.HandoverAnswer {
 }
 
 func (w *world) record(t handover.Target) *link.Record {
-	record, err := w.hub.Steps.Ledger.Record(w.Context(), t.Link.ID())
+	record, err := w.hub.Env.Ledger.Record(w.Context(), t.Link.ID())
 	if w.must(err); record == nil {
 		return &link.Record{}
 	}

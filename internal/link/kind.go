@@ -91,6 +91,17 @@ func (k Kind) Info() KindInfo {
 // Known reports whether the kind is in the table.
 func (k Kind) Known() bool { return k.Info().Kind != "" }
 
+// ConnectionKinds returns the kinds of id that can be adopted.
+func ConnectionKinds() []network.Kind {
+	var kinds []network.Kind
+	for _, info := range Kinds {
+		if info.Connection != "" {
+			kinds = append(kinds, info.Connection)
+		}
+	}
+	return kinds
+}
+
 // kindAskedBy returns the kind of link that a tag asks for. Tags that serve several kinds count as peering tags.
 func kindAskedBy(tag intent.Name) Kind {
 	for _, info := range Kinds {

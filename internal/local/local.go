@@ -14,6 +14,9 @@ import (
 	"github.com/peerage/peerage/internal/ledger"
 	"github.com/peerage/peerage/internal/runner"
 	"github.com/peerage/peerage/internal/steps"
+	"github.com/peerage/peerage/internal/steps/dispatch"
+	"github.com/peerage/peerage/internal/steps/reconcile"
+	"github.com/peerage/peerage/internal/steps/sweeper"
 	"github.com/peerage/peerage/statemachine"
 )
 
@@ -28,23 +31,23 @@ var Definition = sync.OnceValue(func() *runner.Definition {
 
 // Hub is the workflow with its functions.
 type Hub struct {
-	Steps   *steps.Steps
+	Env     *steps.Env
 	Machine *runner.Machine
 }
 
 // New wires a hub. `name` starts its executions' ids, and must differ between hubs that share a ledger.
 func New(name string, c *config.Config, dialer cloud.Dialer, db ledger.DynamoDB, clk clock.Clock) *Hub {
-	s := &steps.Steps{
+	env := &steps.Env{
 		Config: c, Clock: clk, Log: slog.New(slog.DiscardHandler), Shelf: &shelf{},
 		Cloud:  &cloud.Cloud{Config: c, Dialer: dialer, Clock: clk},
 		Ledger: &ledger.Ledger{DB: db, Table: c.Table, Clock: clk},
 	}
-	return &Hub{Steps: s, Machine: &runner.Machine{
+	return &Hub{Env: env, Machine: &runner.Machine{
 		Name: name, Definition: Definition(), Clock: clk,
 		Functions: map[string]runner.Function{
-			statemachine.ResolveFunction: function(s.ResolveFunction),
-			statemachine.SweepFunction:   function(s.SweepFunction),
-			statemachine.LinkFunction:    function(s.LinkFunction),
+			statemachine.ResolveFunction: function(env, dispatch.Handle),
+			statemachine.SweepFunction:   function(env, sweeper.Handle),
+			statemachine.LinkFunction:    function(env, reconcile.Handle),
 		},
 		Timeouts: map[string]time.Duration{
 			statemachine.ResolveFunction: statemachine.ResolveTimeout,
@@ -64,13 +67,13 @@ func (h *Hub) Run(ctx context.Context, input []byte) (output steps.Run, err erro
 }
 
 // function does what the Lambda runtime does: JSON in, JSON out.
-func function[Output any](handler func(context.Context, steps.Call) (Output, error)) runner.Function {
+func function[Document any](env *steps.Env, handler steps.Handler[Document]) runner.Function {
 	return func(ctx context.Context, payload []byte) ([]byte, error) {
 		var call steps.Call
 		if err := json.Unmarshal(payload, &call); err != nil {
 			return nil, err
 		}
-		output, err := handler(ctx, call)
+		output, err := handler(ctx, env, call)
 		if err != nil {
 			return nil, err
 		}

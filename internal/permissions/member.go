@@ -3,6 +3,7 @@ package permissions
 import (
 	"slices"
 
+	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
 )
 
@@ -17,7 +18,37 @@ var (
 // that it names, and a condition key belongs to one type, so one call may need several statements.
 func Member(partition string) Policy {
 	a := arns(partition)
-	return slices.Concat(reads(a), peerings(a), routesAndRules(a), attachments(a), gatewayTables(a), shares(a))
+	policy := slices.Concat(reads(a), statusTag(a))
+	for _, w := range writes {
+		policy = append(policy, w.statements(a)...)
+	}
+	return policy
+}
+
+// write is the statements that let Peerage change some types of resource.
+type write struct {
+	types      []link.ResourceType
+	statements func(arns) Policy
+}
+
+// writes has each type of resource once.
+var writes = []write{
+	{[]link.ResourceType{link.Connection, link.DNS, link.Tags}, peerings},
+	{[]link.ResourceType{link.Route}, routes},
+	{[]link.ResourceType{link.Rule}, rules},
+	{[]link.ResourceType{link.Attachment}, attachments},
+	{[]link.ResourceType{link.Association, link.Propagation, link.GatewayRoute}, gatewayTables},
+	{[]link.ResourceType{link.RAMShare, link.Invitation}, shares},
+}
+
+// For returns the part of the member role's policy that is there to change a type of resource.
+func For(t link.ResourceType, partition string) Policy {
+	for _, w := range writes {
+		if slices.Contains(w.types, t) {
+			return w.statements(arns(partition))
+		}
+	}
+	return nil
 }
 
 // OrganizationReader is the policy of the role that reads AWS Organizations.
@@ -41,10 +72,13 @@ func reads(a arns) Policy {
 	}
 }
 
+func statusTag(a arns) Policy {
+	return Policy{{"WriteStatusTag", actions("ec2", "CreateTags", "DeleteTags"), a.of("ec2", "vpc/*"), onlyKey(network.StatusTag)}}
+}
+
 func peerings(a arns) Policy {
 	vpc, peering := a.of("ec2", "vpc/*"), a.of("ec2", "vpc-peering-connection/*")
 	return Policy{
-		{"WriteStatusTag", actions("ec2", "CreateTags", "DeleteTags"), vpc, onlyKey(network.StatusTag)},
 		{"PeerVpcs", actions("ec2", "CreateVpcPeeringConnection", "AcceptVpcPeeringConnection"), vpc, nil},
 		{"RequestPeering", actions("ec2", "CreateVpcPeeringConnection"), peering, Conditions{carriesOurTag}},
 		{"AnswerPeering", actions("ec2", "AcceptVpcPeeringConnection", "RejectVpcPeeringConnection", "ModifyVpcPeeringConnectionOptions"), peering, nil},
@@ -53,11 +87,14 @@ func peerings(a arns) Policy {
 	}
 }
 
-func routesAndRules(a arns) Policy {
+func routes(a arns) Policy {
+	return Policy{{"ChangeRoutes", actions("ec2", "CreateRoute", "ReplaceRoute", "DeleteRoute"), a.of("ec2", "route-table/*"), nil}}
+}
+
+func rules(a arns) Policy {
 	authorize := []string{"AuthorizeSecurityGroupIngress", "AuthorizeSecurityGroupEgress"}
 	group, rule := a.of("ec2", "security-group/*"), a.of("ec2", "security-group-rule/*")
 	return Policy{
-		{"ChangeRoutes", actions("ec2", "CreateRoute", "ReplaceRoute", "DeleteRoute"), a.of("ec2", "route-table/*"), nil},
 		{"ChangeGroups", append(actions("ec2", authorize...), actions("ec2", "RevokeSecurityGroupIngress", "RevokeSecurityGroupEgress")...), group, nil},
 		{"AddRule", actions("ec2", authorize...), rule, Conditions{carriesOurTag}},
 		{"TagNewRule", actions("ec2", "CreateTags"), rule, Conditions{Equals("ec2:CreateAction", authorize...)}},

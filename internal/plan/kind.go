@@ -79,3 +79,10 @@ type Touched struct {
 	// Found says that the resource exists.
 	Found bool
 }
+
+// Add takes in what another resource of the event concerns.
+func (t *Touched) Add(more Touched) {
+	t.VPCs = append(t.VPCs, more.VPCs...)
+	t.Links = append(t.Links, more.Links...)
+	t.Found = t.Found || more.Found
+}

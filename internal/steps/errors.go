@@ -2,6 +2,7 @@ package steps
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/peerage/peerage/internal/cloud"
 	"github.com/peerage/peerage/internal/ledger"
@@ -27,27 +28,37 @@ func (e *Transient) Error() string { return e.Message }
 func (e *LeaseLost) Error() string { return e.Message }
 func (e *Fault) Error() string     { return e.Message }
 
-var errLeaseLost = &LeaseLost{"another run has taken the link's lease"}
+// BadInputf returns a BadInput with a formatted message.
+func BadInputf(format string, args ...any) error { return &BadInput{fmt.Sprintf(format, args...)} }
 
-// typed gives an error the name that the state machine knows it by.
-func typed(err error) error {
-	if err == nil {
-		return nil
-	}
+// Typed gives a handler's error the type that the state machine knows it by.
+func Typed(err error) error {
 	if bad, ok := errors.AsType[*BadInput](err); ok {
 		return bad
 	}
-	_, newer := errors.AsType[*ledger.NewerFormat](err)
-	_, damaged := errors.AsType[*ledger.Damaged](err)
-	_, fault := errors.AsType[*Fault](err)
-	switch class := cloud.ClassOf(err); {
-	case errors.Is(err, errLeaseLost):
-		return errLeaseLost
-	case newer || damaged || fault:
-	case class == cloud.Throttled || errors.Is(err, ledger.ErrContended) || cloud.Code(err) == "ProvisionedThroughputExceededException":
+	if lost, ok := errors.AsType[*LeaseLost](err); ok {
+		return lost
+	}
+	switch {
+	case isLasting(err):
+		return &Fault{err.Error()}
+	case isThrottling(err):
 		return &Throttled{err.Error()}
-	case class == cloud.Uncertain:
+	case cloud.ClassOf(err) == cloud.Uncertain:
 		return &Transient{err.Error()}
 	}
 	return &Fault{err.Error()}
+}
+
+// isLasting reports whether an error is one of our own that no retry gets past. Having no AWS code, it would otherwise count as uncertain.
+func isLasting(err error) bool {
+	_, newer := errors.AsType[*ledger.NewerFormat](err)
+	_, damaged := errors.AsType[*ledger.Damaged](err)
+	_, fault := errors.AsType[*Fault](err)
+	return newer || damaged || fault
+}
+
+func isThrottling(err error) bool {
+	ledgerIsBusy := errors.Is(err, ledger.ErrContended) || cloud.Code(err) == "ProvisionedThroughputExceededException"
+	return ledgerIsBusy || cloud.ClassOf(err) == cloud.Throttled
 }

@@ -1,26 +1,25 @@
 package steps
 
 import (
-	"context"
-	"log/slog"
-	"slices"
+	"encoding/json"
 	"time"
 
-	"github.com/peerage/peerage/internal/ledger"
 	"github.com/peerage/peerage/internal/link"
 )
 
 // Task is the document of an execution that works on one link.
 type Task struct {
-	Job  Job     `json:"job"`
-	ID   link.ID `json:"id"`
-	Next string  `json:"next"`
-	Wait int     `json:"wait"`
+	Job Job     `json:"job"`
+	ID  link.ID `json:"id"`
+	// Next is the state to go to, and Wait the seconds to spend there if it is a Wait state.
+	Next string `json:"next"`
+	Wait int    `json:"wait"`
 
-	// Ticket is the link's `wanted` count when this run woke it, and Seen the count when it last began to look.
+	// Ticket is the lease's Wanted count once this run had added itself, and Seen the count when it last began to plan.
 	Ticket int `json:"ticket,omitempty"`
 	Seen   int `json:"seen,omitempty"`
-	Epoch  int `json:"epoch,omitempty"`
+	// Epoch is that of the lease which this run took.
+	Epoch int `json:"epoch,omitempty"`
 	// Orders is the serial number of the operators' orders that the plan followed.
 	Orders int `json:"orders,omitempty"`
 
@@ -29,21 +28,28 @@ type Task struct {
 	Idle   int `json:"idle,omitempty"`
 	Waits  int `json:"waits,omitempty"`
 
-	// State, Reason and Changes are from the plan. Changes is its first page.
-	State      link.State    `json:"state,omitempty"`
-	Reason     string        `json:"reason"`
-	Changes    []link.Change `json:"changes,omitempty"`
-	Planned    time.Time     `json:"planned,omitzero"`
-	Activating bool          `json:"activating,omitempty"`
-	Doubts     string        `json:"doubts,omitempty"`
-	// Halted skips the remaining phases, and Again asks for another plan.
-	Halted bool `json:"halted,omitempty"`
-	Again  bool `json:"again,omitempty"`
+	Pass
+	// Doubts are those of a plan that waits for a second read to agree (see plan.Plan.Doubts).
+	Doubts string `json:"doubts,omitempty"`
 	// Did lists what the last step changed.
 	Did []string `json:"did,omitempty"`
-
 	// Failure is what a Catch caught.
 	Failure *Failure `json:"failure,omitempty"`
+}
+
+// Pass is one plan on its way through the phases.
+type Pass struct {
+	// State and Reason are the link's if every change is made.
+	State  link.State `json:"state,omitempty"`
+	Reason string     `json:"reason"`
+	// Changes are those of the plan that can be made now.
+	Changes []link.Change `json:"changes,omitempty"`
+	Planned time.Time     `json:"planned,omitzero"`
+	// Activating says that the connection is polled until it is active, after the Accept phase.
+	Activating bool `json:"activating,omitempty"`
+	// Halted skips the remaining phases, and Replan asks for another pass.
+	Halted bool `json:"halted,omitempty"`
+	Replan bool `json:"again,omitempty"`
 }
 
 // Failure is an error as Step Functions passes it on.
@@ -52,54 +58,15 @@ type Failure struct {
 	Cause string `json:"Cause"`
 }
 
-const (
-	maxPasses = 100
-	maxIdle   = 30
-	maxWaits  = 120
-)
+const maxFailureMessage = 1000
 
-// backoff returns the seconds to wait before another look.
-func backoff(tries int) int { return []int{1, 1, 2, 3, 5, 8, 10, 15}[min(tries, 7)] }
-
-// task is a Task in the hands of one step.
-type task struct {
-	*Task
-	*Steps
-	key       link.Key
-	execution string
-	log       *slog.Logger
-	open      *ledger.Link
-}
-
-// LinkFunction handles the states that work on one link.
-func (s *Steps) LinkFunction(ctx context.Context, call Call) (Task, error) {
-	if call.Task == nil || call.Task.Job.Link == nil || !call.Task.Job.Link.Valid() {
-		return Task{}, &BadInput{`"job" is for the workflow's own use. Start it with {}, or with {"requester": "111111111111/vpc-0abc1234", "accepter": "222222222222/vpc-0def5678"}`}
+// Message returns a handler's own words, or else the error's name.
+func (f *Failure) Message() string {
+	var cause struct {
+		Message string `json:"errorMessage"`
 	}
-	t := &task{Task: call.Task, Steps: s, key: *call.Task.Job.Link, execution: call.Execution}
-	t.ID, t.Did = t.key.ID(), nil
-	t.log = s.Log.With("link", t.ID, "step", call.Step, "execution", call.Execution)
-	if err := typed(t.step(ctx, call)); err != nil {
-		t.log.WarnContext(ctx, "step failed", "error", err.Error())
-		return Task{}, err
+	if json.Unmarshal([]byte(f.Cause), &cause) != nil || cause.Message == "" {
+		return f.Error
 	}
-	return *t.Task, nil
-}
-
-func (t *task) step(ctx context.Context, call Call) error {
-	switch phase := link.Phase(call.Step); {
-	case call.Step == "Lease":
-		return t.lease(ctx)
-	case call.Step == nextPlan:
-		return t.plan(ctx)
-	case call.Step == "CheckActive":
-		return t.checkActive(ctx)
-	case call.Step == nextRecord:
-		return t.record(ctx)
-	case slices.Contains(link.Phases, phase):
-		err := t.apply(ctx, phase)
-		t.after(phase)
-		return err
-	}
-	return unknownStep(call)
+	return cause.Message[:min(len(cause.Message), maxFailureMessage)]
 }

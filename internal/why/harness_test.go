@@ -29,7 +29,7 @@ func check(t *testing.T, err error) {
 func newWorld(t *testing.T, org *sandbox.Org, c *config.Config) world {
 	t.Helper()
 	w := world{org, t, local.New("test", c, org, org.DynamoDB(), org.Clock)}
-	check(t, w.hub.Steps.Ledger.Create(t.Context()))
+	check(t, w.hub.Env.Ledger.Create(t.Context()))
 	return w
 }
 
@@ -51,7 +51,7 @@ func (w world) ask(src, dst, port string) (why.Answer, error) {
 	if err != nil {
 		return why.Answer{}, err
 	}
-	return steps.AnswerOf[why.Answer](w.t.Context(), output, w.hub.Steps.Shelf)
+	return steps.AnswerOf[why.Answer](w.t.Context(), output, w.hub.Env.Shelf)
 }
 
 func show(a why.Answer) string {

@@ -17,6 +17,8 @@ import (
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/sandbox"
 	"github.com/peerage/peerage/internal/steps"
+	"github.com/peerage/peerage/internal/steps/dispatch"
+	"github.com/peerage/peerage/internal/steps/query"
 	"github.com/peerage/peerage/internal/why"
 	"github.com/peerage/peerage/internal/world"
 	"github.com/peerage/peerage/test/rig"
@@ -35,7 +37,7 @@ func scenarios(t *testing.T) {
 func ask[Answer, Args any](r *rig.Rig, action string, args Args) Answer {
 	text, err := json.Marshal(args)
 	r.Must(err)
-	answer, err := steps.AnswerOf[Answer](r.T.Context(), r.Start(fmt.Sprintf(`{"action": %q, "args": %s}`, action, text)), r.Hub.Steps.Shelf)
+	answer, err := steps.AnswerOf[Answer](r.T.Context(), r.Start(fmt.Sprintf(`{"action": %q, "args": %s}`, action, text)), r.Hub.Env.Shelf)
 	r.Must(err)
 	return answer
 }
@@ -99,7 +101,7 @@ func askQuestions(t *testing.T) {
 	if answer := ask[why.Answer](r, "why", why.Args{Source: from.Ref(), Destination: to.Ref(), Port: "5432"}); answer.Verdict != why.Flows {
 		t.Errorf("why says %+v", answer)
 	}
-	if report := ask[doctor.Report](r, "doctor", steps.DoctorArgs{}); report.Failed() {
+	if report := ask[doctor.Report](r, "doctor", query.DoctorArgs{}); report.Failed() {
 		t.Errorf("doctor says %+v", report)
 	}
 	r.Start(`{"action": "survey"}`)
@@ -121,7 +123,7 @@ func adoptAndRelease(t *testing.T) {
 		targets[slices.Index([]link.Kind{link.Peering, link.Transit}, record.Key.Kind)].Link = record.Key
 	}
 	adopt := func() {
-		if answer := ask[steps.AdoptAnswer](r, "adopt", steps.AdoptArgs{Targets: targets}); len(answer.Refused) > 0 {
+		if answer := ask[dispatch.AdoptAnswer](r, "adopt", dispatch.AdoptArgs{Targets: targets}); len(answer.Refused) > 0 {
 			t.Fatalf("refused: %q", answer.Refused)
 		}
 	}

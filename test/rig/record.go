@@ -78,7 +78,7 @@ func (r *Rig) record() {
 	if folder == "" {
 		return
 	}
-	deployment := deploymentOf(r.Hub.Steps.Config)
+	deployment := deploymentOf(r.Hub.Env.Config)
 	for name, function := range r.Hub.Machine.Functions {
 		r.Hub.Machine.Functions[name] = func(ctx context.Context, payload []byte) ([]byte, error) {
 			return function(context.WithValue(ctx, origin{}, Record{Deployment: deployment, Function: name}), payload)
@@ -94,8 +94,8 @@ func (r *Rig) record() {
 			r.T.Errorf("no function is known to have made %s", c)
 		}
 	}
-	notify, hub := r.Hub.Steps.Notify, r.Hub.Steps.Config.Hub
-	r.Hub.Steps.Notify = func(ctx context.Context, subject, message string) error {
+	notify, hub := r.Hub.Env.Notify, r.Hub.Env.Config.Hub
+	r.Hub.Env.Notify = func(ctx context.Context, subject, message string) error {
 		write(&sandbox.Call{Context: ctx, Service: sandbox.ServiceSNS, Action: "Publish", Scope: hub})
 		return notify(ctx, subject, message)
 	}

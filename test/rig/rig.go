@@ -15,6 +15,7 @@ import (
 	"github.com/peerage/peerage/internal/runner"
 	"github.com/peerage/peerage/internal/sandbox"
 	"github.com/peerage/peerage/internal/steps"
+	"github.com/peerage/peerage/internal/steps/query"
 )
 
 // The accounts and regions of the default config. Vendor is external.
@@ -58,7 +59,7 @@ func With(t testing.TB, options sandbox.Options) *Rig {
 	r.AddExternal(Vendor)
 	r.OnEvent(func(raw []byte) { r.events = append(r.events, raw) })
 	r.Configure()
-	r.DynamoDB().AddTable(r.Hub.Steps.Config.Table)
+	r.DynamoDB().AddTable(r.Hub.Env.Config.Table)
 	return r
 }
 
@@ -79,7 +80,7 @@ func (r *Rig) Configure(entries ...string) {
 			r.States = append(r.States, e.State)
 		}
 	}
-	r.Hub.Steps.Notify = r.notify
+	r.Hub.Env.Notify = r.notify
 	r.record()
 }
 
@@ -166,9 +167,9 @@ func (r *Rig) OrderPair(action string, a, b *sandbox.VPC) {
 }
 
 // Plan returns what a sweep would do.
-func (r *Rig) Plan() (answer steps.PlanAnswer) {
+func (r *Rig) Plan() (answer query.PlanAnswer) {
 	r.T.Helper()
-	answer, err := steps.AnswerOf[steps.PlanAnswer](r.T.Context(), r.Start(`{"action": "plan"}`), r.Hub.Steps.Shelf)
+	answer, err := steps.AnswerOf[query.PlanAnswer](r.T.Context(), r.Start(`{"action": "plan"}`), r.Hub.Env.Shelf)
 	r.Must(err)
 	return answer
 }
@@ -176,7 +177,7 @@ func (r *Rig) Plan() (answer steps.PlanAnswer) {
 // Records returns the ledger's links.
 func (r *Rig) Records() []*link.Record {
 	r.T.Helper()
-	records, err := r.Hub.Steps.Ledger.Records(r.T.Context())
+	records, err := r.Hub.Env.Ledger.Records(r.T.Context())
 	r.Must(err)
 	return records
 }

@@ -280,10 +280,10 @@ func TestHistorySaysWhatChangedAndWhy(t *testing.T) {
 	r, a, b := connected(t)
 	id := r.Expect(link.Connected, a)
 	r.Start(fmt.Sprintf(`{"action": "reject", "link": %q, "by": "ops", "reason": "audit"}`, id))
-	history, err := r.Hub.Steps.Ledger.History(t.Context(), id)
+	history, err := r.Hub.Env.Ledger.History(t.Context(), id)
 	r.Must(err)
 	told := fmt.Sprintf("%+v", history)
-	for _, want := range []string{"add route " + string(a.Main.ID) + " 10.2.0.0/16", "peerage:allow on " + string(b.ID), "Order:reject", "By:ops", "remove connection", r.Hub.Steps.Config.Digest} {
+	for _, want := range []string{"add route " + string(a.Main.ID) + " 10.2.0.0/16", "peerage:allow on " + string(b.ID), "Order:reject", "By:ops", "remove connection", r.Hub.Env.Config.Digest} {
 		if !strings.Contains(told, want) {
 			t.Errorf("the history lacks %q:\n%s", want, told)
 		}

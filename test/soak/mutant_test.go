@@ -19,13 +19,13 @@ type mutant struct {
 }
 
 var mutants = []mutant{
-	{"lease", "internal/steps/lease.go", []string{
-		"case lease.Active(now) && lease.Execution != t.execution:", "case false:",
+	{"lease", "internal/steps/reconcile/lease.go", []string{
+		"case taken:", "case taken && false:",
 		"return r.Lease.Epoch == t.Epoch && r.Lease.Execution == t.execution", "return true",
 	}},
-	{"claim-first", "internal/steps/apply.go", []string{
-		"if err = t.update(ctx, func(r *link.Record) (ledger.Edit, error) { t.announce(r, attempts); return ledger.Edit{}, nil }); err != nil {", "if err != nil {",
-		"{ return t.confirm(r, attempts), nil }", "{ t.announce(r, attempts); return t.confirm(r, attempts), nil }",
+	{"claim-first", "internal/steps/reconcile/apply.go", []string{
+		"if err := t.announce(ctx, attempts); err != nil {", "if err != nil {",
+		"result = confirmAll(r,", "for _, a := range attempts { a.announce(&r.Claims, t.Clock.Now()) }; result = confirmAll(r,",
 	}},
 	{"ownership-of-routes", "internal/link/claim.go", []string{"return target == c.Target ||", "return true ||"}},
 	{"ownership-of-connections", "internal/plan/peering/connections.go", []string{

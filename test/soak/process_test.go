@@ -9,6 +9,9 @@ import (
 	"github.com/peerage/peerage/internal/runner"
 	"github.com/peerage/peerage/internal/sandbox"
 	"github.com/peerage/peerage/internal/steps"
+	"github.com/peerage/peerage/internal/steps/dispatch"
+	"github.com/peerage/peerage/internal/steps/reconcile"
+	"github.com/peerage/peerage/internal/steps/sweeper"
 	"github.com/peerage/peerage/statemachine"
 )
 
@@ -48,9 +51,9 @@ func (p *process) kill(death error) error {
 
 func (w *world) wire() {
 	w.machine.Functions = map[string]runner.Function{
-		statemachine.ResolveFunction: invoke(w, (*steps.Steps).ResolveFunction),
-		statemachine.SweepFunction:   invoke(w, (*steps.Steps).SweepFunction),
-		statemachine.LinkFunction:    invoke(w, (*steps.Steps).LinkFunction),
+		statemachine.ResolveFunction: invoke(w, dispatch.Handle),
+		statemachine.SweepFunction:   invoke(w, sweeper.Handle),
+		statemachine.LinkFunction:    invoke(w, reconcile.Handle),
 	}
 	w.planned, w.handMade = map[string]time.Time{}, map[string]time.Time{}
 	w.built, w.authorized = map[tie]time.Time{}, map[string]time.Time{}
@@ -59,18 +62,18 @@ func (w *world) wire() {
 }
 
 // invoke runs a handler of the current deployment as a process that can be killed.
-func invoke[Output any](w *world, handler func(*steps.Steps, context.Context, steps.Call) (Output, error)) runner.Function {
+func invoke[Output any](w *world, handler steps.Handler[Output]) runner.Function {
 	return func(ctx context.Context, payload []byte) ([]byte, error) {
 		p := &process{started: w.Clock.Now()}
 		if err := json.Unmarshal(payload, &p.Call); err != nil {
 			return nil, err
 		}
-		if p.Step == "Plan" {
+		if p.Step == statemachine.StatePlan {
 			w.planned[p.Execution] = p.started
 		}
 		ctx, p.stop = context.WithCancel(context.WithValue(ctx, processKey{}, p))
 		defer p.stop()
-		output, err := handler(w.steps, ctx, p.Call)
+		output, err := handler(ctx, w.steps, p.Call)
 		switch {
 		case p.death != nil:
 			return nil, p.death
@@ -84,13 +87,13 @@ func invoke[Output any](w *world, handler func(*steps.Steps, context.Context, st
 }
 
 func (w *world) returned(ctx context.Context, p *process) {
-	if resolved, ok := ctx.Value(resolvedKey{}).(func()); ok && p.Step == "Resolve" {
+	if resolved, ok := ctx.Value(resolvedKey{}).(func()); ok && p.Step == statemachine.StateResolve {
 		resolved()
 	}
-	if t := p.Task; p.Step == "Plan" && t.Next != "WaitToPlan" && (t.State == link.Connected || t.State == link.Degraded) {
+	if t := p.Task; p.Step == statemachine.StatePlan && t.Next != statemachine.StateWaitToPlan && (t.State == link.Connected || t.State == link.Degraded) {
 		w.built[w.links[t.ID]] = p.started
 	}
-	if t := p.Task; t != nil && (p.Step == "Plan" || p.Step == "Record" && t.Next != "WaitToPlan") && replaying() {
+	if t := p.Task; t != nil && (p.Step == statemachine.StatePlan || p.Step == statemachine.StateRecord && t.Next != statemachine.StateWaitToPlan) && replaying() {
 		w.log("%s %s of %s: %s %v, then %s. %s", p.Execution, p.Step, t.ID, t.State, t.Changes, t.Next, t.Reason)
 	}
 }

@@ -40,7 +40,7 @@ type world struct {
 
 	// One machine runs through every deployment, so an execution's next step may have a newer config.
 	machine *runner.Machine
-	steps   *steps.Steps
+	steps   *steps.Env
 	events  [][]byte
 
 	said timeline
@@ -137,7 +137,7 @@ func (w *world) deploy() {
 		panic(err)
 	}
 	hub := local.New("", c, w.Org, w.DynamoDB(), w.Clock)
-	w.steps, w.machine.Timeouts = hub.Steps, hub.Machine.Timeouts
+	w.steps, w.machine.Timeouts = hub.Env, hub.Machine.Timeouts
 }
 
 const configText = `version: 1

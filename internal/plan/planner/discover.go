@@ -61,10 +61,7 @@ func Declared(w world.World, only *network.VPC) []plan.Found {
 func TouchedBy(w world.World, resource network.Place) plan.Touched {
 	var all plan.Touched
 	for _, info := range link.Kinds {
-		touched := kinds[info.Kind].TouchedBy(w, resource)
-		all.VPCs = append(all.VPCs, touched.VPCs...)
-		all.Links = append(all.Links, touched.Links...)
-		all.Found = all.Found || touched.Found
+		all.Add(kinds[info.Kind].TouchedBy(w, resource))
 	}
 	return all
 }

@@ -1,8 +1,7 @@
-package steps
+package dispatch
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -11,13 +10,14 @@ import (
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan/planner"
+	"github.com/peerage/peerage/internal/steps"
 	"github.com/peerage/peerage/internal/world"
 )
 
 // MaxAdoptions is how many targets one run takes, so that it ends within the Resolve state's time.
 const MaxAdoptions = 50
 
-// AdoptArgs names what to adopt, as a HandoverAnswer lists it.
+// AdoptArgs names what to adopt, as the answer to the handover question lists it.
 type AdoptArgs struct {
 	Targets []handover.Target `json:"targets"`
 }
@@ -30,39 +30,52 @@ type AdoptAnswer struct {
 // adopt orders each adoption that would change no network, and runs those links and no other.
 // The link's own plan, under its lease, has the last word.
 func (r *run) adopt(ctx context.Context, in intent.Input) error {
-	args, err := argsOf[AdoptArgs](in)
+	args, err := steps.ArgsOf[AdoptArgs](in)
 	if err != nil {
 		return err
 	}
 	targets := args.Targets
 	if len(targets) == 0 || len(targets) > MaxAdoptions || slices.ContainsFunc(targets, misshapen) {
-		return &BadInput{fmt.Sprintf("adopt takes 1 to %d targets, each an id with its link. Run: peerage adopt ID --apply", MaxAdoptions)}
+		return steps.BadInputf("adopt takes 1 to %d targets, each an id with its link. Run: peerage adopt ID --apply", MaxAdoptions)
 	}
-	refusals := make([]string, len(targets))
-	err = r.each(ctx, len(targets), func(i int, w world.World) {
-		refusals[i] = planner.TryAdoption(w, targets[i].Link, targets[i].ID).Refusal
+	refusals, err := steps.DecideEach(ctx, r.Loader, targets, func(w world.World, t handover.Target) string {
+		return planner.TryAdoption(w, t.Link, t.ID).Refusal
 	})
 	if err != nil {
 		return err
 	}
 	answer := AdoptAnswer{Refused: map[network.ID]string{}}
-	var jobs []Job
+	var jobs []steps.Job
 	for i, t := range targets {
 		if refusals[i] != "" {
 			answer.Refused[t.ID] = refusals[i]
 			continue
 		}
-		adopt := func(record *link.Record) error { record.Orders.Adopt = t.ID; return nil }
-		if err = r.give(ctx, t.Link, fmt.Sprintf("%s %s", in.Action, t.ID), in.Reason, adopt); err != nil {
+		if err := r.orderAdoption(ctx, t, in); err != nil {
 			return err
 		}
-		jobs, r.Links = append(jobs, Job{Link: &t.Link, Cause: r.Cause}), append(r.Links, t.Link.ID())
+		jobs = append(jobs, steps.Job{Link: &t.Link, Cause: r.Cause})
+		r.Links = append(r.Links, t.Link.ID())
 	}
-	return errors.Join(respond(ctx, r, answer), r.schedule(ctx, nil, jobs))
+	if err := steps.Respond(ctx, r.Invocation, answer); err != nil {
+		return err
+	}
+	return r.schedule(ctx, nil, jobs)
 }
 
+func (r *run) orderAdoption(ctx context.Context, t handover.Target, in intent.Input) error {
+	return r.changeOrders(ctx, t.Link, fmt.Sprintf("%s %s", in.Action, t.ID), in.Reason, func(record *link.Record) (link.Orders, error) {
+		orders := record.Orders
+		orders.Adopt = t.ID
+		return orders, nil
+	})
+}
+
+// misshapen reports whether a target is anything but a link that can be adopted, with the id of a connection of its kind.
 func misshapen(t handover.Target) bool {
-	kinds := map[link.Kind]network.Kind{link.Peering: network.KindPeering, link.Transit: network.KindAttachment}
-	id, err := network.ParseID(string(t.ID), kinds[t.Link.Kind])
-	return err != nil || id != t.ID || !t.Link.Valid() || t.Link.Notice != "" || len(t.Link.Ends) == 0
+	if t.Link.Form != link.FormJoin || !t.Link.Valid() {
+		return true
+	}
+	id, err := network.ParseID(string(t.ID), t.Link.Kind.Info().Connection)
+	return err != nil || id != t.ID
 }

@@ -1,0 +1,12 @@
+// Package steps has what the workflow's handlers share: their clients, the documents that go from
+// state to state, the errors that the state machine knows, and the Loader that reads for pure code.
+//
+// An execution is either a Run or a Task, and the handlers are three programs below this package:
+//
+//   - dispatch works on a Run. It turns an event, an order or a sweep into links that have work,
+//     and starts an execution for each.
+//   - reconcile works on a Task. It brings one link to where it should be, and is the only one that changes a network.
+//   - query works on a Run that asks a question. It only reads.
+//
+// Package survey plans many links at once, for dispatch and query alike.
+package steps

@@ -1,0 +1,155 @@
+package query
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/peerage/peerage/internal/handover"
+	"github.com/peerage/peerage/internal/intent"
+	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
+	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/steps"
+	"github.com/peerage/peerage/internal/world"
+)
+
+// All stands for every connection or link in HandoverArgs.
+const All = "all"
+
+// HandoverArgs asks one of two questions.
+type HandoverArgs struct {
+	// Adopt is a connection, an attachment, or All that are not Peerage's.
+	Adopt string `json:"adopt,omitempty"`
+	// Release is a link's id, or All that own something.
+	Release string `json:"release,omitempty"`
+}
+
+// HandoverAnswer has the config that adopts, or the resources that a release would give up.
+type HandoverAnswer struct {
+	Proposals []handover.Proposal `json:"proposals,omitempty"`
+	YAML      string              `json:"yaml,omitempty"`
+	Exports   []handover.Export   `json:"exports,omitempty"`
+	// Problems are the reads that failed, so that something may be missing.
+	Problems []string `json:"problems,omitempty"`
+}
+
+// prepareHandover answers the first half of `peerage adopt` and of `peerage release`.
+func prepareHandover(ctx context.Context, inv *steps.Invocation, in intent.Input) (HandoverAnswer, error) {
+	args, err := steps.ArgsOf[HandoverArgs](in)
+	if err != nil {
+		return HandoverAnswer{}, err
+	}
+	if (args.Adopt == "") == (args.Release == "") {
+		return HandoverAnswer{}, steps.BadInputf("handover takes either adopt or release in its args. Run: peerage adopt, or peerage release")
+	}
+	records, err := inv.Ledger.Records(ctx)
+	if err != nil {
+		return HandoverAnswer{}, err
+	}
+	inv.Store.PutLedger(records)
+	inv.LimitReading()
+	if args.Adopt != "" {
+		return propose(ctx, inv, args.Adopt)
+	}
+	return export(ctx, inv, records, args.Release)
+}
+
+// propose drafts the config and tags that ask for what exists, and tries the planner on them.
+func propose(ctx context.Context, inv *steps.Invocation, which string) (HandoverAnswer, error) {
+	targets, err := findTargets(ctx, inv, which)
+	if err != nil {
+		return HandoverAnswer{}, err
+	}
+	proposals, err := steps.DecideEach(ctx, inv.Loader, targets, handover.Propose)
+	if err != nil {
+		return HandoverAnswer{}, err
+	}
+	draft, err := steps.Decide(ctx, inv.Loader, func(w world.World) *handover.Draft { return handover.NewDraft(w, proposals) })
+	if err != nil {
+		return HandoverAnswer{}, err
+	}
+	draft.Suppose(inv.Store)
+	draft.Proposals, err = steps.DecideEach(ctx, inv.Loader, draft.Proposals, draft.Try)
+	if err != nil {
+		return HandoverAnswer{}, err
+	}
+	if which == All { // a single target that was found says itself what it lacks
+		inv.ReportFailedReads()
+	}
+	return HandoverAnswer{Proposals: draft.Proposals, YAML: draft.YAML(), Problems: inv.Problems}, nil
+}
+
+// findTargets finds one connection or attachment, or all that are not Peerage's.
+func findTargets(ctx context.Context, inv *steps.Invocation, which string) ([]handover.Target, error) {
+	if which == All {
+		targets, err := search(ctx, inv, network.Ref{})
+		return list.Where(targets, func(t handover.Target) bool {
+			record, _ := inv.Store.View().Record(t.Link.ID()) // the store has the whole ledger
+			return record == nil || !record.Claims.OwnsConnection(t.ID)
+		}), err
+	}
+	only, err := network.ParseRef(which, link.ConnectionKinds()...)
+	if err != nil {
+		return nil, &steps.BadInput{Message: err.Error()}
+	}
+	targets, err := search(ctx, inv, only)
+	if err != nil || len(targets) > 0 {
+		return targets, err
+	}
+	notFound := fmt.Sprintf("no managed account and region has an active %s. Check the id, and `accounts` and `regions` in the config", only)
+	reasons := append([]string{notFound}, list.Texts(inv.Store.Failures())...)
+	return nil, &steps.BadInput{Message: link.JoinReasons(reasons...)}
+}
+
+// search looks in every managed scope. The zero reference finds everything.
+func search(ctx context.Context, inv *steps.Invocation, only network.Ref) ([]handover.Target, error) {
+	scopes, err := steps.Decide(ctx, inv.Loader, func(w world.World) []network.Scope {
+		scopes, _ := w.Scopes() // failed reads are reported from the store
+		return scopes
+	})
+	if err != nil {
+		return nil, err
+	}
+	byScope, err := steps.DecideEach(ctx, inv.Loader, scopes, func(w world.World, scope network.Scope) []handover.Target {
+		return handover.Find(w, scope, only)
+	})
+	return handover.Distinct(slices.Concat(byScope...)), err
+}
+
+// export lists what one link owns, or what all do, as Terraform resources.
+func export(ctx context.Context, inv *steps.Invocation, records []*link.Record, which string) (HandoverAnswer, error) {
+	released := list.Where(records, func(record *link.Record) bool {
+		if which == All {
+			return len(record.Claims) > 0
+		}
+		return record.Key.ID() == link.ID(network.Fold(which))
+	})
+	if len(released) == 0 && which != All {
+		return HandoverAnswer{}, steps.BadInputf("there is no link %s. List them with: peerage status", network.Quote(which))
+	}
+	keepers := ruleKeepers(records, released)
+	exports, err := steps.DecideEach(ctx, inv.Loader, released, func(w world.World, record *link.Record) handover.Export {
+		return handover.Owned(w, record, func(rule link.Resource) bool { return keepers[rule] != record })
+	})
+	inv.ReportFailedReads()
+	return HandoverAnswer{Exports: exports, Problems: inv.Problems}, err
+}
+
+// ruleKeepers gives each rule to one of the links that have it: to one that is not released, if there is any, or else
+// to the first. So a rule that several links need is exported once, and only if all of them are released.
+func ruleKeepers(records, released []*link.Record) map[link.Resource]*link.Record {
+	isReleased := map[*link.Record]bool{}
+	for _, record := range released {
+		isReleased[record] = true
+	}
+	keepers := map[link.Resource]*link.Record{}
+	for _, record := range records {
+		for _, c := range record.Claims {
+			if c.Type == link.Rule && (keepers[c.Resource] == nil || !isReleased[record]) {
+				keepers[c.Resource] = record
+			}
+		}
+	}
+	return keepers
+}

@@ -1,0 +1,96 @@
+// Package query answers questions: plan, why, the map, doctor, and what there is to adopt or release.
+// It changes neither a network nor any link.
+package query
+
+import (
+	"context"
+	"errors"
+
+	"github.com/peerage/peerage/internal/atlas"
+	"github.com/peerage/peerage/internal/intent"
+	"github.com/peerage/peerage/internal/steps"
+	"github.com/peerage/peerage/internal/why"
+	"github.com/peerage/peerage/internal/world"
+)
+
+// question reads an input, and puts its answer into the Run.
+type question func(context.Context, *steps.Invocation, intent.Input) error
+
+var questions = map[intent.Action]question{
+	intent.ActionPlan:     answeredBy(planLinks),
+	intent.ActionWhy:      answeredBy(trace),
+	intent.ActionSurvey:   answeredBy(drawMap),
+	intent.ActionDoctor:   answeredBy(examineAccounts),
+	intent.ActionHandover: answeredBy(prepareHandover),
+}
+
+func answeredBy[Answer any](find func(context.Context, *steps.Invocation, intent.Input) (Answer, error)) question {
+	return func(ctx context.Context, inv *steps.Invocation, in intent.Input) error {
+		answer, err := find(ctx, inv, in)
+		if err != nil {
+			return err
+		}
+		return steps.Respond(ctx, inv, answer)
+	}
+}
+
+// Inspect runs the Inspect state.
+func Inspect(ctx context.Context, env *steps.Env, call steps.Call) (steps.Run, error) {
+	return steps.Invoke(ctx, env, call, inspect)
+}
+
+func inspect(ctx context.Context, inv *steps.Invocation) error {
+	in, err := inv.ParseInput()
+	if err != nil {
+		return err
+	}
+	answer, isQuestion := questions[in.Action]
+	if !isQuestion {
+		return steps.BadInputf("%s is not a question. Start the workflow with it, and do not call this step directly", in.Action)
+	}
+	inv.Input = nil
+	if inv.Config.Organization != nil {
+		inv.UseOrganization(inv.ReadOrganization(ctx)) // the ledger's shared reading may be old, and a question does not write it
+	}
+	return answer(ctx, inv, in)
+}
+
+// trace answers `peerage why`.
+func trace(ctx context.Context, inv *steps.Invocation, in intent.Input) (why.Answer, error) {
+	args, err := steps.ArgsOf[why.Args](in)
+	if err != nil {
+		return why.Answer{}, err
+	}
+	asked, err := args.Parse()
+	if err != nil {
+		return why.Answer{}, &steps.BadInput{Message: err.Error()}
+	}
+	inv.Store.Wide = false // it concerns two VPCs
+	inv.LimitReading()
+	return steps.Try(ctx, inv.Loader, func(w world.World) (why.Answer, error) {
+		answer, err := why.Trace(w, asked)
+		if bad, ok := errors.AsType[*why.BadQuestion](err); ok {
+			return answer, &steps.BadInput{Message: bad.Message}
+		}
+		if err != nil {
+			return answer, &steps.Fault{Message: err.Error()} // the read has had its retries, and a person is waiting
+		}
+		return answer, nil
+	})
+}
+
+// drawMap answers `peerage map`.
+func drawMap(ctx context.Context, inv *steps.Invocation, in intent.Input) (atlas.Map, error) {
+	if _, err := steps.ArgsOf[struct{}](in); err != nil {
+		return atlas.Map{}, err
+	}
+	records, err := inv.Ledger.Records(ctx)
+	if err != nil {
+		return atlas.Map{}, err
+	}
+	inv.LimitReading()
+	m, err := steps.Decide(ctx, inv.Loader, func(w world.World) atlas.Map { return atlas.Survey(w, records) })
+	inv.ReportFailedReads()
+	m.Problems = inv.Problems
+	return m, err
+}

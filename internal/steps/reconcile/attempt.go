@@ -1,0 +1,162 @@
+package reconcile
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/peerage/peerage/internal/cloud"
+	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
+	"github.com/peerage/peerage/internal/network"
+)
+
+// maxTries is how often AWS may answer that things are not as planned before that counts as a refusal.
+const maxTries = 7
+
+// attempt is one change on its way. The functions in this file keep the record's books on it, and make no call.
+type attempt struct {
+	link.Change
+	// index is the change's position in its pass.
+	index int
+	// before is the claim as it was before the announcement, if hadClaim.
+	before   link.Claim
+	hadClaim bool
+	// result and err are the call's, if it was called.
+	called bool
+	result string
+	err    error
+}
+
+// announce marks the claim of a change whose call is about to be made.
+func (a *attempt) announce(claims *link.Claims, now time.Time) {
+	a.before, a.hadClaim = claims.Find(a.Resource)
+	switch {
+	case a.Claims():
+		pending := link.Claim{
+			Resource: a.Resource, Stage: link.Pending, Target: a.Target, Former: a.Former, Origin: a.Origin,
+			At: now, Repairs: a.before.Repairs,
+		}
+		if a.Type == link.Tags { // until the call is confirmed, both the old tags and the new may be there
+			pending.Tags = network.Tags{}
+			maps.Copy(pending.Tags, a.Untag)
+			maps.Copy(pending.Tags, a.Tags)
+		}
+		claims.Put(pending)
+	case a.EndsClaim() && a.hadClaim:
+		deleting := a.before
+		deleting.Stage = link.Deleting
+		deleting.Target = a.Target
+		claims.Put(deleting)
+	}
+}
+
+// confirmation is what came of a phase's calls.
+type confirmation struct {
+	// made describes the changes that were made.
+	made []string
+	// replan asks for another plan. blocked says that the link cannot get its connection in this run.
+	replan, blocked bool
+}
+
+// confirmAll brings the record up to date with what each call returned.
+func confirmAll(r *link.Record, attempts []*attempt, now time.Time) confirmation {
+	var result confirmation
+	for _, a := range attempts {
+		switch {
+		case !a.called:
+			a.takeBack(&r.Claims)
+		case a.err == nil:
+			result.made = append(result.made, a.confirmMade(r, now).String())
+		case cloud.ClassOf(a.err) == cloud.Uncertain:
+			// The call may have been made, so its claim stays as announced.
+		case cloud.ClassOf(a.err).Passing():
+			a.takeBack(&r.Claims)
+		default:
+			a.takeBack(&r.Claims)
+			refusal, remembered := a.confirmRefused(r)
+			// For a remembered refusal, the planner says what it means for the link.
+			result.replan = result.replan || !refusal.Final || remembered
+			lasting := cloud.ClassOf(a.err) == cloud.Lasting
+			result.blocked = result.blocked || (refusal.Final && a.Essential() && !lasting)
+		}
+	}
+	r.Claims.DatePending(now)
+	return result
+}
+
+// takeBack undoes the announcement of a change that was certainly not made.
+func (a *attempt) takeBack(claims *link.Claims) {
+	if a.hadClaim {
+		claims.Put(a.before)
+		return
+	}
+	claims.Drop(func(c link.Claim) bool { return c.Resource == a.Resource })
+}
+
+// confirmMade records a change that was made, and returns it with the target that AWS gave.
+func (a *attempt) confirmMade(r *link.Record, now time.Time) link.Change {
+	made := a.Change
+	made.Target = a.result
+	r.Lease.Done = a.index + 1
+	r.Lease.Refused = withoutRefusalOf(a.Resource, r.Lease.Refused)
+
+	claim, claimed := r.Claims.Find(a.Resource)
+	changesOurs := made.Claims() || made.Op == link.Modify
+	switch {
+	case made.EndsClaim():
+		r.Claims.Drop(func(c link.Claim) bool { return goesWith(made, c) })
+	case claimed && changesOurs:
+		r.Claims.Put(asMade(claim, made, now))
+		if made.Type == link.Connection {
+			r.Memory.Connection = made.Target // the later phases of this pass need it
+		}
+	}
+	return made
+}
+
+// goesWith reports whether a removal ends a claim: its own, or that of a setting on the connection that it removes.
+func goesWith(removal link.Change, c link.Claim) bool {
+	settingOnIt := removal.Type.Info().IsConnection && c.Type.Info().OnConnection && c.Target == removal.Target
+	return c.Resource == removal.Resource || settingOnIt
+}
+
+func asMade(claim link.Claim, made link.Change, now time.Time) link.Claim {
+	claim.Stage = link.Made
+	claim.Target = made.Target
+	claim.Former = ""
+	claim.At = now
+	claim.Repairs = claim.RecentRepairs(now)
+	if made.Repair {
+		claim.Repairs = append(claim.Repairs, now)
+	}
+	if made.Type == link.Tags {
+		claim.Tags = made.Tags
+	}
+	return claim
+}
+
+// confirmRefused records a change that AWS would not make. One that is merely out of step with AWS is
+// planned again, a few times. It reports whether the refusal is remembered beyond this run.
+func (a *attempt) confirmRefused(r *link.Record) (refusal link.Refusal, remembered bool) {
+	if !a.Essential() { // if it is, a retry of the step must not skip it and go on to the changes that rest on it
+		r.Lease.Done = a.index + 1
+	}
+	class := cloud.ClassOf(a.err)
+	earlier, _ := list.Find(r.Lease.Refused, func(refusal link.Refusal) bool { return refusal.Resource == a.Resource })
+	refusal = link.Refusal{Resource: a.Resource, Reason: a.err.Error(), Tries: earlier.Tries + 1}
+	refusal.Final = class != cloud.Stale || refusal.Tries >= maxTries
+	r.Lease.Refused = append(withoutRefusalOf(a.Resource, r.Lease.Refused), refusal)
+
+	optionalAndGivenUp := a.Optional && class == cloud.Stale && refusal.Final
+	remembered = a.WishDigest != "" && (class == cloud.Lasting || optionalAndGivenUp)
+	if remembered {
+		lasting := link.Refusal{Resource: a.Resource, WishDigest: a.WishDigest, Reason: refusal.Reason}
+		r.Memory.Refusals = append(withoutRefusalOf(a.Resource, r.Memory.Refusals), lasting)
+	}
+	return refusal, remembered
+}
+
+func withoutRefusalOf(resource link.Resource, refusals []link.Refusal) []link.Refusal {
+	return slices.DeleteFunc(slices.Clone(refusals), func(r link.Refusal) bool { return r.Resource == resource })
+}

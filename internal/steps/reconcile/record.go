@@ -1,0 +1,159 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/peerage/peerage/internal/ledger"
+	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/plan"
+	"github.com/peerage/peerage/internal/steps"
+	"github.com/peerage/peerage/statemachine"
+)
+
+// ending is how a pass ends: with another pass, or with the link's outcome.
+type ending struct {
+	anotherPass bool
+	outcome     plan.Outcome
+	// isNews says that the outcome differs from the last run's.
+	isNews bool
+}
+
+// record is the Record state. It starts another pass if there is more to do, or if the link was
+// asked to be planned again meanwhile. Otherwise it writes the outcome and releases the lease.
+func (t *task) record(ctx context.Context) error {
+	t.Changes = nil
+	end, err := t.endPass(ctx)
+	switch {
+	case errors.Is(err, errLeaseLost):
+		t.Next = statemachine.StateDone // the run that has the lease records the outcome
+		return nil
+	case err != nil:
+		return err
+	case end.anotherPass:
+		t.goTo(statemachine.StateWaitToPlan, pauseBeforePass(*t.Task))
+		t.Idle++
+		return nil
+	}
+	t.State = end.outcome.State
+	t.Reason = end.outcome.Reason
+	t.Next = statemachine.StateDone
+	if t.Failure != nil {
+		t.Next = statemachine.StateFailed
+	}
+	t.log.InfoContext(ctx, "recorded", "state", t.State, "reason", t.Reason)
+	if end.isNews && t.State.NeedsPerson() {
+		t.notify(ctx)
+	}
+	return nil
+}
+
+// endPass decides how the pass ends, and writes that in the same step, so that no request to plan again can slip between.
+func (t *task) endPass(ctx context.Context) (end ending, err error) {
+	if err := t.load(ctx); err != nil {
+		return ending{}, err
+	}
+	err = t.update(ctx, func(r *link.Record) (ledger.Edit, error) {
+		if needsAnotherPass(*t.Task, r.Lease) {
+			end = ending{anotherPass: true}
+			t.keepLease(r)
+			return ledger.Edit{}, nil
+		}
+		outcome := outcomeOf(*t.Task, r.Lease.Refused)
+		end = ending{outcome: outcome, isNews: outcome.State != r.State || outcome.Reason != r.Reason}
+		releaseLease(r, t.Seen)
+		if !end.isNews {
+			return ledger.Edit{}, nil
+		}
+		return ledger.Edit{Event: t.setOutcome(r, outcome)}, nil
+	})
+	return end, err
+}
+
+func needsAnotherPass(t steps.Task, lease link.Lease) bool {
+	if t.Failure != nil || t.Passes >= maxPasses {
+		return false
+	}
+	askedMeanwhile := lease.Wanted != t.Seen
+	unfinished := t.Replan && t.Idle < maxIdle
+	return askedMeanwhile || unfinished
+}
+
+// pauseBeforePass returns the seconds to give AWS before the next plan.
+func pauseBeforePass(t steps.Task) int {
+	justRemoved := t.State == link.Removing && t.Idle == 0
+	if !t.Replan || justRemoved {
+		return 0
+	}
+	return steps.Backoff(t.Idle)
+}
+
+// keepLease carries the lease over to the next pass.
+func (t *task) keepLease(r *link.Record) {
+	r.Lease.Until = r.Lease.Until.Add(time.Duration(pauseBeforePass(*t.Task)) * time.Second)
+	if !t.Replan {
+		r.Lease.Refused = nil // whoever asked for this pass may have fixed their cause
+	}
+}
+
+// outcomeOf returns the last plan's outcome, made worse by what went wrong.
+func outcomeOf(t steps.Task, refused []link.Refusal) plan.Outcome {
+	if t.Failure != nil {
+		return plan.Outcome{State: link.Blocked, Reason: "the last run failed: " + t.Failure.Message() + ". The next sweep tries again"}
+	}
+	state := t.State
+	reasons := []string{t.Reason}
+	for _, refusal := range refused {
+		reasons = append(reasons, refusal.Reason)
+	}
+	switch {
+	case state.NeedsPerson():
+	case len(refused) > 0 && state == link.Removing:
+		state = link.Blocked
+	case len(refused) > 0:
+		state = link.Degraded
+	case t.Replan && state != link.Removing:
+		state = link.Waiting
+		reasons = append(reasons, "AWS has not finished; the next sweep goes on from here")
+	}
+	return plan.Outcome{State: state, Reason: link.JoinReasons(reasons...)}
+}
+
+// releaseLease ends the run, and with it the marks that told other links what it was about to do.
+func releaseLease(r *link.Record, seen int) {
+	r.Claims.Drop(func(c link.Claim) bool { return c.Stage == link.Reserved })
+	for i := range r.Claims {
+		if r.Claims[i].Stage == link.Deleting {
+			r.Claims[i].Stage = link.Made
+		}
+	}
+	r.Lease = link.Lease{Epoch: r.Lease.Epoch, Wanted: r.Lease.Wanted, Served: max(r.Lease.Served, seen)}
+}
+
+// setOutcome gives the record a new outcome, and returns the line of history for that.
+func (t *task) setOutcome(r *link.Record, outcome plan.Outcome) *link.Event {
+	r.State = outcome.State
+	r.Reason = outcome.Reason
+	r.Updated = t.Clock.Now()
+	event := t.NewEvent(t.key, t.Job.Cause)
+	event.State = outcome.State
+	event.Reason = outcome.Reason
+	if r.Memory.Removal == nil {
+		event.Basis = r.Memory.Basis
+	}
+	return event
+}
+
+// notify sends one message for each new outcome that needs a person. If that fails, the sweep's alarm still goes off.
+func (t *task) notify(ctx context.Context) {
+	if t.Notify == nil {
+		return
+	}
+	subject := fmt.Sprintf("Peerage: %s is %s", t.ID, t.State)
+	message := fmt.Sprintf("%s  %s\n\n%s: %s\n\nWhat led to this: peerage history %s\n", t.key.Kind, t.key, t.State, t.Reason, t.ID)
+	if err := t.Notify(ctx, subject, message); err != nil {
+		t.log.ErrorContext(ctx, "notification not sent", "error", err.Error())
+	}
+}

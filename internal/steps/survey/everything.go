@@ -1,0 +1,62 @@
+package survey
+
+import (
+	"context"
+
+	"github.com/peerage/peerage/internal/facts"
+	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/plan"
+	"github.com/peerage/peerage/internal/plan/planner"
+	"github.com/peerage/peerage/internal/steps"
+	"github.com/peerage/peerage/internal/world"
+)
+
+// Estate is every managed scope, with the VPCs of those that could be read.
+type Estate struct {
+	Scopes []network.Scope
+	VPCs   []network.Place
+}
+
+// ReadEstate lists every managed VPC. It marks the run as one about everything, and limits its time for reading.
+func ReadEstate(ctx context.Context, inv *steps.Invocation) (Estate, error) {
+	inv.Everything = true
+	inv.LimitReading()
+	estate, err := steps.Decide(ctx, inv.Loader, estateOf)
+	for _, vpc := range estate.VPCs { // so that a bare id is found without asking the ledger
+		inv.Store.Put(facts.Query{Topic: facts.Location, ID: vpc.ID}, &facts.Answer{Location: vpc.Scope})
+	}
+	return estate, err
+}
+
+func estateOf(w world.World) Estate {
+	var estate Estate
+	estate.Scopes, _ = w.Scopes() // failed reads are reported from the store
+	for _, scope := range estate.Scopes {
+		vpcs, _ := w.Facts.VPCs(scope.At(""))
+		for _, vpc := range vpcs {
+			estate.VPCs = append(estate.VPCs, vpc.Place)
+		}
+	}
+	return estate
+}
+
+// AddEverything plans every link that the ledger has, or that anything asks for.
+func (s *Survey) AddEverything(ctx context.Context, estate Estate) error {
+	records, err := s.inv.Ledger.Records(ctx)
+	if err != nil {
+		return err
+	}
+	s.inv.Store.PutLedger(records)
+	keys, err := steps.Decide(ctx, s.inv.Loader, func(w world.World) []link.Key { return plan.KeysOf(planner.Declared(w, nil)) })
+	if err != nil {
+		return err
+	}
+	for _, record := range records {
+		over := record.State == link.Removed && len(record.Claims) == 0 && !record.Lease.Abandoned(s.inv.Clock.Now())
+		if !over {
+			keys = append(keys, record.Key)
+		}
+	}
+	return s.Add(ctx, estate.VPCs, keys)
+}

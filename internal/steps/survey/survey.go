@@ -1,0 +1,108 @@
+// Package survey plans many links at once, on reads of whole accounts. A survey only shows which
+// links have work. The changes themselves come from fresh reads, under each link's own lease.
+package survey
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/peerage/peerage/internal/facts"
+	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
+	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/plan"
+	"github.com/peerage/peerage/internal/plan/planner"
+	"github.com/peerage/peerage/internal/steps"
+	"github.com/peerage/peerage/internal/world"
+)
+
+// Survey is a set of links with their plans.
+type Survey struct {
+	Links []*Link
+	// Examined are the VPCs all of whose links are in the survey.
+	Examined map[network.Place]bool
+	// Thorough makes every plan complete. Otherwise a plan may lack what cannot change whether its link has work.
+	Thorough bool
+
+	inv     *steps.Invocation
+	planned map[link.ID]bool
+}
+
+// Link is one link of a survey.
+type Link struct {
+	plan.Plan
+	// Record is nil if the ledger has none.
+	Record *link.Record
+	// Brake is set by ApplyBrake, for the link's job.
+	Brake steps.Brake
+}
+
+// HasWork reports whether a run would change anything, or one was left unfinished.
+func (l *Link) HasWork(now time.Time) bool {
+	if l.Differs(l.Record) {
+		return true
+	}
+	return l.Record != nil && (l.Record.Lease.Execution != "" || l.Record.Lease.Abandoned(now))
+}
+
+// New returns an empty survey.
+func New(inv *steps.Invocation) *Survey {
+	return &Survey{inv: inv, Examined: map[network.Place]bool{}, planned: map[link.ID]bool{}}
+}
+
+// Add plans these links, and all that these VPCs have or ask for. What the survey already has is left out.
+func (s *Survey) Add(ctx context.Context, vpcs []network.Place, keys []link.Key) error {
+	var newVPCs []network.Place
+	for _, vpc := range vpcs {
+		if !s.Examined[vpc] {
+			s.Examined[vpc] = true
+			newVPCs = append(newVPCs, vpc)
+		}
+	}
+	ofVPCs, err := steps.DecideEach(ctx, s.inv.Loader, newVPCs, s.linksOf)
+	if err != nil {
+		return err
+	}
+	var newKeys []link.Key
+	for _, key := range slices.Concat(keys, slices.Concat(ofVPCs...)) {
+		if id := key.ID(); !s.planned[id] {
+			s.planned[id] = true
+			newKeys = append(newKeys, key)
+		}
+	}
+	links, err := steps.DecideEach(ctx, s.inv.Loader, newKeys, s.plan)
+	s.Links = append(s.Links, links...)
+	return err
+}
+
+// linksOf lists a VPC's links: those that the ledger has, those that its tags ask for, and those that operators have declared.
+func (s *Survey) linksOf(w world.World, at network.Place) []link.Key {
+	var keys []link.Key
+	for _, e := range w.EntriesOf(link.OwnerAt(at)) {
+		keys = append(keys, e.Key)
+	}
+	asked, _ := planner.AskedBy(w, at) // failed reads are reported from the store
+	keys = append(keys, plan.KeysOf(asked)...)
+	if s.inv.Everything {
+		return keys // AddEverything finds the declared links once, for all VPCs
+	}
+	if vpc, found := w.ManagedVPC(at); found {
+		keys = append(keys, plan.KeysOf(planner.Declared(w, &vpc))...)
+	}
+	return keys
+}
+
+func (s *Survey) plan(w world.World, key link.Key) *Link {
+	l := &Link{Plan: planner.Link(w, key, plan.Options{})}
+	l.Record, _ = w.Facts.Record(l.ID) // a failed ledger read ends the step
+	if s.Thorough {
+		return l
+	}
+	// DNS attributes take two calls for each VPC. So they are read last, and only if the link has no other work.
+	otherReads := list.Where(w.Facts.Missing, func(q facts.Query) bool { return q.Topic != facts.DNS })
+	if len(otherReads) > 0 || l.ChangesAWS() {
+		w.Facts.Missing = otherReads
+	}
+	return l
+}
