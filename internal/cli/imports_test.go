@@ -9,15 +9,29 @@ import (
 
 const module = "github.com/peerage/peerage/"
 
+func internal(packages ...string) (paths []string) {
+	for _, name := range packages {
+		paths = append(paths, module+"internal/"+name)
+	}
+	return paths
+}
+
 func TestImportRules(t *testing.T) {
 	cdk := []string{"github.com/aws/aws-cdk-go", "github.com/aws/jsii-runtime-go", "github.com/aws/constructs-go", "github.com/cdklabs"}
 	for _, rule := range []struct{ packages, banned []string }{
 		{[]string{"functions/resolve", "functions/sweep", "functions/link"}, append([]string{module + "internal/sandbox"}, cdk...)},
 		{[]string{"cmd/peerage"}, cdk},
 		{
-			[]string{"internal/network", "internal/link", "internal/intent", "internal/policy", "internal/facts", "internal/plan"},
+			[]string{"internal/network", "internal/link", "internal/intent", "internal/policy", "internal/facts", "internal/world", "internal/plan/planner"},
 			[]string{"github.com/aws/aws-sdk-go", "github.com/aws/smithy-go"},
 		},
+		{[]string{"functions/link"}, internal("why", "atlas", "doctor", "handover", "steps/dispatch", "steps/query")},
+		{[]string{"internal/steps/dispatch"}, internal("why", "atlas", "steps/query", "steps/reconcile")},
+		{[]string{"internal/cloud", "internal/ledger"}, internal("plan", "world", "steps")},
+		{[]string{"internal/plan"}, internal("plan/")},
+		{[]string{"internal/plan/peering"}, internal("plan/transit", "plan/share")},
+		{[]string{"internal/plan/transit"}, internal("plan/peering", "plan/share")},
+		{[]string{"internal/plan/share"}, internal("plan/peering", "plan/transit")},
 	} {
 		for _, from := range rule.packages {
 			for _, banned := range rule.banned {

@@ -105,6 +105,7 @@ func sign(op link.Op) screen.Styled {
 		return screen.Green.Of("+")
 	case link.Remove, link.Reject:
 		return screen.Red.Of("-")
+	case link.Replace, link.Modify:
 	}
 	return screen.Yellow.Of("~")
 }

@@ -179,13 +179,11 @@ func (b *backend) concerned(ctx context.Context, output steps.Run, began time.Ti
 
 // obeys reports whether a link is as the operator has just ordered, which is no cause for alarm.
 func obeys(r *link.Record, action intent.Action) bool {
-	switch action {
-	case intent.ActionPause:
+	if action == intent.ActionPause {
 		return r.Orders.Paused
-	case intent.ActionReject, intent.ActionDisconnect:
-		return r.State == link.Denied
 	}
-	return false
+	forbids := action == intent.ActionReject || action == intent.ActionDisconnect
+	return forbids && r.State == link.Denied
 }
 
 func printProblems(out *screen.Screen, problems []string) {

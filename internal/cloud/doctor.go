@@ -8,26 +8,26 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/eventbridge"
 	eventtypes "github.com/aws/aws-sdk-go-v2/service/eventbridge/types"
 
-	"github.com/peerage/peerage/internal/doctor"
 	"github.com/peerage/peerage/internal/events"
+	"github.com/peerage/peerage/internal/evidence"
 	"github.com/peerage/peerage/internal/facts"
 	"github.com/peerage/peerage/internal/network"
 )
 
 // examination gathers the evidence of one scope.
 type examination struct {
-	doctor.Evidence
+	evidence.Seen
 	session *Session
 	// halted is set when an endpoint has ignored DryRun.
 	halted bool
 }
 
 // Examine tries the role's permissions in one scope, and reads its forwarding rules and trails. It changes nothing.
-func (s *Session) Examine(ctx context.Context, scope network.Scope) doctor.Evidence {
-	x := &examination{Evidence: doctor.Evidence{Scope: scope}, session: s}
+func (s *Session) Examine(ctx context.Context, scope network.Scope) evidence.Seen {
+	x := &examination{Seen: evidence.Seen{Scope: scope}, session: s}
 	vpcs := s.Read(ctx, facts.Query{Topic: facts.VPCs, Scope: scope})
 	if x.Unusable = refusal("DescribeVpcs", vpcs.Err); x.Unusable != nil {
-		return x.Evidence
+		return x.Seen
 	}
 	x.tryWrites(ctx, x.findSamples(ctx, vpcs.VPCs))
 	bridge := s.cloud.Dialer.EventBridge(s.Identity, scope.Region)
@@ -35,28 +35,28 @@ func (s *Session) Examine(ctx context.Context, scope network.Scope) doctor.Evide
 		x.Rules = append(x.Rules, x.rule(ctx, bridge, rule.Name))
 	}
 	x.trails(ctx)
-	return x.Evidence
+	return x.Seen
 }
 
-func refusal(action string, err error) *doctor.Refusal {
+func refusal(action string, err error) *evidence.Refusal {
 	if err == nil {
 		return nil
 	}
-	return &doctor.Refusal{Action: action, Code: Code(err), Denied: denied(Code(err))}
+	return &evidence.Refusal{Action: action, Code: Code(err), Denied: denied(Code(err))}
 }
 
-func (x *examination) rule(ctx context.Context, client EventBridge, name string) doctor.Rule {
+func (x *examination) rule(ctx context.Context, client EventBridge, name string) evidence.Rule {
 	clock := x.session.cloud.Clock
 	out, err := retried(ctx, clock, func(ctx context.Context) (*eventbridge.DescribeRuleOutput, error) {
 		return client.DescribeRule(ctx, &eventbridge.DescribeRuleInput{Name: &name})
 	})
 	switch {
 	case Code(err) == "ResourceNotFoundException":
-		return doctor.Rule{Name: name, Missing: true}
+		return evidence.Rule{Name: name, Missing: true}
 	case err != nil:
-		return doctor.Rule{Name: name, Unread: refusal("DescribeRule", err)}
+		return evidence.Rule{Name: name, Unread: refusal("DescribeRule", err)}
 	}
-	rule := doctor.Rule{Name: name, Enabled: out.State != eventtypes.RuleStateDisabled, Pattern: aws.ToString(out.EventPattern)}
+	rule := evidence.Rule{Name: name, Enabled: out.State != eventtypes.RuleStateDisabled, Pattern: aws.ToString(out.EventPattern)}
 	for in := (&eventbridge.ListTargetsByRuleInput{Rule: &name}); ; {
 		page, err := retried(ctx, clock, func(ctx context.Context) (*eventbridge.ListTargetsByRuleOutput, error) {
 			return client.ListTargetsByRule(ctx, in)
@@ -92,7 +92,7 @@ func (x *examination) trails(ctx context.Context) {
 		status, err := retried(ctx, c.Clock, func(ctx context.Context) (*cloudtrail.GetTrailStatusOutput, error) {
 			return client.GetTrailStatus(ctx, &cloudtrail.GetTrailStatusInput{Name: t.TrailARN})
 		})
-		trail := doctor.Trail{Logging: err == nil && aws.ToBool(status.IsLogging), Unread: refusal("GetTrailStatus", err)}
+		trail := evidence.Trail{Logging: err == nil && aws.ToBool(status.IsLogging), Unread: refusal("GetTrailStatus", err)}
 		x.Trails = append(x.Trails, trail)
 		if trail.Logging {
 			return

@@ -11,7 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
-	"github.com/peerage/peerage/internal/doctor"
+	"github.com/peerage/peerage/internal/evidence"
 	"github.com/peerage/peerage/internal/network"
 )
 
@@ -37,12 +37,12 @@ func dry[In, Out any](call func(context.Context, *In, ...func(*ec2.Options)) (*O
 func (x *examination) tryWrites(ctx context.Context, s samples) {
 	client := x.session.EC2(x.Region)
 	if s.vpc.id == nil {
-		x.Probes = append(x.Probes, doctor.Probe{Area: doctor.Writes, Skipped: "no VPC to try a DryRun on"})
+		x.Probes = append(x.Probes, evidence.Probe{Area: evidence.Writes, Skipped: "no VPC to try a DryRun on"})
 	} else {
 		x.tryInVPC(ctx, client, s)
 	}
 	if s.ownsGateway {
-		x.try(ctx, doctor.Transit, gatewayTrials(client, s.gatewayTable, s.spoke))
+		x.try(ctx, evidence.Transit, gatewayTrials(client, s.gatewayTable, s.spoke))
 	}
 }
 
@@ -51,20 +51,20 @@ func (x *examination) tryInVPC(ctx context.Context, client EC2, s samples) {
 	tags := network.Tags{network.LinkTag: "doctor"}
 	maps.Copy(tags, cfg.Tags)
 	if cfg.StatusTags {
-		x.try(ctx, doctor.Tags, tagTrials(client, s.vpc, network.StatusTag))
+		x.try(ctx, evidence.Tags, tagTrials(client, s.vpc, network.StatusTag))
 	}
-	x.try(ctx, doctor.Routes, routeTrials(client, s))
-	x.try(ctx, doctor.Rules, ruleTrials(client, s.group, tags))
-	x.try(ctx, doctor.Peering, append(tagTrials(client, s.peering, network.LinkTag), peeringTrials(client, s, tags)...))
+	x.try(ctx, evidence.Routes, routeTrials(client, s))
+	x.try(ctx, evidence.Rules, ruleTrials(client, s.group, tags))
+	x.try(ctx, evidence.Peering, append(tagTrials(client, s.peering, network.LinkTag), peeringTrials(client, s, tags)...))
 	if len(cfg.Transit) > 0 {
-		x.try(ctx, doctor.Transit, attachmentTrials(client, s, tags))
+		x.try(ctx, evidence.Transit, attachmentTrials(client, s, tags))
 	}
 }
 
-func (x *examination) try(ctx context.Context, area doctor.Area, trials []trial) {
+func (x *examination) try(ctx context.Context, area evidence.Area, trials []trial) {
 	const ignored = "the endpoint ignores DryRun"
 	for _, t := range trials {
-		probe := doctor.Probe{Area: area, Action: t.action}
+		probe := evidence.Probe{Area: area, Action: t.action}
 		for _, need := range t.needs {
 			if need.id == nil {
 				probe.Skipped = cmp.Or(probe.Skipped, "no "+need.sort+" to try a DryRun on")

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/peerage/peerage/internal/doctor"
+	"github.com/peerage/peerage/internal/evidence"
 	"github.com/peerage/peerage/internal/facts"
 	"github.com/peerage/peerage/internal/network"
 )
@@ -46,7 +46,7 @@ func when(fits bool, id network.ID) network.ID {
 func (x *examination) read(ctx context.Context, action string, q facts.Query) *facts.Answer {
 	q.Scope = x.Scope
 	answer := x.session.Read(ctx, q)
-	x.Probes = append(x.Probes, doctor.Probe{Area: doctor.Reads, Action: action, Refusal: refusal(action, answer.Err)})
+	x.Probes = append(x.Probes, evidence.Probe{Area: evidence.Reads, Action: action, Refusal: refusal(action, answer.Err)})
 	return answer
 }
 

@@ -82,7 +82,7 @@ func (s *Session) Read(ctx context.Context, q facts.Query) *facts.Answer {
 		a.Interfaces, a.Err = r.interfaces(ctx)
 	case facts.PrefixList:
 		a.PrefixList, a.Err = r.prefixList(ctx)
-	default:
+	case facts.Organization, facts.Declared, facts.Record, facts.Entries, facts.Location:
 		a.Err = &Error{Message: fmt.Sprintf("AWS cannot be asked for %s", q.Topic)}
 	}
 	if a.Err != nil {

@@ -9,12 +9,13 @@ import (
 
 	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/events"
+	"github.com/peerage/peerage/internal/evidence"
 	"github.com/peerage/peerage/internal/network"
 )
 
 func TestForwardingRules(t *testing.T) {
-	replace := func(old, with string) func(*Rule) {
-		return func(r *Rule) {
+	replace := func(old, with string) func(*evidence.Rule) {
+		return func(r *evidence.Rule) {
 			if !strings.Contains(r.Pattern, old) {
 				t.Fatalf("no %s in %s", old, r.Pattern)
 			}
@@ -22,18 +23,18 @@ func TestForwardingRules(t *testing.T) {
 		}
 	}
 	for _, c := range []struct {
-		edit func(*Rule)
+		edit func(*evidence.Rule)
 		want string
 	}{
 		{replace(`"vpc","subnet"`, `"subnet", "vpc"`), ""},
 		{replace(`"vpc",`, ``), "peerage-tags has another pattern than this release's"},
-		{func(r *Rule) { r.Enabled = false }, "peerage-tags is disabled"},
-		{func(r *Rule) { r.Targets[0] += "2" }, "peerage-tags does not target arn:aws-cn:events:cn-north-1:123456789012:event-bus/peerage"},
+		{func(r *evidence.Rule) { r.Enabled = false }, "peerage-tags is disabled"},
+		{func(r *evidence.Rule) { r.Targets[0] += "2" }, "peerage-tags does not target arn:aws-cn:events:cn-north-1:123456789012:event-bus/peerage"},
 	} {
-		var rules []Rule
+		var rules []evidence.Rule
 		for _, r := range events.Rules() {
 			pattern, _ := json.Marshal(r.Pattern)
-			rules = append(rules, Rule{Name: r.Name, Enabled: true, Pattern: string(pattern), Targets: []string{"arn:aws-cn:events:cn-north-1:123456789012:event-bus/peerage"}})
+			rules = append(rules, evidence.Rule{Name: r.Name, Enabled: true, Pattern: string(pattern), Targets: []string{"arn:aws-cn:events:cn-north-1:123456789012:event-bus/peerage"}})
 		}
 		c.edit(&rules[0])
 		if f := forwarding(network.Scope{Account: "123456789012", Region: "cn-north-1"}, rules); f.Detail != c.want || (f.Outcome == Passed) != (c.want == "") {
@@ -44,15 +45,15 @@ func TestForwardingRules(t *testing.T) {
 
 func TestOutcomes(t *testing.T) {
 	now, timing := time.Date(2026, time.March, 4, 9, 0, 0, 0, time.UTC), config.Timing{Sweep: 15 * time.Minute}
-	unknown := Trail{Unread: &Refusal{Action: "GetTrailStatus"}}
+	unknown := evidence.Trail{Unread: &evidence.Refusal{Action: "GetTrailStatus"}}
 	for want, findings := range map[Outcome][]Finding{
 		Passed: {
-			trail(Evidence{Trails: []Trail{{}, unknown, {Logging: true}}}), Table("t", false, false, nil), Config("a", "a"), Machine(nil),
+			trail(evidence.Seen{Trails: []evidence.Trail{{}, unknown, {Logging: true}}}), Table("t", false, false, nil), Config("a", "a"), Machine(nil),
 			LastSweep(Sweep{Started: now.Add(-40 * time.Minute)}, timing, now),
 		},
-		Unchecked: {trail(Evidence{Trails: []Trail{unknown, {}}}), LastSweep(Sweep{Unknown: "local"}, timing, now)},
+		Unchecked: {trail(evidence.Seen{Trails: []evidence.Trail{unknown, {}}}), LastSweep(Sweep{Unknown: "local"}, timing, now)},
 		Failed: {
-			trail(Evidence{}), trail(Evidence{Trails: []Trail{{}}}), Table("t", false, true, nil), Config("a", "b"), Machine(errors.New("gone")),
+			trail(evidence.Seen{}), trail(evidence.Seen{Trails: []evidence.Trail{{}}}), Table("t", false, true, nil), Config("a", "b"), Machine(errors.New("gone")),
 			LastSweep(Sweep{}, timing, now), LastSweep(Sweep{Started: now.Add(-time.Hour)}, timing, now), LastSweep(Sweep{Started: now, Failed: true}, timing, now),
 			Organization(nil, config.Organization{}, "denied"), Organization(&network.Organization{}, config.Organization{Units: []network.Unit{"ou-ab12-11111111"}}, ""),
 		},

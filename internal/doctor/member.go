@@ -8,6 +8,7 @@ import (
 
 	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/events"
+	"github.com/peerage/peerage/internal/evidence"
 	"github.com/peerage/peerage/internal/network"
 )
 
@@ -62,12 +63,12 @@ func Shares() Finding {
 }
 
 // Region judges one region of one account.
-func Region(hub network.Scope, e Evidence) (findings []Finding) {
+func Region(hub network.Scope, e evidence.Seen) (findings []Finding) {
 	if e.Unusable != nil {
 		findings = append(findings, unusable(*e.Unusable))
 	} else {
-		for _, area := range areas {
-			if probes := slices.DeleteFunc(slices.Clone(e.Probes), func(p Probe) bool { return p.Area != area }); len(probes) > 0 {
+		for _, area := range evidence.Areas {
+			if probes := slices.DeleteFunc(slices.Clone(e.Probes), func(p evidence.Probe) bool { return p.Area != area }); len(probes) > 0 {
 				findings = append(findings, permissions(area, probes))
 			}
 		}
@@ -79,7 +80,7 @@ func Region(hub network.Scope, e Evidence) (findings []Finding) {
 	return findings
 }
 
-func unusable(r Refusal) Finding {
+func unusable(r evidence.Refusal) Finding {
 	f := Finding{Check: "region", Outcome: Failed, Detail: r.String()}
 	switch {
 	case r.Denied:
@@ -92,7 +93,7 @@ func unusable(r Refusal) Finding {
 	return f
 }
 
-func permissions(area Area, probes []Probe) Finding {
+func permissions(area evidence.Area, probes []evidence.Probe) Finding {
 	var denied, doubts []string
 	skipped := map[string][]string{}
 	for _, p := range probes {
@@ -131,13 +132,13 @@ func describeDoubts(doubts []string, skipped map[string][]string, allowed int) s
 	return fmt.Sprintf("%d allowed; %s", allowed, strings.Join(doubts, "; "))
 }
 
-func forwarding(hub network.Scope, seen []Rule) Finding {
+func forwarding(hub network.Scope, seen []evidence.Rule) Finding {
 	bus := fmt.Sprintf("arn:%s:events:%s:%s:event-bus/%s", hub.Region.Partition(), hub.Region, hub.Account, events.Bus)
 	f := Finding{Check: "forwarding rules", Outcome: Passed}
 	var faults []string
 	for _, want := range events.Rules() {
-		rule := Rule{Missing: true}
-		if i := slices.IndexFunc(seen, func(r Rule) bool { return r.Name == want.Name }); i >= 0 {
+		rule := evidence.Rule{Missing: true}
+		if i := slices.IndexFunc(seen, func(r evidence.Rule) bool { return r.Name == want.Name }); i >= 0 {
 			rule = seen[i]
 		}
 		if rule.Unread != nil {
@@ -152,7 +153,7 @@ func forwarding(hub network.Scope, seen []Rule) Finding {
 	return f
 }
 
-func ruleFault(rule Rule, want events.Rule, bus string) string {
+func ruleFault(rule evidence.Rule, want events.Rule, bus string) string {
 	var pattern any
 	switch {
 	case rule.Missing:
@@ -186,7 +187,7 @@ func canonical(value any) string {
 	return "(" + strings.Join(parts, ",") + ")"
 }
 
-func trail(e Evidence) Finding {
+func trail(e evidence.Seen) Finding {
 	f := Finding{Check: "trail", Outcome: Failed, Detail: "no trail is logging", Fix: fixTrail}
 	if e.TrailsUnread != nil {
 		return unread(f.Check, *e.TrailsUnread)
@@ -203,7 +204,7 @@ func trail(e Evidence) Finding {
 }
 
 // unread is a check that could not be made. Peerage itself works without these reads, so a denial is no failure.
-func unread(check string, r Refusal) Finding {
+func unread(check string, r evidence.Refusal) Finding {
 	f := Finding{Check: check, Outcome: Unchecked, Detail: r.String()}
 	if r.Denied {
 		f.Fix = fixPolicy

@@ -42,8 +42,11 @@ func Owned(w world.World, record *link.Record, keptByOther func(link.Resource) b
 	}
 	for _, c := range record.Claims {
 		goesWithConnection := c.Type.Info().OnConnection && record.Claims.OwnsConnection(network.ID(c.Target))
+		export, known := exporters[c.Type]
 		switch {
-		case c.Stage == link.Reserved || goesWithConnection || exporters[c.Type] == nil:
+		case !known:
+			x.leaveOut(c, "this release cannot export it")
+		case c.Stage == link.Reserved || goesWithConnection || export == nil:
 		case c.Type == link.Rule && keptByOther(c.Resource):
 			x.leaveOut(c, "another link has it too")
 		case !c.Type.Info().EitherEndRemoves && !w.Manages(c.Of.Scope):

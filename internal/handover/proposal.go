@@ -34,8 +34,12 @@ var proposers = map[link.Kind]func(world.World, *Proposal) error{
 
 // Propose reads one target, as Find lists it. An attachment's proposal is finished by NewDraft.
 func Propose(w world.World, t Target) Proposal {
+	propose, known := proposers[t.Link.Kind]
+	if !known {
+		return Proposal{Target: t, Refusal: "this release cannot adopt such a link"}
+	}
 	p := Proposal{Target: t}
-	if err := proposers[t.Link.Kind](w, &p); err != nil {
+	if err := propose(w, &p); err != nil {
 		return Proposal{Target: t, Refusal: err.Error()}
 	}
 	return p

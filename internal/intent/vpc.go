@@ -52,7 +52,7 @@ type vpcReader struct {
 }
 
 func (r *vpcReader) use(t tag) (err error) {
-	switch t.Name {
+	switch t.Name { //nolint:exhaustive // any other key that a VPC can have is an option
 	case NamePeer:
 		refs, err := list(t, r.peer)
 		for _, ref := range refs {
@@ -85,7 +85,7 @@ func parseDisabled(text string) (bool, error) {
 
 func (r *vpcReader) option(t tag) (err error) {
 	options := r.Options[t.Label]
-	switch t.Name {
+	switch t.Name { //nolint:exhaustive // the other keys are not options
 	case NameSubnets:
 		options.Subnets, err = single(t, config.ParseSubnets)
 	case NameCIDRs:

@@ -107,12 +107,12 @@ func (a admission) lastKnownWish() link.Wish { return a.wish(a.memory.Wish) }
 
 // basis names what allows the link.
 func (a admission) basis(decision policy.Decision) string {
-	switch {
-	case decision.Outcome == policy.Approved:
+	switch decision.Outcome { //nolint:exhaustive // the other outcomes do not admit a link
+	case policy.Approved:
 		return "an operator's approval" + a.orderNote()
-	case decision.Outcome == policy.Declared:
+	case policy.Declared:
 		return "an operator's declaration"
-	case decision.Outcome == policy.Allowed:
+	case policy.Allowed:
 		return policy.RuleName(decision.Rule)
 	}
 	return a.Consent

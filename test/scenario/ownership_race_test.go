@@ -97,8 +97,8 @@ func TestARuleTakenOverAfterThePlanIsLeftAlone(t *testing.T) {
 			r.Sweep()
 			afterFirst(r, c.action, func() {
 				for _, rule := range db.Rules() {
-					db.DeleteRule(rule.Rule.String())
-					db.AddRule(rule.Rule.String())
+					db.DeleteRule(rule.String())
+					db.AddRule(rule.String())
 				}
 			})
 			a.Untag("peerage:peer")

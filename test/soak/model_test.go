@@ -113,6 +113,7 @@ func (v view) is(f fact) bool {
 		return !v.said.took(f, v.since, off, either, mistyped)
 	case possibly:
 		return v.said.took(f, v.since, on, either)
+	case conceivably:
 	}
 	stray := f.topic <= joins && v.said.took(fact{topic: strayKey, i: f.i}, v.since, on)
 	return stray || v.said.took(f, v.since, on, either, mistyped, mistypedOn)

@@ -18,7 +18,7 @@ func (w *world) tag(t topic, i int) (resource *sandbox.Resource, key string, ite
 	v := w.vpcs[i]
 	account := func(j int) string { return string(w.vpcs[j].Account) }
 	just := func(text string) func(int) string { return func(int) string { return text } }
-	switch t {
+	switch t { //nolint:exhaustive // the other topics are not tags of a VPC
 	case asks:
 		return &v.Resource, "peerage:peer", func(j int) string { return w.vpcs[j].Ref() }
 	case allows:
@@ -97,7 +97,7 @@ func (w *world) noteRead() {
 	w.read = map[fact]bool{}
 	for f := range w.said {
 		t := peering(f.i, f.j)
-		switch f.topic {
+		switch f.topic { //nolint:exhaustive // the other topics need nothing more
 		case joins:
 			t = transit(f.i)
 		case shares:

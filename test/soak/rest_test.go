@@ -152,9 +152,9 @@ func keyOf(r *link.Record, c link.Claim) link.Resource {
 	case link.Association, link.Propagation:
 		t.Of = r.Key.Ends[0]
 		return t
-	default:
-		return t
+	case link.Tags, link.Route, link.Rule, link.Invitation, link.GatewayRoute:
 	}
+	return c.Resource
 }
 
 // whole reports whether all of a link has to be there, and absent whether none of it may be. If neither, it is held as it is.

@@ -124,8 +124,10 @@ func (s Styled) String() string { return s.text }
 
 // State returns a link's state in its colour.
 func State(state link.State) Styled {
-	style := Cyan
+	style := Plain
 	switch state {
+	case link.Working, link.Waiting, link.Removing:
+		style = Cyan
 	case link.Connected:
 		style = Green
 	case link.Removed:

@@ -28,11 +28,11 @@ func (s spoke) attach(subnets []network.ID) (ready bool, err error) {
 		s.Have(s.attachments.resource, s.attachments.target())
 	}
 	current := s.attachments.current
-	switch {
-	case current.State == network.AttachmentAvailable:
+	switch current.State {
+	case network.AttachmentAvailable:
 		modifying := s.modify(subnets, wish)
 		return !modifying, nil
-	case current.State == network.AttachmentPendingAcceptance:
+	case network.AttachmentPendingAcceptance:
 		s.accept()
 	default:
 		s.Busy("%s is %s", current.ID, current.State)

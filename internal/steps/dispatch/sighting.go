@@ -50,7 +50,7 @@ type vpcPart struct {
 
 func findVPCPart(w world.World, resource network.Place) (part vpcPart, found bool) {
 	wholeScope := resource.At("")
-	switch resource.ID.Kind() { //nolint:exhaustive // any other resource belongs to a kind of link
+	switch resource.ID.Kind() {
 	case network.KindVPC:
 		vpcs, _ := w.Facts.VPCs(wholeScope)
 		vpc, found := list.Find(vpcs, func(v network.VPC) bool { return v.ID == resource.ID })

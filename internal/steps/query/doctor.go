@@ -96,8 +96,8 @@ func examine(ctx context.Context, c *cloud.Cloud, account network.Account) []doc
 	}
 	findings := []doctor.Finding{doctor.Entry(account, "", false)}
 	for _, region := range c.Config.Regions {
-		evidence := session.Examine(ctx, network.Scope{Account: account, Region: region})
-		findings = append(findings, doctor.Region(c.Config.Hub, evidence)...)
+		seen := session.Examine(ctx, network.Scope{Account: account, Region: region})
+		findings = append(findings, doctor.Region(c.Config.Hub, seen)...)
 	}
 	return findings
 }

@@ -1,9 +1,10 @@
-package doctor
+// Package evidence is what `peerage doctor` sees in an account. Package cloud collects it, and package doctor judges it.
+package evidence
 
 import "github.com/peerage/peerage/internal/network"
 
-// Evidence is what was seen in one region of one account.
-type Evidence struct {
+// Seen is what was seen in one region of one account.
+type Seen struct {
 	network.Scope
 	// Unusable is set when EC2 could not be read at all. Nothing else was tried then.
 	Unusable *Refusal
@@ -43,7 +44,8 @@ const (
 	Transit Area = "transit"
 )
 
-var areas = []Area{Reads, Writes, Tags, Peering, Routes, Rules, Transit}
+// Areas lists them in that order.
+var Areas = []Area{Reads, Writes, Tags, Peering, Routes, Rules, Transit}
 
 // Probe is one try of a permission: a read, or a write with DryRun.
 type Probe struct {
