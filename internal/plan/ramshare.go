@@ -33,7 +33,7 @@ func (s RAMShare) change(op link.Op, arn string) link.Change {
 
 // Share plans a RAM share, and returns its ARN if it exists.
 func (b *Builder) Share(wanted RAMShare) (arn string, err error) {
-	share, exists, err := b.ownShare(wanted.Resource())
+	share, exists, err := b.ownShare(wanted.Resource(), path.Base(wanted.Shared), path.Base(wanted.Principal))
 	if err != nil {
 		return "", err
 	}
@@ -53,15 +53,32 @@ func (b *Builder) Share(wanted RAMShare) (arn string, err error) {
 }
 
 // ownShare returns the share that the claim on a resource stands for.
-func (b *Builder) ownShare(r link.Resource) (share network.Share, exists bool, err error) {
+func (b *Builder) ownShare(r link.Resource, sharedID, principalID string) (share network.Share, exists bool, err error) {
 	claim, claimed := b.Own.Claim(r)
 	if !claimed {
 		return network.Share{}, false, nil
 	}
 	tagged, err := b.Facts.Shares(r.Of.Scope, b.ID)
-	// A pending claim has no ARN yet, and then the link's tag is the proof.
-	share, exists = list.Find(tagged, func(s network.Share) bool { return s.ARN == claim.Target || claim.Stage == link.Pending })
+	share, exists = list.Find(tagged, func(s network.Share) bool {
+		// A pending claim has no ARN yet, and then the link's tag is the proof.
+		justCreated := claim.Stage == link.Pending && !leftToItsOwner(s, sharedID, principalID)
+		return s.ARN == claim.Target || justCreated
+	})
 	return share, exists, err
+}
+
+// leftToItsOwner reports whether a share is one that an earlier removal of the link left
+// standing, because its owner had added to it. Such a share still has the link's tag.
+func leftToItsOwner(s network.Share, sharedID, principalID string) bool {
+	ourResource, otherResources := splitAssociations(s.Resources, sharedID)
+	ourPrincipal, otherPrincipals := splitAssociations(s.Principals, principalID)
+	takenOut := ended(associationOf(ourResource, s.Resources)) || ended(associationOf(ourPrincipal, s.Principals))
+	addedTo := otherResources || otherPrincipals
+	return takenOut && addedTo
+}
+
+func ended(a network.Association) bool {
+	return a.Status == network.Disassociating || a.Status == network.Disassociated || a.Status == network.Failed
 }
 
 func (b *Builder) createShare(wanted RAMShare) error {
@@ -139,7 +156,7 @@ func (b *Builder) answerInvitation(wanted RAMShare, arn string) error {
 // RetireShare deletes a share of ours. If someone added to it, only our part is taken out.
 // The principal is given by its id, so that a withdrawal needs no read of the organization.
 func (b *Builder) RetireShare(c link.Claim, shared network.ID, principalID string) error {
-	share, exists, err := b.ownShare(c.Resource)
+	share, exists, err := b.ownShare(c.Resource, string(shared), principalID)
 	if err != nil {
 		return err
 	}
@@ -171,11 +188,10 @@ func (b *Builder) RetireShare(c link.Claim, shared network.ID, principalID strin
 // splitAssociations returns RAM's name for the entity with this id, if the share has it, and whether the share has any other.
 func splitAssociations(associations []network.Association, id string) (ours string, others bool) {
 	for _, a := range associations {
-		ended := a.Status == network.Disassociating || a.Status == network.Disassociated || a.Status == network.Failed
 		switch {
 		case path.Base(a.Entity) == id:
 			ours = a.Entity
-		case !ended:
+		case !ended(a):
 			others = true
 		}
 	}

@@ -127,6 +127,34 @@ func TestAnOwnersAdditionOutlastsAShareWithAUnitThatCannotBeRead(t *testing.T) {
 	}
 }
 
+func TestAShareLeftToItsOwnerIsNotTakenForTheLinksNextOne(t *testing.T) {
+	for name, addTo := range map[string]func(*sandbox.Share, liveShare) error{
+		"another principal": func(share *sandbox.Share, _ liveShare) error { return share.AddPrincipal(string(A)) },
+		"another resource":  func(share *sandbox.Share, s liveShare) error { return share.AddResource(s.spare.ARN()) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := liveSubnetShare(t)
+			s.Must(addTo(onlyShare(s.Rig), s))
+			s.remove()
+			s.Clock.Advance(5 * time.Minute)
+			left := s.Snapshot()
+
+			// The link's next share is made, but the run never learns its ARN.
+			s.shared.Tag("peerage:share", string(B))
+			stop := s.Fail(sandbox.Fault{Action: "CreateResourceShare", After: true})
+			_, err := s.Try("{}")
+			s.Must(err)
+			stop()
+			s.Sweep()
+			s.Expect(link.Connected, nil)
+
+			s.remove()
+			s.Clock.Advance(5 * time.Minute)
+			s.ExpectNetwork(left)
+		})
+	}
+}
+
 func TestASubnetsShareNeverAdmitsOutsiders(t *testing.T) {
 	for name, principal := range map[string]string{"an account": string(B), "a unit": "ou-ab12-11111111"} {
 		t.Run(name, func(t *testing.T) {
