@@ -13,7 +13,7 @@ export GOFLAGS     := $(filter-out -trimpath,$(shell go env GOFLAGS)) -trimpath
 
 export CDK_DISABLE_CLI_TELEMETRY := true
 
-.PHONY: help demo build test lambdas synth deploy lint templates e2e iam browser terraform soak bench dist dist-check clean
+.PHONY: help demo build test lambdas synth deploy lint templates e2e iam browser terraform race mutants soak bench dist dist-check clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-11s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -68,6 +68,12 @@ browser: ## Try the map in headless Chromium, which must be on PATH
 
 terraform: ## Prove adopt and release against real Terraform (needs ../shared and micromamba)
 	scripts/terraform-check proof
+
+race: ## Run the tests that use real goroutines under the race detector (needs a C compiler)
+	CGO_ENABLED=1 scripts/offline go test -race ./internal/cli/... ./internal/clock ./internal/runner ./internal/sandbox/simclock
+
+mutants: ## Take out one safeguard at a time, and see a test fail
+	scripts/offline go test -count=1 -timeout 30m -v ./test/soak -run TestTheChecksCanFail -long
 
 soak: ## Crash at every call, and run 10,000 random histories
 	scripts/offline go test -count=1 -timeout 1h -v ./test/soak -long

@@ -1,6 +1,7 @@
 package soak
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -16,23 +17,37 @@ type mutant struct {
 	name, file string
 	// edits are pairs of old and new text. Each old text must be in the file once.
 	edits []string
+	// scenario is the test in test/scenario that has to catch it. If it is empty, a random history has to.
+	scenario string
 }
 
 var mutants = []mutant{
-	{"lease", "internal/steps/reconcile/lease.go", []string{
+	{name: "lease", file: "internal/steps/reconcile/lease.go", edits: []string{
 		"case taken:", "case taken && false:",
 		"return r.Lease.Epoch == t.Epoch && r.Lease.Execution == t.execution", "return true",
 	}},
-	{"claim-first", "internal/steps/reconcile/apply.go", []string{
+	{name: "claim-first", file: "internal/steps/reconcile/apply.go", edits: []string{
 		"if err := t.announce(ctx, attempts); err != nil {", "if err != nil {",
 		"result = confirmAll(r,", "for _, a := range attempts { a.announce(&r.Claims, t.Clock.Now()) }; result = confirmAll(r,",
 	}},
-	{"ownership-of-routes", "internal/link/claim.go", []string{"return target == c.Target ||", "return true ||"}},
-	{"ownership-of-connections", "internal/plan/peering/connections.go", []string{
-		"	return claim, c.own.Owns(requested, plan.Connection{ID: p.ID, Tags: tags, Live: p.State.Live()})", "	return claim, tags != nil || true",
+	{name: "ownership-of-routes", file: "internal/link/claim.go", edits: []string{"return target == c.Target ||", "return true ||"}},
+	{name: "ownership-of-connections", file: "internal/plan/peering/connect.go", edits: []string{
+		"case p.Adopting() && current.State == network.PeeringActive:", "case current.State == network.PeeringActive:",
+		"p.Have(connectionOf(p.requester().Place), string(current.ID))",
+		"p.Record = &link.Record{Key: p.Key, Claims: p.Record.Claims, Memory: p.Record.Memory, Orders: link.Orders{Adopt: current.ID}}; p.Have(connectionOf(current.Requester.Place), string(current.ID))",
 	}},
-	{"consent", "internal/policy/decide.go", []string{" && r.Wish.Consents[1-i]", ""}},
-	{"make-before-break", "internal/plan/routes.go", []string{"c.Matches, link.PhaseRemoveRoutes)", "c.Matches, link.PhaseDNS)"}},
+	{name: "consent", file: "internal/policy/decide.go", edits: []string{" && r.Wish.Consents[1-i]", ""}},
+	{name: "make-before-break", file: "internal/plan/routes.go", edits: []string{"c.Matches, link.PhaseRemoveRoutes)", "c.Matches, link.PhaseDNS)"}},
+
+	{"added-to-share", "internal/plan/ramshare.go", []string{"case otherPrincipals:", "case otherPrincipals && false:"}, "TestAShareThatItsOwnerAddedToIsNotDeleted"},
+	{"foreign-gateway-route", "internal/plan/transit/gateway_routes.go", []string{"case claimed &&", "case true || claimed &&"}, "TestAForeignGatewayRouteIsNeverReplaced"},
+	{"foreign-association", "internal/plan/transit/tables.go", []string{"|| byDefault:", "|| byDefault || true:"}, "TestAForeignAssociationIsNeverTakenOver"},
+	{"foreign-propagation", "internal/plan/transit/tables.go", []string{"case table.ID == s.gateway", "case true || table.ID == s.gateway"}, "TestAForeignPropagationIsNeverDisabled"},
+	{"foreign-attachment", "internal/plan/transit/attach.go", []string{"if !s.attachments.owned() && !s.Adopting() {", "if false {"}, "TestAForeignAttachmentIsNeverModified"},
+	{"foreign-dns", "internal/plan/peering/dns.go", []string{"case p.ownsConnection():", "case true:"}, "TestDNSOnAForeignPeeringIsNeverSwitchedOff"},
+	{"outsiders", "internal/cloud/ram.go", []string{"aws.Bool(w.AdmitsOutsiders())", "aws.Bool(true)"}, "TestASubnetsShareNeverAdmitsOutsiders"},
+	{"last-look", "internal/cloud/apply.go", []string{" || !w.stillOurs(tables[0].Routes)", ""}, "TestARouteTakenOverAfterThePlanIsLeftAlone"},
+	{"unknown-resource", "internal/link/record.go", []string{"if !slices.Contains(known, c.Type) {", "if slices.Contains(known, \"\") {"}, "TestALinkThatOwnsAnUnknownResourceIsLeftAsItIs"},
 }
 
 // mutate returns the text of the mutant's file.
@@ -61,22 +76,34 @@ func must(t *testing.T, err error) {
 // caught matches a failed check, and the seed that found it. A mutant that does not compile matches nothing.
 var caught = regexp.MustCompile(`(?s)\n +((?:broken flow|foreign change|path without consent|unwanted change|\w+ differs from the \w+|left behind|no rest): [^\n]*).*?(-seed \d+)`)
 
-// TestTheChecksCanFail plays histories on each mutant until a check fails. The quick slice only checks that the edits still apply.
+// test runs `go test` on the product with the mutant's file in place of the real one.
+func (m mutant) test(t *testing.T, args ...string) []byte {
+	path, text := m.mutate(t)
+	copied, overlay := filepath.Join(t.TempDir(), "mutant.go"), filepath.Join(t.TempDir(), "overlay.json")
+	replacements, err := json.Marshal(struct{ Replace map[string]string }{map[string]string{path: copied}})
+	must(t, err)
+	must(t, os.WriteFile(copied, []byte(text), 0o600))
+	must(t, os.WriteFile(overlay, replacements, 0o600))
+	output, _ := exec.CommandContext(t.Context(), "go", append([]string{"test", "-vet=off", "-overlay", overlay}, args...)...).CombinedOutput() // it is meant to fail
+	return output
+}
+
+// TestTheChecksCanFail demands that each mutant is caught. The quick slice only checks that the edits still apply.
 func TestTheChecksCanFail(t *testing.T) {
 	for _, m := range mutants {
 		t.Run(m.name, func(t *testing.T) {
-			path, text := m.mutate(t)
+			m.mutate(t)
 			if !*long {
 				t.Skip("the mutant is run with -long")
 			}
-			copied, overlay := filepath.Join(t.TempDir(), "mutant.go"), filepath.Join(t.TempDir(), "overlay.json")
-			replacements, err := json.Marshal(struct{ Replace map[string]string }{map[string]string{path: copied}})
-			must(t, err)
-			must(t, os.WriteFile(copied, []byte(text), 0o600))
-			must(t, os.WriteFile(overlay, replacements, 0o600))
+			if m.scenario != "" {
+				if output := m.test(t, "../scenario", "-run", m.scenario); !bytes.Contains(output, []byte("--- FAIL: "+m.scenario)) {
+					t.Fatalf("%s did not fail:\n%s", m.scenario, output)
+				}
+				return
+			}
 			const seeds = 2000
-			output, _ := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-overlay", overlay, ".", // it is meant to fail
-				"-run", "TestHistories", "-seeds", fmt.Sprint(seeds), "-failures", "1").CombinedOutput()
+			output := m.test(t, ".", "-run", "TestHistories", "-seeds", fmt.Sprint(seeds), "-failures", "1")
 			found := caught.FindSubmatch(output)
 			if found == nil {
 				t.Fatalf("no check failed in %d histories:\n%s", seeds, output)
