@@ -65,6 +65,9 @@ func (b *Builder) Rules(vpc network.Place, neighbours []Neighbour, deferred bool
 	return nil
 }
 
+// CheckRuleTags returns an error if any of a VPC's security groups has a bad tag. It plans nothing.
+func (b *Builder) CheckRuleTags(vpc network.Place) error { return b.Rules(vpc, nil, false) }
+
 // planRanges is for a tag that names the neighbour itself. It gets one rule for each range.
 func (g groupRules) planRanges(tag intent.Rule, n Neighbour) {
 	for _, r := range n.Ranges {

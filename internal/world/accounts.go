@@ -9,7 +9,7 @@ import (
 	"github.com/peerage/peerage/internal/policy"
 )
 
-// Party says how the account and region of a place stand. Unlike End, it does not enter the account.
+// Party says how the account and region of a place stand. Unlike End, it does not enter the account, so VPC and Tags stay empty.
 func (w World) Party(at network.Place) End {
 	e := w.Account(at.Account)
 	e.Place = at
@@ -53,7 +53,7 @@ func (w World) inManagedUnit(member network.Member) bool {
 // Manages reports whether Peerage may enter a scope.
 func (w World) Manages(s network.Scope) bool { return w.Party(s.At("")).Reachable() }
 
-// Scopes returns every managed scope, in order. With an error, it returns those of the listed accounts.
+// Scopes returns every managed scope, account by account. With an error, it returns those of the listed accounts.
 func (w World) Scopes() ([]network.Scope, error) {
 	accounts, err := w.managedAccounts()
 	var scopes []network.Scope

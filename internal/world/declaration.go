@@ -2,6 +2,7 @@ package world
 
 import (
 	"github.com/peerage/peerage/internal/config"
+	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/policy"
 )
@@ -50,11 +51,11 @@ func (m matcher) entryNames(entry *config.Peering, requester, accepter *End) ent
 	if id := entry.Requester.VPC.ID; id != "" && id != requester.ID {
 		return entryMatch{}
 	}
-	match := entryMatch{requester: m.namesOnly(entry.Requester.VPC, network.Place{}, *requester)}
-	if match.requester.is != policy.No {
-		match.accepter = m.namesOnly(entry.Accepter.VPC, requester.Place, *accepter)
+	sides := entryMatch{requester: m.matchAlone(entry.Requester.VPC, network.Place{}, *requester)}
+	if sides.requester.is != policy.No {
+		sides.accepter = m.matchAlone(entry.Accepter.VPC, requester.Place, *accepter)
 	}
-	return match
+	return sides
 }
 
 // addEntry counts one entry. The first that names the pair gives the requester and the options.
@@ -66,7 +67,7 @@ func (d *Declaration) addEntry(entry *config.Peering, requester int, match entry
 		d.Disabled = d.Disabled || namesPair == policy.Yes
 	case namesPair == policy.Unknown:
 		d.Declared = max(d.Declared, policy.Unknown)
-		d.Unsure = append(d.Unsure, match.requester.why, match.accepter.why)
+		d.Unsure = append(d.Unsure, link.JoinReasons(match.requester.why, match.accepter.why))
 	case !d.HasEntry:
 		d.Declared = policy.Yes
 		d.HasEntry = true
@@ -79,7 +80,7 @@ func (d *Declaration) addEntry(entry *config.Peering, requester int, match entry
 // inMesh reports whether a VPC is a member of a mesh, and gives the reasons why that may not be known.
 func (m matcher) inMesh(mesh []network.Ref, vpc End) (member policy.Maybe, unsure []string) {
 	for _, ref := range mesh {
-		names := m.names(ref, vpc)
+		names := m.match(ref, vpc)
 		member = max(member, names.is)
 		if names.is == policy.Unknown {
 			unsure = append(unsure, names.why)

@@ -2,6 +2,7 @@ package world
 
 import (
 	"fmt"
+	"net/netip"
 	"slices"
 
 	"github.com/peerage/peerage/internal/intent"
@@ -24,6 +25,9 @@ type End struct {
 
 // Reachable reports whether the side is managed, exists and can be read.
 func (e End) Reachable() bool { return e.Managed && e.Gone == "" && e.Err == nil }
+
+// Blocks returns the VPC's ranges, if it was read.
+func (e End) Blocks() []netip.Prefix { return e.VPC.Blocks }
 
 // End reads a VPC and its tags, if its account is managed.
 func (w World) End(at network.Place) End {
@@ -63,8 +67,9 @@ func (w World) tagsOf(vpc network.VPC) intent.VPC {
 func (w World) CheckRef(ref network.Ref) error {
 	unmanagedRegion := ref.Region != "" && !slices.Contains(w.Config.Regions, ref.Region)
 	isSelector := ref.ID == ""
-	dependsOnAccount := unmanagedRegion || isSelector
-	if ref.Account == "" || !dependsOnAccount {
+	// An unmanaged region is fine only in an external account, and a selector only in a managed one.
+	needsAccount := unmanagedRegion || isSelector
+	if ref.Account == "" || !needsAccount {
 		return nil
 	}
 	owner := w.Account(ref.Account)

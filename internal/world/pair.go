@@ -51,7 +51,7 @@ func (m matcher) stanceOf(vpc, peer End) Stance {
 		return s
 	}
 	for _, tag := range vpc.Tags.Peers {
-		names := m.namesOnly(tag.Ref, vpc.Place, peer)
+		names := m.matchAlone(tag.Ref, vpc.Place, peer)
 		if names.is == policy.Unknown {
 			names.why = fmt.Sprintf("%s on %s: %s", tag.Key, vpc.Place, names.why)
 		}
@@ -79,8 +79,8 @@ func (m matcher) stanceOf(vpc, peer End) Stance {
 	return s
 }
 
-// names reports whether a reference names a VPC. A selector may name other VPCs too.
-func (m matcher) names(ref network.Ref, vpc End) answer {
+// match reports whether a reference names a VPC. A selector may name other VPCs too.
+func (m matcher) match(ref network.Ref, vpc End) answer {
 	switch {
 	case ref.Names(vpc.Place):
 		return yes
@@ -97,9 +97,9 @@ func (m matcher) names(ref network.Ref, vpc End) answer {
 	return answer{is: policy.If(ref.Selector.Matches(vpc.VPC.Tags))}
 }
 
-// namesOnly is like names, but a selector that matches another VPC as well gives an unknown answer.
-func (m matcher) namesOnly(ref network.Ref, asker network.Place, vpc End) answer {
-	names := m.names(ref, vpc)
+// matchAlone is like match, but a selector that matches another VPC as well gives an unknown answer.
+func (m matcher) matchAlone(ref network.Ref, asker network.Place, vpc End) answer {
+	names := m.match(ref, vpc)
 	if names.is != policy.Yes || ref.ID != "" {
 		return names
 	}

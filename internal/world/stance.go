@@ -33,7 +33,7 @@ var (
 
 func unknown(why string) answer { return answer{is: policy.Unknown, why: why} }
 
-// Unsure returns the reasons why Asks or Allows may be more than what was read.
+// Unsure says, for each tag that may or may not name the other side, why that is not known.
 func (s Stance) Unsure() []string {
 	var reasons []string
 	for _, tag := range s.unsure {

@@ -16,7 +16,7 @@ import (
 	"github.com/peerage/peerage/internal/local"
 )
 
-var update = flag.Bool("update", false, "rewrite the README's generated blocks")
+var update = flag.Bool("update", false, "rewrite the generated blocks")
 
 func read(t *testing.T, path string) string {
 	t.Helper()
@@ -27,27 +27,47 @@ func read(t *testing.T, path string) string {
 	return string(data)
 }
 
-func TestTheREADMEShowsTheRealDemoAndWorkflow(t *testing.T) {
-	var demo strings.Builder
-	if status := cli.Run(t.Context(), []string{"demo"}, nil, &demo, &demo); status != 0 {
-		t.Fatal(demo.String())
-	}
-	const path = "../../README.md"
+// expectBlock checks the code block that follows a page's <!-- name --> marker.
+func expectBlock(t *testing.T, path, name, content string) {
+	t.Helper()
 	old := read(t, path)
-	text := old
-	for name, content := range map[string]string{"demo": demo.String(), "workflow": local.Definition().Mermaid()} {
-		at := regexp.MustCompile("(?s)<!-- " + name + " -->\n```\\w+\n(.*?)```").FindStringSubmatchIndex(text)
-		if at == nil {
-			t.Fatalf("the README has no %s block", name)
-		}
-		text = text[:at[2]] + content + text[at[3]:]
+	at := regexp.MustCompile("(?s)<!-- " + name + " -->\n```\\w+\n(.*?)```").FindStringSubmatchIndex(old)
+	if at == nil {
+		t.Fatalf("%s has no %s block", path, name)
 	}
+	text := old[:at[2]] + content + old[at[3]:]
 	if *update {
 		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	} else if text != old {
-		t.Error("the README is out of date. Run: go test ./test/docs -update")
+		t.Errorf("%s is out of date. Run: go test ./test/docs -update", path)
+	}
+}
+
+func TestTheREADMEShowsTheRealDemo(t *testing.T) {
+	var demo strings.Builder
+	if status := cli.Run(t.Context(), []string{"demo"}, nil, &demo, &demo); status != 0 {
+		t.Fatal(demo.String())
+	}
+	expectBlock(t, "../../README.md", "demo", demo.String())
+}
+
+const architecture = "../../docs/architecture.md"
+
+func TestTheArchitecturePageShowsTheRealWorkflow(t *testing.T) {
+	expectBlock(t, architecture, "workflow", local.Definition().Mermaid())
+}
+
+func TestTheArchitecturePageNamesFilesThatExist(t *testing.T) {
+	files := regexp.MustCompile("`(?:internal/)?([\\w/]+\\.go)`").FindAllStringSubmatch(read(t, architecture), -1)
+	if len(files) == 0 {
+		t.Fatal("it names none")
+	}
+	for _, file := range files {
+		if _, err := os.Stat(filepath.Join("../../internal", file[1])); err != nil {
+			t.Error(err)
+		}
 	}
 }
 

@@ -135,8 +135,7 @@ func (p pair) requestNew() (stalled *plan.Outcome, err error) {
 	}
 	if !to.Managed {
 		p.Replan()
-		// With no neighbour this plans no rule, but a bad tag on a group stops the request.
-		return waitingFor(to, "accept the request"), p.Rules(from.Place, nil, false)
+		return waitingFor(to, "accept the request"), p.CheckRuleTags(from.Place)
 	}
 	p.accept(to, true)
 	p.WaitUntilActive()
@@ -147,7 +146,8 @@ func (p pair) requestNew() (stalled *plan.Outcome, err error) {
 func (p pair) whyTurnedDown(connection link.Resource) string {
 	last, _ := p.connections.find(p.Own.ClaimedID(connection))
 	retry := fmt.Sprintf("It is requested again when the wish changes, or with: peerage connect %s %s", connection.Of, last.Accepter.Place)
-	// Two managed VPCs have just been checked, so their request may have met a connection that is now gone.
+	// Two managed VPCs are known to exist and not to overlap. Their request can still fail for a
+	// passing reason, such as an earlier connection between them that was not yet fully deleted.
 	getsOneMoreTry := p.sides[0].Managed && p.sides[1].Managed && p.Own.Repairs(connection) == 0
 	switch {
 	case last.State == network.PeeringRejected:

@@ -45,6 +45,7 @@ func readConnections(w world.World, own plan.Ownership, ends [2]world.End) conne
 
 // merged adds one side's view to the other's. Where both have a connection, the later state wins.
 func merged(known, view []network.Peering) []network.Peering {
+	known = slices.Clone(known)
 	for _, p := range view {
 		i := slices.IndexFunc(known, func(k network.Peering) bool { return k.ID == p.ID })
 		switch {

@@ -135,7 +135,8 @@ func (p pair) permitFor(s side) plan.Permit {
 	permit.Bounded = true
 	permit.Bounds = policy.Offerable(p.Config.Policy, p.sides[0].Party, p.sides[1].Party)
 	// AWS hides an accepter's ranges until it has accepted, so no approval could have shown them.
-	approvalShowedThem := approval != nil && p.connections.current.Accepter.Place != s.Place
+	isAccepter := p.connections.current.Accepter.Place == s.Place
+	approvalShowedThem := approval != nil && !isAccepter
 	if len(permit.Bounds) == 0 && !approvalShowedThem {
 		permit.Bounds = p.Memory.Baseline
 	}

@@ -65,8 +65,8 @@ func (p pair) requestedByHand(s side) policy.Maybe {
 	if !ours {
 		return policy.If(c.current.State.Requested() && p.peerOf(s).Managed)
 	}
-	// Policy is wary of such a request only because its maker may be about to accept it.
-	// Once we have accepted it, a tag on the requester counts as it does on any other link.
+	// Policy is wary of a request made by hand, because a tool such as Terraform may have made it and be about
+	// to accept it in the other account. Once we have accepted it, a tag on the requester counts as on any other link.
 	return policy.If(claim.Origin == link.Accepted && s.stance.Asks != policy.Yes)
 }
 

@@ -50,7 +50,7 @@ func readSide(b *plan.Builder, asked world.Pair, i int, c connections) (side, er
 	var selection plan.Selection
 	switch {
 	case s.Managed:
-		s.blocks = s.VPC.Blocks
+		s.blocks = s.Blocks()
 		selection, err = b.Select(s.VPC, s.options.Subnets)
 	case s.options.Subnets.Given():
 		err = fmt.Errorf("subnets cannot be picked in %s, which Peerage does not manage. Use cidrs", s.Place)

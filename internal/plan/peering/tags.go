@@ -52,6 +52,7 @@ func (p pair) planSideTags(s side, asked network.Tags) {
 	for key := range wanted {
 		delete(noLongerWanted, key)
 	}
+	// The DNS phase makes every setting on a connection.
 	change := link.Change{Op: link.Add, Resource: tagsOf(s), Phase: link.PhaseDNS, Target: target, Tags: wanted, Untag: noLongerWanted}
 	switch {
 	case !maps.Equal(wanted, setByUs): // the wish has changed, so this is no repair
@@ -70,7 +71,9 @@ func oursToSet(asked, present, setByUs network.Tags, ownConnection bool) network
 	ours := network.Tags{}
 	for key, value := range asked {
 		presentValue, isPresent := present[key]
-		someoneElses := isPresent && presentValue != setByUs[key]
+		ourValue, weSetIt := setByUs[key]
+		asWeSetIt := weSetIt && presentValue == ourValue
+		someoneElses := isPresent && !asWeSetIt
 		overwrite := ownConnection && presentValue != value
 		if !someoneElses || overwrite {
 			ours[key] = value

@@ -20,6 +20,7 @@ func TestWhichTagsAreOursToSet(t *testing.T) {
 		{name: "so is one that we set before", present: old, setByUs: old, want: asked},
 		{name: "someone else's value stays on their connection", present: old},
 		{name: "even if we had set that key", present: old, setByUs: asked},
+		{name: "or if their value is empty", present: network.Tags{"Team": ""}},
 		{name: "on our connection it is overwritten", present: old, ownConnection: true, want: asked},
 		{name: "but the same value stays theirs", present: asked, ownConnection: true},
 	} {

@@ -67,7 +67,7 @@ func unitAudience(w world.World, subnet network.Place, unit network.Unit) audien
 }
 
 // strictest returns the account that the policy treats worst, which stands for the whole audience.
-// If no deny or approve rule names any account of an OU, that is a party which only `*` names.
+// If no deny or approve rule names any account of an OU, a party with no account and no OU stands in for it.
 func (a audience) strictest(rules []config.Rule, owner policy.Party) world.End {
 	if !a.isUnit {
 		return a.accounts[0]

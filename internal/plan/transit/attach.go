@@ -10,116 +10,117 @@ import (
 )
 
 // wishText spells out why an attachment is made or modified. Ledgers keep its digest with each refusal, so
-// any change to this text would repeat all of those. A new field may be added only where it is not zero.
+// any change to this text would repeat all of those. The options are the segment's, as written.
+// A new field may be added only where it is not zero.
 func wishText(subnets []network.ID, o network.AttachmentOptions) string {
 	return fmt.Sprintf("%s {%t %t %t %t}", list.Bracketed(subnets), o.Appliance, o.DNS, o.IPv6, o.SecurityGroups)
 }
 
 // attach plans the gateway's share and the attachment. It reports whether the attachment is available, and stays so in this run.
-func (s spoke) attach(subnets []network.ID) (ready bool, err error) {
-	wish := s.WishDigest(wishText(subnets, s.Segment.Options))
-	if !s.attachments.exists() {
-		return false, s.create(subnets, wish)
+func (l vpcLink) attach(subnets []network.ID) (ready bool, err error) {
+	wish := l.WishDigest(wishText(subnets, l.Segment.Options))
+	if !l.attachments.exists() {
+		return false, l.create(subnets, wish)
 	}
-	if _, err := s.shareGateway(); err != nil {
+	if _, err := l.shareGateway(); err != nil {
 		return false, err
 	}
-	if s.attachments.owned() || s.Adopting() {
-		s.Have(s.attachments.resource, s.attachments.target())
+	if l.attachments.owned() || l.Adopting() {
+		l.Have(l.attachments.resource, l.attachments.target())
 	}
-	current := s.attachments.current
+	current := l.attachments.current
 	switch current.State {
 	case network.AttachmentAvailable:
-		modifying := s.modify(subnets, wish)
+		modifying := l.modify(subnets, wish)
 		return !modifying, nil
 	case network.AttachmentPendingAcceptance:
-		s.accept()
+		l.accept()
 	default:
-		s.Busy("%s is %s", current.ID, current.State)
+		l.Busy("%s is %s", current.ID, current.State)
 	}
 	return false, nil
 }
 
-func (s spoke) create(subnets []network.ID, wish string) error {
-	attachment := s.attachments.resource
+func (l vpcLink) create(subnets []network.ID, wish string) error {
+	attachment := l.attachments.resource
 	if len(subnets) == 0 {
-		return plan.FreezeAs(link.Waiting, link.JoinReasons(s.Problems(), s.noSubnetTagged()+". Tag one in each zone"))
+		return plan.FreezeAs(link.Waiting, link.JoinReasons(l.Problems(), l.noSubnetTagged()+". Tag one in each zone"))
 	}
-	if why := s.whyTurnedDown(); why != "" {
-		s.RememberTurnedDown(attachment, wish, why)
+	if why := l.whyTurnedDown(); why != "" {
+		l.RememberTurnedDown(attachment, wish, why)
 	}
-	if why := s.Refusal(attachment, wish); why != "" {
-		return fmt.Errorf("%s. It is tried again when the tagged subnets change, or with: peerage approve %s", why, s.ID)
+	if why := l.Refusal(attachment, wish); why != "" {
+		return fmt.Errorf("%s. It is tried again when the tagged subnets change, or with: peerage approve %s", why, l.ID)
 	}
-	if s.attachments.awaited() {
+	if l.attachments.awaited() {
 		return plan.FreezeAs(link.Working, "waiting for EC2 to list the new attachment")
 	}
-	visible, err := s.shareGateway()
+	visible, err := l.shareGateway()
 	if err != nil {
 		return err
 	}
-	options := s.attachmentOptions()
-	err = s.AddEssential(link.Change{
-		Op: link.Add, Resource: attachment, Phase: link.PhaseRequest, Peer: s.Key.Gateway,
-		Subnets: subnets, Options: &options, Tags: s.CreationTags(), Deferred: !visible, WishDigest: wish,
+	options := l.attachmentOptions()
+	err = l.AddEssential(link.Change{
+		Op: link.Add, Resource: attachment, Phase: link.PhaseRequest, Peer: l.Key.Gateway,
+		Subnets: subnets, Options: &options, Tags: l.CreationTags(), Deferred: !visible, WishDigest: wish,
 	})
 	if err != nil {
 		return err
 	}
-	if s.crossesAccounts() {
-		s.accept()
+	if l.crossesAccounts() {
+		l.accept()
 	}
-	s.Replan()
+	l.Replan()
 	return nil
 }
 
 // whyTurnedDown says why our last attachment was rejected or failed, as long as AWS lists it. Otherwise it returns "".
-func (s spoke) whyTurnedDown() string {
-	last, listed := s.attachments.claimed()
+func (l vpcLink) whyTurnedDown() string {
+	last, listed := l.attachments.claimed()
 	switch {
 	case !listed || last.State == network.AttachmentDeleted:
 		return ""
 	case last.State == network.AttachmentFailed:
 		return fmt.Sprintf("%s failed. The first attachment in account %s needs the service-linked role AWSServiceRoleForVPCTransitGateway: "+
-			"create it, or allow iam:CreateServiceLinkedRole to Peerage's role", last.ID, s.VPC.Account)
+			"create it, or allow iam:CreateServiceLinkedRole to Peerage's role", last.ID, l.VPC.Account)
 	}
-	return fmt.Sprintf("the owner of %s rejected %s", s.Key.Gateway, last.ID)
+	return fmt.Sprintf("the owner of %s rejected %s", l.Key.Gateway, last.ID)
 }
 
 // attachmentOptions are the segment's, but IPv6 is on only if the VPC has such a block.
-func (s spoke) attachmentOptions() network.AttachmentOptions {
-	options := s.Segment.Options
-	options.IPv6 = network.HasIPv6(s.blocks())
+func (l vpcLink) attachmentOptions() network.AttachmentOptions {
+	options := l.Segment.Options
+	options.IPv6 = network.HasIPv6(l.blocks())
 	return options
 }
 
 // accept accepts the attachment as the gateway's owner. For one that is yet to be made, that is left to a later plan.
-func (s spoke) accept() {
-	onGateway := link.Resource{Type: link.Attachment, Of: s.Key.Gateway}
-	s.Change(link.Change{Op: link.Accept, Resource: onGateway, Phase: link.PhaseAccept, Target: s.attachments.target(), Deferred: !s.attachments.exists()})
-	s.Replan()
+func (l vpcLink) accept() {
+	onGateway := link.Resource{Type: link.Attachment, Of: l.Key.Gateway}
+	l.Change(link.Change{Op: link.Accept, Resource: onGateway, Phase: link.PhaseAccept, Target: l.attachments.target(), Deferred: !l.attachments.exists()})
+	l.Replan()
 }
 
 // modify changes the subnets and options of an attachment of ours in place, and reports whether it does.
-func (s spoke) modify(subnets []network.ID, wish string) bool {
-	attachment := s.attachments.resource
-	change, differs := modification(s.attachments.current, subnets, s.attachmentOptions())
+func (l vpcLink) modify(subnets []network.ID, wish string) bool {
+	attachment := l.attachments.resource
+	change, differs := modification(l.attachments.current, subnets, l.attachmentOptions())
 	if !differs {
 		return false
 	}
-	if !s.attachments.owned() && !s.Adopting() {
-		s.LeaveAlone(attachment, "its subnets or options are not as asked, but Peerage did not make it")
+	if !l.attachments.owned() && !l.Adopting() {
+		l.LeaveAlone(attachment, "its subnets or options are not as asked, but Peerage did not make it")
 		return false
 	}
-	if why := s.Refusal(attachment, wish); why != "" {
-		s.Problem("%s", why)
+	if why := l.Refusal(attachment, wish); why != "" {
+		l.Problem("%s", why)
 		return false
 	}
 	change.Resource = attachment
-	change.Tags = s.Own.MissingTag(s.attachments.current.Tags)
+	change.Tags = l.Own.MissingTag(l.attachments.current.Tags)
 	change.WishDigest = wish
-	s.Change(change)
-	s.Replan()
+	l.Change(change)
+	l.Replan()
 	return true
 }
 
@@ -136,23 +137,23 @@ func modification(a network.Attachment, subnets []network.ID, options network.At
 	return change, len(change.Subnets) > 0 || len(change.DropSubnets) > 0 || change.Options != nil
 }
 
-func (s spoke) retireAttachment(c link.Claim) error {
-	if s.attachments.err != nil {
-		return s.attachments.err
+func (l vpcLink) retireAttachment(c link.Claim) error {
+	if l.attachments.err != nil {
+		return l.attachments.err
 	}
-	current := s.attachments.current
-	owned := s.attachments.owned()
-	_, listed := s.attachments.claimed()
+	current := l.attachments.current
+	owned := l.attachments.owned()
+	_, listed := l.attachments.claimed()
 	deletable := current.State == network.AttachmentAvailable || current.State == network.AttachmentPendingAcceptance
 	switch {
 	case !owned && !listed:
-		s.DropOnceSettled(c)
+		l.DropOnceSettled(c)
 	case !owned || current.State == network.AttachmentDeleting:
-		s.Drop(c)
+		l.Drop(c)
 	case !deletable:
-		s.Busy("%s is %s", current.ID, current.State)
+		l.Busy("%s is %s", current.ID, current.State)
 	default:
-		s.Change(link.Change{Op: link.Remove, Resource: c.Resource, Phase: link.PhaseDisconnect, Target: string(current.ID), Tags: s.Own.MissingTag(current.Tags)})
+		l.Change(link.Change{Op: link.Remove, Resource: c.Resource, Phase: link.PhaseDisconnect, Target: string(current.ID), Tags: l.Own.MissingTag(current.Tags)})
 	}
 	return nil
 }

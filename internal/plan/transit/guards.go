@@ -28,49 +28,49 @@ func denyBetween(w world.World, a, b network.Place) (rule string, err error) {
 }
 
 // findIndirectDeny says which deny rule the placement would get round. Of two attachments that may not meet, the later gives way.
-func (s spoke) findIndirectDeny() (string, error) {
-	if !slices.ContainsFunc(s.Config.Policy, func(r config.Rule) bool { return r.Effect == config.Deny }) {
+func (l vpcLink) findIndirectDeny() (string, error) {
+	if !slices.ContainsFunc(l.Config.Policy, func(r config.Rule) bool { return r.Effect == config.Deny }) {
 		return "", nil
 	}
 	staticTargets := map[network.ID]bool{}
-	for _, route := range s.gateway.table(s.placement.Associate).Routes {
+	for _, route := range l.gateway.table(l.placement.Associate).Routes {
 		if !route.Propagated && route.Target != "" {
 			staticTargets[route.Target] = true
 		}
 	}
-	for _, other := range s.occupants() {
-		joined := reaches(s.placement, other.Placement) || reaches(other.Placement, s.placement)
-		mustGiveWay := joined && !s.placedBefore(other)
+	for _, other := range l.occupants() {
+		joined := reaches(l.placement, other.Placement) || reaches(other.Placement, l.placement)
+		mustGiveWay := joined && !l.placedBefore(other)
 		if !mustGiveWay && !staticTargets[other.attachment] {
 			continue
 		}
-		rule, err := denyBetween(s.World, s.VPC.Place, other.vpc)
+		rule, err := denyBetween(l.World, l.VPC.Place, other.vpc)
 		if err != nil {
 			return "", err
 		}
 		if rule != "" {
-			return fmt.Sprintf("segment %s would join %s to %s, which %s denies", s.placement.Segment, s.VPC.Place, other.vpc, rule), nil
+			return fmt.Sprintf("segment %s would join %s to %s, which %s denies", l.placement.Segment, l.VPC.Place, other.vpc, rule), nil
 		}
 	}
 	return "", nil
 }
 
 // placedBefore reports whether this attachment had its tables first. The VPCs' order settles a tie.
-func (s spoke) placedBefore(other occupant) bool {
-	if !s.alreadyHas(s.placement) {
+func (l vpcLink) placedBefore(other occupant) bool {
+	if !l.alreadyHas(l.placement) {
 		return false
 	}
-	if s.placement.Since.Equal(other.Since) {
-		return s.VPC.Compare(other.vpc) < 0
+	if l.placement.Since.Equal(other.Since) {
+		return l.VPC.Compare(other.vpc) < 0
 	}
-	return s.placement.Since.Before(other.Since)
+	return l.placement.Since.Before(other.Since)
 }
 
 // checkOverlap refuses to spread a block to a table that has an overlapping one. AWS would drop one of the two in silence.
-func (s spoke) checkOverlap() error {
-	occupants := sync.OnceValue(s.occupants) // they take a ledger read, which a link with nothing new can do without
-	for _, table := range s.placement.Propagate {
-		blocks := s.blocksNewTo(table)
+func (l vpcLink) checkOverlap() error {
+	occupants := sync.OnceValue(l.occupants) // they take a ledger read, which a link with nothing new can do without
+	for _, table := range l.placement.Propagate {
+		blocks := l.blocksNewTo(table)
 		if len(blocks) == 0 {
 			continue
 		}
@@ -80,7 +80,7 @@ func (s spoke) checkOverlap() error {
 			}
 			if ours, theirs, found := network.Overlap(blocks, other.Blocks); found {
 				return fmt.Errorf("%s of %s overlaps %s of %s, and both would propagate to %s. Renumber one, or put them in segments that share no table",
-					ours, s.VPC.Place, theirs, other.vpc, table)
+					ours, l.VPC.Place, theirs, other.vpc, table)
 			}
 		}
 	}
@@ -88,9 +88,9 @@ func (s spoke) checkOverlap() error {
 }
 
 // blocksNewTo returns the VPC's blocks that an earlier run has not spread to a table.
-func (s spoke) blocksNewTo(table network.ID) []netip.Prefix {
-	if was := s.Record.Memory.Placement; was != nil && slices.Contains(was.Propagate, table) {
-		return list.Except(s.placement.Blocks, was.Blocks)
+func (l vpcLink) blocksNewTo(table network.ID) []netip.Prefix {
+	if was := l.Record.Memory.Placement; was != nil && slices.Contains(was.Propagate, table) {
+		return list.Except(l.placement.Blocks, was.Blocks)
 	}
-	return s.placement.Blocks
+	return l.placement.Blocks
 }

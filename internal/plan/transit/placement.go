@@ -8,30 +8,30 @@ import (
 )
 
 // askedPlacement turns the segment's table names into ids.
-func (s spoke) askedPlacement() (link.Placement, error) {
-	associate, err := s.gateway.tableNamed(s.Segment.Associate)
+func (l vpcLink) askedPlacement() (link.Placement, error) {
+	associate, err := l.gateway.tableNamed(l.Segment.Associate)
 	if err != nil {
 		return link.Placement{}, err
 	}
 	var propagate []network.ID
-	for _, name := range s.Segment.Propagate {
-		table, err := s.gateway.tableNamed(name)
+	for _, name := range l.Segment.Propagate {
+		table, err := l.gateway.tableNamed(name)
 		if err != nil {
 			return link.Placement{}, err
 		}
 		propagate = append(propagate, table)
 	}
 	slices.Sort(propagate)
-	placement := link.Placement{Segment: s.SegmentName, Associate: associate, Propagate: slices.Compact(propagate), Blocks: s.blocks(), Since: s.Now}
-	if s.alreadyHas(placement) {
-		placement.Since = s.Record.Memory.Placement.Since
+	placement := link.Placement{Segment: l.SegmentName, Associate: associate, Propagate: slices.Compact(propagate), Blocks: l.blocks(), Since: l.Now}
+	if l.alreadyHas(placement) {
+		placement.Since = l.Record.Memory.Placement.Since
 	}
 	return placement, nil
 }
 
 // alreadyHas reports whether an earlier run gave the attachment the same tables.
-func (s spoke) alreadyHas(p link.Placement) bool {
-	was := s.Record.Memory.Placement
+func (l vpcLink) alreadyHas(p link.Placement) bool {
+	was := l.Record.Memory.Placement
 	return was != nil && was.Associate == p.Associate && slices.Equal(was.Propagate, p.Propagate)
 }
 
@@ -48,8 +48,8 @@ type occupant struct {
 	available  bool
 }
 
-func (s spoke) occupants() []occupant {
-	return occupantsOf(s.gateway, s.OtherLinks(s.Key.Gateway), s.VPC.Place)
+func (l vpcLink) occupants() []occupant {
+	return occupantsOf(l.gateway, l.OtherLinks(l.Key.Gateway), l.VPC.Place)
 }
 
 // occupantsOf returns every attachment but that of one VPC: as its link has reserved it, or else as the gateway shows it.

@@ -91,7 +91,7 @@ func TestWhichAttachmentWasPlacedFirst(t *testing.T) {
 		{"a new attachment is never first", nil, db, noon.Add(time.Hour), false},
 		{"nor is one whose tables change", &link.Placement{Associate: "prod", Since: noon}, db, noon.Add(time.Hour), false},
 	} {
-		s := spoke{Builder: &plan.Builder{Record: &link.Record{Memory: link.Memory{Placement: c.had}}}, placement: asked}
+		s := vpcLink{Builder: &plan.Builder{Record: &link.Record{Memory: link.Memory{Placement: c.had}}}, placement: asked}
 		s.VPC.Place = web
 		if got := s.placedBefore(occupant{Placement: link.Placement{Since: c.otherSince}, vpc: c.other}); got != c.want {
 			t.Errorf("%s: got %t", c.name, got)

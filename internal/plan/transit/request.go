@@ -17,47 +17,47 @@ const (
 	gatewayParty = 1
 )
 
-func (s spoke) request() plan.Request {
-	placed := s.Record.Memory.Placement
+func (l vpcLink) request() plan.Request {
+	placed := l.Record.Memory.Placement
 	r := plan.Request{
-		Parties:      [2]world.End{vpcParty: s.VPC, gatewayParty: s.gatewayOwner},
-		Asks:         [2]policy.Maybe{vpcParty: s.Stance.Asks},
+		Parties:      [2]world.End{vpcParty: l.VPC, gatewayParty: l.gatewayOwner},
+		Asks:         [2]policy.Maybe{vpcParty: l.Stance.Asks},
 		Consents:     [2]policy.Maybe{gatewayParty: policy.Unknown},
-		Unsure:       s.Stance.Unsure(),
-		Shown:        s.Record.Memory.Shown,
-		IndirectDeny: s.indirectDeny,
-		NoTraffic:    s.VPC.Reachable() && s.attachments.noneLeft(),
+		Unsure:       l.Stance.Unsure(),
+		Shown:        l.Record.Memory.Shown,
+		IndirectDeny: l.indirectDeny,
+		NoTraffic:    l.VPC.Reachable() && l.attachments.noneLeft(),
 	}
 	switch {
-	case s.Stance.Asks == policy.Yes:
-		r.Shown = s.shown()
-		r.Moved = placed != nil && placed.Segment != s.SegmentName
-		r.Consents[gatewayParty] = s.VPC.Among(s.Segment.Allow)
-		r.Consent = "the `allow` of segment " + s.SegmentName
-		r.HowToConsent = s.howToConsent(s.SegmentName)
+	case l.Stance.Asks == policy.Yes:
+		r.Shown = l.shown()
+		r.Moved = placed != nil && placed.Segment != l.SegmentName
+		r.Consents[gatewayParty] = l.VPC.Among(l.Segment.Allow)
+		r.Consent = "the `allow` of segment " + l.SegmentName
+		r.HowToConsent = l.howToConsent(l.SegmentName)
 		if r.Consents[gatewayParty] == policy.Unknown {
-			r.Unsure = append(r.Unsure, s.WhyUnitsUnknown(r.Consent))
+			r.Unsure = append(r.Unsure, l.WhyUnitsUnknown(r.Consent))
 		}
-	case s.standsAsPlaced():
-		if segment, found := segmentNamed(s.Config, placed.Segment); found {
-			r.Consents[gatewayParty] = s.VPC.Among(segment.Allow)
-			r.HowToConsent = s.howToConsent(placed.Segment)
+	case l.standsAsPlaced():
+		if segment, found := segmentNamed(l.Config, placed.Segment); found {
+			r.Consents[gatewayParty] = l.VPC.Among(segment.Allow)
+			r.HowToConsent = l.howToConsent(placed.Segment)
 		}
 	}
 	switch {
-	case s.KeepsSegment:
+	case l.KeepsSegment: // the owner has changed nothing, so if the link goes, the config did it
 		r.Cause = link.CauseConfig
 	case r.Moved:
-		r.Cause = string(s.VPC.Account)
+		r.Cause = string(l.VPC.Account)
 	}
 	return r
 }
 
 // shown is what an approval of the attachment would cover.
-func (s spoke) shown() link.Shown { return link.Shown{Ranges: s.blocks(), Segment: s.SegmentName} }
+func (l vpcLink) shown() link.Shown { return link.Shown{Ranges: l.blocks(), Segment: l.SegmentName} }
 
-func (s spoke) howToConsent(segmentName string) string {
-	return fmt.Sprintf("the `allow` of segment %s does not name account %s. Add it in the config", segmentName, s.VPC.Account)
+func (l vpcLink) howToConsent(segmentName string) string {
+	return fmt.Sprintf("the `allow` of segment %s does not name account %s. Add it in the config", segmentName, l.VPC.Account)
 }
 
 // segmentNamed looks up "network/segment".

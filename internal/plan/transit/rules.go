@@ -11,8 +11,8 @@ import (
 
 // planRules plans the rules that name VPCs, or groups in VPCs, that this one reaches through the gateway.
 // It reports whether the VPC has rule tags at all, since its link then has to run when another attachment changes.
-func (s spoke) planRules(deferred bool) (hasRuleTags bool, err error) {
-	groups, err := s.Facts.Groups(s.VPC.Place)
+func (l vpcLink) planRules(deferred bool) (hasRuleTags bool, err error) {
+	groups, err := l.Facts.Groups(l.VPC.Place)
 	if err != nil {
 		return false, err
 	}
@@ -20,21 +20,21 @@ func (s spoke) planRules(deferred bool) (hasRuleTags bool, err error) {
 		return false, nil
 	}
 	var neighbours []plan.Neighbour
-	for _, other := range s.occupants() {
-		if reaches(s.placement, other.Placement) && reaches(other.Placement, s.placement) {
-			neighbours = append(neighbours, s.neighbour(other))
+	for _, other := range l.occupants() {
+		if reaches(l.placement, other.Placement) && reaches(other.Placement, l.placement) {
+			neighbours = append(neighbours, l.neighbour(other))
 		}
 	}
-	return true, s.Rules(s.VPC.Place, neighbours, deferred)
+	return true, l.Rules(l.VPC.Place, neighbours, deferred)
 }
 
-func (s spoke) neighbour(other occupant) plan.Neighbour {
+func (l vpcLink) neighbour(other occupant) plan.Neighbour {
 	n := plan.Neighbour{
-		Place: other.vpc, Managed: s.Manages(other.vpc.Scope), Ranges: other.Blocks, Unready: !other.available,
+		Place: other.vpc, Managed: l.Manages(other.vpc.Scope), Ranges: other.Blocks, Unready: !other.available,
 		NoOutboundGroups: "a Transit Gateway carries group references in inbound rules only",
 	}
-	if !s.gateway.GroupReferences || !s.Segment.Options.SecurityGroups {
-		n.NoInboundGroups = fmt.Sprintf("SecurityGroupReferencingSupport is off on %s or in the segment's options", s.Key.Gateway.ID)
+	if !l.gateway.GroupReferences || !l.Segment.Options.SecurityGroups {
+		n.NoInboundGroups = fmt.Sprintf("SecurityGroupReferencingSupport is off on %s or in the segment's options", l.Key.Gateway.ID)
 	}
 	return n
 }

@@ -13,8 +13,8 @@ import (
 )
 
 // pickSubnets picks one subnet tagged peerage:attach in each zone: the one in use, or else the one with the lowest id.
-func (s spoke) pickSubnets() ([]network.ID, error) {
-	subnets, err := s.Facts.Subnets(s.VPC.Place)
+func (l vpcLink) pickSubnets() ([]network.ID, error) {
+	subnets, err := l.Facts.Subnets(l.VPC.Place)
 	if err != nil {
 		return nil, err
 	}
@@ -23,33 +23,33 @@ func (s spoke) pickSubnets() ([]network.ID, error) {
 		tags := intent.ParseSubnet(subnet.Tags)
 		for _, problem := range tags.Problems {
 			if problem.Name != intent.NameShare {
-				return nil, world.BadTag(s.VPC.At(subnet.ID), problem)
+				return nil, world.BadTag(l.VPC.At(subnet.ID), problem)
 			}
 		}
-		inUse := slices.Contains(s.attachments.current.Subnets, subnet.ID)
+		inUse := slices.Contains(l.attachments.current.Subnets, subnet.ID)
 		switch {
 		case !tags.Attach:
 		case len(network.IPv4Only(subnet.Blocks)) == 0:
-			s.Problem("%s is IPv6-only, and cannot hold an attachment. Put peerage:attach on another subnet in %s", s.VPC.At(subnet.ID), subnet.Zone)
+			l.Problem("%s is IPv6-only, and cannot hold an attachment. Put peerage:attach on another subnet in %s", l.VPC.At(subnet.ID), subnet.Zone)
 		case byZone[subnet.Zone] == "" || inUse:
 			byZone[subnet.Zone] = subnet.ID
 		default:
-			s.Note(s.attachments.resource, fmt.Sprintf("uses one subnet in %s, and several are tagged", subnet.Zone))
+			l.Note(l.attachments.resource, fmt.Sprintf("uses one subnet in %s, and several are tagged", subnet.Zone))
 		}
 	}
 	return slices.Sorted(maps.Values(byZone)), nil
 }
 
-func (s spoke) noSubnetTagged() string {
-	return fmt.Sprintf("no subnet of %s is tagged peerage:attach=true", s.VPC.Place)
+func (l vpcLink) noSubnetTagged() string {
+	return fmt.Sprintf("no subnet of %s is tagged peerage:attach=true", l.VPC.Place)
 }
 
 // outcomeWith returns how a built link stands with these tagged subnets. An attachment that Peerage made from tags waits for new ones.
-func (s spoke) outcomeWith(subnets []network.ID) plan.Outcome {
-	current := s.attachments.current
-	madeFromTags := s.attachments.owned() && s.Own.Created(s.attachments.resource)
+func (l vpcLink) outcomeWith(subnets []network.ID) plan.Outcome {
+	current := l.attachments.current
+	madeFromTags := l.attachments.owned() && l.Own.Created(l.attachments.resource)
 	if len(subnets) == 0 && madeFromTags && current.State == network.AttachmentAvailable {
-		return plan.Outcome{State: link.Waiting, Reason: fmt.Sprintf("%s, so %s keeps the subnets that it has", s.noSubnetTagged(), current.ID)}
+		return plan.Outcome{State: link.Waiting, Reason: fmt.Sprintf("%s, so %s keeps the subnets that it has", l.noSubnetTagged(), current.ID)}
 	}
 	return plan.Outcome{}
 }

@@ -25,15 +25,15 @@ func (Kind) Plan(b *plan.Builder) plan.Outcome {
 	if b.Key.Form == link.FormStaticRoutes {
 		return planStaticRoutes(b)
 	}
-	s := readSpoke(b)
-	if s.VPC.Reachable() && s.attachments.err == nil {
-		b.Memory.Connection = s.attachments.target()
+	l := readVPCLink(b)
+	if l.VPC.Reachable() && l.attachments.err == nil {
+		b.Memory.Connection = l.attachments.target()
 	}
-	return b.CarryOut(b.Judge(s.request()), s)
+	return b.CarryOut(b.Judge(l.request()), l)
 }
 
-// spoke is the link of one VPC with one gateway.
-type spoke struct {
+// vpcLink is the link of one VPC with one gateway.
+type vpcLink struct {
 	*plan.Builder
 	world.Membership
 	attachments attachments
@@ -48,126 +48,126 @@ type spoke struct {
 	problem error
 }
 
-func readSpoke(b *plan.Builder) spoke {
-	s := spoke{Builder: b, Membership: b.Membership(b.Record), gatewayOwner: b.Party(b.Key.Gateway)}
-	s.gateway, s.problem = readGateway(b.World, s.gatewayOwner)
-	s.attachments = readAttachments(b.World, b.Own, s.VPC, b.Key.Gateway.ID)
-	if s.problem != nil {
-		return s
+func readVPCLink(b *plan.Builder) vpcLink {
+	l := vpcLink{Builder: b, Membership: b.Membership(b.Record), gatewayOwner: b.Party(b.Key.Gateway)}
+	l.gateway, l.problem = readGateway(b.World, l.gatewayOwner)
+	l.attachments = readAttachments(b.World, b.Own, l.VPC, b.Key.Gateway.ID)
+	if l.problem != nil {
+		return l
 	}
 	switch {
-	case s.Stance.Asks == policy.Yes:
-		s.placement, s.problem = s.askedPlacement()
-	case s.standsAsPlaced():
-		s.placement = *b.Record.Memory.Placement
+	case l.Stance.Asks == policy.Yes:
+		l.placement, l.problem = l.askedPlacement()
+	case l.standsAsPlaced():
+		l.placement = *b.Record.Memory.Placement
 	default:
-		return s
+		return l
 	}
-	if s.problem == nil {
-		s.indirectDeny, s.problem = s.findIndirectDeny()
+	if l.problem == nil {
+		l.indirectDeny, l.problem = l.findIndirectDeny()
 	}
-	return s
+	return l
 }
 
 // standsAsPlaced reports whether the last placement stands in for tags that cannot be read, so that the config can still revoke it.
-func (s spoke) standsAsPlaced() bool {
-	return s.Stance.Asks == policy.Unknown && s.Record.Memory.Placement != nil
+func (l vpcLink) standsAsPlaced() bool {
+	return l.Stance.Asks == policy.Unknown && l.Record.Memory.Placement != nil
 }
 
 // blocks returns the VPC's blocks that the segment carries.
-func (s spoke) blocks() []netip.Prefix {
-	if s.Segment.Options.IPv6 {
-		return s.VPC.VPC.Blocks
+func (l vpcLink) blocks() []netip.Prefix {
+	if l.Segment.Options.IPv6 {
+		return l.VPC.Blocks()
 	}
-	return network.IPv4Only(s.VPC.VPC.Blocks)
+	return network.IPv4Only(l.VPC.Blocks())
 }
 
 // Retirers says how each part of an attachment is taken down.
-func (s spoke) Retirers() plan.Retirers {
+func (l vpcLink) Retirers() plan.Retirers {
 	return plan.Retirers{
-		link.RAMShare:     s.retireGatewayShare,
-		link.Invitation:   s.retireInvitation,
-		link.Attachment:   s.retireAttachment,
-		link.Association:  s.retireAssociation,
-		link.Propagation:  s.retirePropagation,
-		link.GatewayRoute: gatewayRoutes{s.Builder}.retire,
-		link.Route:        s.RetireRoute,
-		link.Rule:         s.RetireRule,
+		link.RAMShare:     l.retireGatewayShare,
+		link.Invitation:   l.retireInvitation,
+		link.Attachment:   l.retireAttachment,
+		link.Association:  l.retireAssociation,
+		link.Propagation:  l.retirePropagation,
+		link.GatewayRoute: gatewayRoutes{l.Builder}.retire,
+		link.Route:        l.RetireRoute,
+		link.Rule:         l.RetireRule,
 	}
 }
 
 // Build names the attachment, its place in the gateway's tables, and the VPC's routes and rules.
-func (s spoke) Build() (plan.Outcome, error) {
-	options, optionsErr := s.Options()
-	if err := cmp.Or(optionsErr, s.problem, s.attachments.err); err != nil {
+func (l vpcLink) Build() (plan.Outcome, error) {
+	options, optionsErr := l.Options()
+	if err := cmp.Or(optionsErr, l.problem, l.attachments.err); err != nil {
 		return plan.Outcome{}, err
 	}
-	selection, selectionErr := s.Select(s.VPC.VPC, options.Subnets)
-	subnets, subnetsErr := s.pickSubnets()
-	if err := cmp.Or(selectionErr, subnetsErr, s.checkOverlap()); err != nil {
+	selection, selectionErr := l.Select(l.VPC.VPC, options.Subnets)
+	subnets, subnetsErr := l.pickSubnets()
+	if err := cmp.Or(selectionErr, subnetsErr, l.checkOverlap()); err != nil {
 		return plan.Outcome{}, err
 	}
-	s.Memory.Shown = s.shown()
-	permitted, unapproved, err := s.permitBlocks()
+	l.Memory.Shown = l.shown()
+	permitted, unapproved, err := l.permitBlocks()
 	if err != nil {
 		return plan.Outcome{}, err
 	}
-	if s.oldRoutesWouldLeak() {
+	if l.oldRoutesWouldLeak() {
 		// Naming everything but the routes has pruning remove just those.
-		s.WantAll(link.RAMShare, link.Attachment, link.Association, link.Propagation, link.GatewayRoute, link.Rule)
-		s.Busy("the routes to the gateway go before the attachment is made again, since it starts in the default table")
+		l.WantAll(link.RAMShare, link.Attachment, link.Association, link.Propagation, link.GatewayRoute, link.Rule)
+		l.Busy("the routes to the gateway go before the attachment is made again, since it starts in the default table")
 		return plan.Outcome{}, nil
 	}
 
-	ready, err := s.attach(subnets)
+	ready, err := l.attach(subnets)
 	if err != nil {
 		return plan.Outcome{}, err
 	}
-	placed := s.place(ready, unapproved)
-	destinations := Routable(s.Network.Destinations, s.VPC.VPC.Blocks, s.Segment.Options)
-	routing := plan.Routing{VPC: s.VPC.Place, Tables: selection.Tables, Destinations: destinations, Target: string(s.Key.Gateway.ID), Deferred: !placed}
-	if _, err := s.Routes(routing); err != nil {
+	placed := l.place(ready, unapproved)
+	destinations := Routable(l.Network.Destinations, l.VPC.Blocks(), l.Segment.Options)
+	routing := plan.Routing{VPC: l.VPC.Place, Tables: selection.Tables, Destinations: destinations, Target: string(l.Key.Gateway.ID), Deferred: !placed}
+	if _, err := l.Routes(routing); err != nil {
 		return plan.Outcome{}, err
 	}
-	hasRuleTags, err := s.planRules(!placed)
+	hasRuleTags, err := l.planRules(!placed)
 	if err != nil {
 		return plan.Outcome{}, err
 	}
 
-	placement := s.placement
+	placement := l.placement
 	placement.Rules = hasRuleTags
 	if len(unapproved) > 0 {
 		placement.Blocks = permitted
 	}
-	s.Memory.Placement = &placement
-	return s.outcomeWith(subnets), nil
+	l.Memory.Placement = &placement
+	return l.outcomeWith(subnets), nil
 }
 
 // permitBlocks splits the VPC's blocks into those that may spread through the gateway, and those that wait for approval.
-func (s spoke) permitBlocks() (permitted, unapproved []netip.Prefix, err error) {
+func (l vpcLink) permitBlocks() (permitted, unapproved []netip.Prefix, err error) {
 	var permit plan.Permit
-	if approval := s.Record.Orders.ApprovalFor(s.SegmentName); approval != nil {
+	if approval := l.Record.Orders.ApprovalFor(l.SegmentName); approval != nil {
 		permit = plan.Permit{Approved: approval.Ranges, Bounded: true}
 	}
-	permitted, unapproved = permit.Split(s.blocks())
+	permitted, unapproved = permit.Split(l.blocks())
 	if len(unapproved) == 0 {
 		return permitted, nil, nil
 	}
-	if len(permitted) == 0 && !s.attachments.exists() {
-		why := fmt.Sprintf("%s has only public blocks", s.VPC.Place)
-		return nil, nil, plan.FreezeAs(link.NeedsApproval, plan.AskApproval(s.ID, why, s.blocks()))
+	if len(permitted) == 0 && !l.attachments.exists() {
+		why := fmt.Sprintf("%s has only public blocks", l.VPC.Place)
+		return nil, nil, plan.FreezeAs(link.NeedsApproval, plan.AskApproval(l.ID, why, l.blocks()))
 	}
-	why := fmt.Sprintf("%s of %s is public or was added after the approval, so a blackhole route on the gateway holds it back", list.Text(unapproved), s.VPC.Place)
-	s.Problem("%s", plan.AskApproval(s.ID, why, nil))
+	why := fmt.Sprintf("%s of %s is public or was added after the approval, so a blackhole route on the gateway holds it back", list.Text(unapproved), l.VPC.Place)
+	l.Problem("%s", plan.AskApproval(l.ID, why, nil))
 	return permitted, unapproved, nil
 }
 
 // oldRoutesWouldLeak reports whether a new attachment would carry the traffic of the last one's routes into the gateway's default table.
-func (s spoke) oldRoutesWouldLeak() bool {
-	first := s.gateway.DefaultAssociation
-	startsElsewhere := first != "" && first != s.placement.Associate
-	toBeMade := !s.attachments.exists() && !s.attachments.awaited()
-	return startsElsewhere && toBeMade && s.Own.AnyOf(link.Route)
+func (l vpcLink) oldRoutesWouldLeak() bool {
+	first := l.gateway.DefaultAssociation
+	startsElsewhere := first != "" && first != l.placement.Associate
+	toBeMade := !l.attachments.exists() && !l.attachments.awaited()
+	return startsElsewhere && toBeMade && l.Own.AnyOf(link.Route)
 }
 
 // Routable returns the destinations of a network that a VPC with these blocks routes to its gateway.
