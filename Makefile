@@ -69,8 +69,9 @@ browser: ## Try the map in headless Chromium, which must be on PATH
 terraform: ## Prove adopt and release against real Terraform (needs ../shared and micromamba)
 	scripts/terraform-check proof
 
-race: ## Run the tests that use real goroutines under the race detector (needs a C compiler)
-	CGO_ENABLED=1 scripts/offline go test -race ./internal/cli/... ./internal/clock ./internal/runner ./internal/sandbox/simclock
+race: ## Run the tests that use real goroutines under the race detector, and build bin/peerage-race (needs a C compiler)
+	CGO_ENABLED=1 scripts/offline go test -race ./internal/cli/... ./internal/runner ./internal/sandbox/simclock
+	CGO_ENABLED=1 go build -race -o bin/peerage-race ./cmd/peerage
 
 mutants: ## Take out one safeguard at a time, and see a test fail
 	scripts/offline go test -count=1 -timeout 30m -v ./test/soak -run TestTheChecksCanFail -long

@@ -90,7 +90,7 @@ func (s *surveyor) principal(id string, near network.Region) *Node {
 
 func (s *surveyor) addLink(r *link.Record) {
 	key := r.Key
-	e := &Edge{Kind: key.Kind, State: r.Shown(s.Now), Reason: r.Reason, Link: key.ID()}
+	e := &Edge{Kind: key.Kind, State: r.StateAt(s.Now), Reason: r.Reason, Link: key.ID()}
 	if r.Orders.Paused {
 		e.Reason = strings.TrimSpace("Paused. " + e.Reason)
 	}

@@ -152,7 +152,7 @@ func (b *backend) report(ctx context.Context, output steps.Run, began time.Time)
 	if output.Failed > 0 {
 		out.Linef("%s %s failed. The next sweep tries again", screen.Red.Of("!"), screen.Count(output.Failed, "execution"))
 	}
-	stuck := slices.ContainsFunc(records, func(r *link.Record) bool { return r.Shown(now).NeedsPerson() && !obeys(r, output.Action) })
+	stuck := slices.ContainsFunc(records, func(r *link.Record) bool { return r.StateAt(now).NeedsPerson() && !obeys(r, output.Action) })
 	return exitIf(stuck || len(output.Problems) > 0 || output.Failed > 0, exitNeedsPerson)
 }
 

@@ -54,13 +54,13 @@ func (a *app) status(ctx context.Context, f statusFlags) error {
 		b.explainEmptyLedger(ctx)
 	}
 	now := b.clock.Now()
-	records = slices.DeleteFunc(records, func(r *link.Record) bool { return !filter.keeps(r.Key, r.Shown(now)) })
+	records = slices.DeleteFunc(records, func(r *link.Record) bool { return !filter.keeps(r.Key, r.StateAt(now)) })
 	if !f.json {
 		printLinks(a.out, records, now)
 	} else if err = a.out.JSON(statusOf(records, now)); err != nil {
 		return err
 	}
-	return exitIf(slices.ContainsFunc(records, func(r *link.Record) bool { return r.Shown(now).NeedsPerson() }), exitNeedsPerson)
+	return exitIf(slices.ContainsFunc(records, func(r *link.Record) bool { return r.StateAt(now).NeedsPerson() }), exitNeedsPerson)
 }
 
 // explainEmptyLedger tells a missing table, as in the wrong account, from one with no links.
@@ -125,7 +125,7 @@ func stateNames() (names []string) {
 func printLinks(out *screen.Screen, records []*link.Record, now time.Time) {
 	byState := map[link.State][]*link.Record{}
 	for _, r := range records {
-		byState[r.Shown(now)] = append(byState[r.Shown(now)], r)
+		byState[r.StateAt(now)] = append(byState[r.StateAt(now)], r)
 	}
 	var counts []string
 	for _, state := range link.States {
@@ -174,7 +174,7 @@ func statusOf(records []*link.Record, now time.Time) statusDocument {
 	document := statusDocument{Links: []linkStatus{}}
 	for _, r := range records {
 		s := linkStatus{
-			ID: r.Key.ID(), Kind: r.Key.Kind, State: r.Shown(now), Reason: r.Reason, Connection: r.Memory.Connection, Ends: []endStatus{},
+			ID: r.Key.ID(), Kind: r.Key.Kind, State: r.StateAt(now), Reason: r.Reason, Connection: r.Memory.Connection, Ends: []endStatus{},
 			Gateway: r.Key.Gateway, Subnet: r.Key.Subnet, With: r.Key.With, Basis: r.Memory.Basis, Paused: r.Orders.Paused, Updated: r.Updated,
 		}
 		for _, end := range r.Key.Ends {

@@ -71,8 +71,8 @@ func (c Change) IsBlackhole() bool { return c.Type == GatewayRoute && c.Target =
 // GroupAccount returns, for a rule that names a security group, the account of that group.
 func (c Change) GroupAccount() network.Account { return network.Account(c.Target) }
 
-// Claims reports whether the change makes its resource ours.
-func (c Change) Claims() bool { return c.Op == Add || c.Op == Replace || c.Origin == Accepted }
+// MakesOurs reports whether the change makes its resource ours.
+func (c Change) MakesOurs() bool { return c.Op == Add || c.Op == Replace || c.Origin == Accepted }
 
 // EndsClaim reports whether the resource is no longer ours after the change.
 // A removal in the Request phase only takes an account out of a share, to invite it again.
@@ -101,7 +101,7 @@ func (c Change) Expects() Claim {
 // WaitsForReplacement reports whether a removal has to wait, because one of these changes takes over its traffic and is yet to be made.
 func (c Change) WaitsForReplacement(unmade []Change) bool {
 	return slices.ContainsFunc(unmade, func(other Change) bool {
-		if !other.Claims() || other.Type != c.Type || other.In != c.In {
+		if !other.MakesOurs() || other.Type != c.Type || other.In != c.In {
 			return false
 		}
 		if c.Type == Route {

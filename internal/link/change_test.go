@@ -99,6 +99,7 @@ func TestJoinReasons(t *testing.T) {
 		"none":                                 {nil, ""},
 		"empty and repeated ones are left out": {[]string{"b", "", "a", "b"}, "b; a"},
 		"the first is kept however long":       {[]string{long, "a", "b"}, long + "; and 2 more"},
+		"one that is left out counts once":     {[]string{long, "a", "a"}, long + "; and 1 more"},
 		"a long one leaves room for the next":  {[]string{"a", long, "b"}, "a; b; and 1 more"},
 	} {
 		if got := JoinReasons(tc.reasons...); got != tc.want {

@@ -58,7 +58,8 @@ type Removal struct {
 	Since time.Time `json:"since"`
 	// Cause is CauseConfig, or the account whose tags changed.
 	Cause string `json:"cause"`
-	// Held is how many links were due when the brake held this one. Passed says that the brake let it through.
+	// Held, if not zero, says that the brake holds the removal. It is how many links from the same cause were due
+	// at the last count, and so the number that `--allow-removals` needs. Passed says that the brake let it through.
 	Held   int  `json:"held,omitempty"`
 	Passed bool `json:"passed,omitempty"`
 }

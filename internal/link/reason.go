@@ -2,7 +2,6 @@ package link
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -12,10 +11,12 @@ const maxReason = 2000
 func JoinReasons(reasons ...string) string {
 	var kept []string
 	var length, leftOut int
+	seen := map[string]bool{"": true}
 	for _, reason := range reasons {
-		if reason == "" || slices.Contains(kept, reason) {
+		if seen[reason] {
 			continue
 		}
+		seen[reason] = true
 		if length > 0 && length+len(reason) > maxReason {
 			leftOut++
 			continue

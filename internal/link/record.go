@@ -22,8 +22,8 @@ type Record struct {
 	Lease   Lease     `json:"lease,omitzero"`
 }
 
-// Shown returns the state to show a person: working while a run has the lease, or a new link waits for its first.
-func (r *Record) Shown(now time.Time) State {
+// StateAt returns the state to show a person: working while a run has the lease, or a new link waits for its first.
+func (r *Record) StateAt(now time.Time) State {
 	awaitsFirstRun := r.State == Removed && r.Lease.Abandoned(now)
 	if awaitsFirstRun || r.Lease.Active(now) {
 		return Working

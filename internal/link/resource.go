@@ -84,7 +84,7 @@ type Resource struct {
 	Type ResourceType `json:"what"`
 	// Of is the VPC or gateway that the resource belongs to. Its owner makes the calls.
 	Of network.Place `json:"of"`
-	// In is the route table or security group.
+	// In is the route table or security group. In a refusal, it may be the connection that was turned down.
 	In          network.ID          `json:"in,omitempty"`
 	Destination network.Destination `json:"destination,omitzero"`
 	Rule        network.Rule        `json:"rule,omitzero"`

@@ -19,7 +19,7 @@ type admission struct {
 	orders       link.Orders
 	memory       link.Memory
 	ownsAnything bool
-	// partyLeft says which party was managed when the link was made, and no longer is.
+	// partyLeft says which party was managed when the link was made, and no longer is or cannot be told to be.
 	partyLeft string
 }
 
@@ -33,7 +33,7 @@ func (b *Builder) Judge(r Request) Verdict {
 	if verdict, off := a.switchedOff(); off {
 		return verdict
 	}
-	certain := a.wish(link.Wish{})
+	certain := a.wish(link.Wish{}) // every unknown answer counts as no
 	decision := a.decide(certain)
 	if certain.Any() && decision.Outcome.Go() && a.partyLeft == "" && a.IndirectDeny == "" {
 		return a.admit(decision)
@@ -68,7 +68,7 @@ func (a admission) switchedOff() (verdict Verdict, off bool) {
 	if a.Disabled != "" {
 		return a.withdraw(link.Removed, a.Disabled, link.CauseConfig).withoutGrace(), true
 	}
-	for _, i := range []int{1, 0} { // if both are disabled, the second is named
+	for _, i := range []int{1, 0} { // either order would do, but another would change reasons that are stored
 		party, other := a.Parties[i], a.Parties[1-i]
 		if !party.Tags.Disabled {
 			continue

@@ -34,7 +34,7 @@ type Plan struct {
 	Activating bool `json:"-"`
 	// Replan says that the link is to be planned again once the changes are made.
 	Replan bool `json:"-"`
-	// Due says that a live link is about to be removed, which counts against maxRemovals.
+	// Due says that the plan removes a live link, and that the brake has yet to let it through.
 	Due bool `json:"-"`
 
 	// newWithdrawal is the reason for a removal that the record does not know of yet.
@@ -91,7 +91,7 @@ func (p *Plan) Doubts() string {
 // Held reports whether the removal brake holds the link.
 func (p *Plan) Held() bool { return p.Due && p.Memory.Removal.Held > 0 }
 
-// Hold stops a removal that is due. `count` is how many links with the same cause are still standing.
+// Hold stops a removal that is due. `count` is how many links from the same cause are due, this one included.
 func (p *Plan) Hold(count int) {
 	removal := *p.Memory.Removal
 	removal.Held = count

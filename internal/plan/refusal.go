@@ -19,6 +19,7 @@ func (b *Builder) Refusal(r link.Resource, wishDigest string) string {
 // stops listing it. Each connection counts once, against the wish of the moment when that was first seen.
 // Otherwise a changed wish would be refused too, for as long as AWS lists the old connection.
 func (b *Builder) RememberTurnedDown(connection link.Resource, wishDigest, why string) {
+	// A second entry, with the connection's id and no reason, marks it as counted.
 	counted := link.Refusal{Resource: link.Resource{Type: connection.Type, In: b.Own.ClaimedID(connection)}}
 	if !slices.Contains(b.Memory.Refusals, counted) {
 		b.Memory.Refusals = []link.Refusal{{Resource: connection, WishDigest: wishDigest, Reason: why}, counted}

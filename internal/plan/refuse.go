@@ -17,8 +17,9 @@ func (a admission) refuse() Verdict {
 	rule := policy.RuleName(decision.Rule)
 	cause := cmp.Or(a.Cause, a.whoWithdrew(wish))
 
-	// Unless an owner has withdrawn something that the link needs, all that changed is who is managed.
-	onlyLeft := a.partyLeft != "" && (cause == link.CauseConfig || outcome.Go())
+	// An account that merely leaves the managed set keeps its links until someone decides.
+	noOwnerWithdrew := cause == link.CauseConfig
+	onlyLeft := a.partyLeft != "" && (noOwnerWithdrew || outcome.Go())
 	// A live link has lost its consent whatever the unknown answers are, so it need not wait for them.
 	lostConsent := outcome == policy.NoConsent && a.ownsAnything
 

@@ -74,7 +74,7 @@ func (r router) planRoute(table network.Table, to network.Destination, rival lin
 		return r.Add(change)
 	}
 	r.giveUp(route, fmt.Sprintf("it goes to %s, which this link did not make. Delete that route, or leave the range out with peerage:cidrs", existing.Target))
-	// The foreign route has the destination's traffic, but for what a more specific route of ours takes.
+	// If we wanted 10.2.0.0/16 and have 10.2.1.0/24, that one still carries traffic, since it is more specific than the foreign route.
 	r.keepRoutes(route, func(other network.Destination) bool { return network.Inside(other.Range, to.Range) })
 	return false
 }

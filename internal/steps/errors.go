@@ -40,7 +40,7 @@ func Typed(err error) error {
 		return lost
 	}
 	switch {
-	case isLasting(err):
+	case isOurOwn(err):
 		return &Fault{err.Error()}
 	case isThrottling(err):
 		return &Throttled{err.Error()}
@@ -50,8 +50,8 @@ func Typed(err error) error {
 	return &Fault{err.Error()}
 }
 
-// isLasting reports whether an error is one of our own that no retry gets past. Having no AWS code, it would otherwise count as uncertain.
-func isLasting(err error) bool {
+// isOurOwn reports whether an error is one of Peerage's that no retry gets past. Having no AWS code, it would otherwise count as uncertain.
+func isOurOwn(err error) bool {
 	_, newer := errors.AsType[*ledger.NewerFormat](err)
 	_, damaged := errors.AsType[*ledger.Damaged](err)
 	_, fault := errors.AsType[*Fault](err)

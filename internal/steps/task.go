@@ -2,6 +2,7 @@ package steps
 
 import (
 	"encoding/json"
+	"fmt"
 	"time"
 
 	"github.com/peerage/peerage/internal/link"
@@ -20,8 +21,8 @@ type Task struct {
 	Seen   int `json:"seen,omitempty"`
 	// Epoch is that of the lease which this run took.
 	Epoch int `json:"epoch,omitempty"`
-	// Orders is the serial number of the operators' orders that the plan followed.
-	Orders int `json:"orders,omitempty"`
+	// OrdersSerial is the serial number of the operators' orders that the plan followed.
+	OrdersSerial int `json:"orders,omitempty"`
 
 	// Every loop has a bound: Passes counts plans, Idle those since the last change, and Waits the polls of one wait.
 	Passes int `json:"passes,omitempty"`
@@ -68,5 +69,5 @@ func (f *Failure) Message() string {
 	if json.Unmarshal([]byte(f.Cause), &cause) != nil || cause.Message == "" {
 		return f.Error
 	}
-	return cause.Message[:min(len(cause.Message), maxFailureMessage)]
+	return fmt.Sprintf("%.*s", maxFailureMessage, cause.Message)
 }

@@ -59,7 +59,7 @@ func (t *tracer) troubled(r *link.Record) Advice {
 	switch {
 	case r.Orders.Paused:
 		advice.Fix = fmt.Sprintf("The link is paused. Run: peerage resume %s", id)
-	case r.Shown(t.Now) == link.Working:
+	case r.StateAt(t.Now) == link.Working:
 		advice.Fix = "Peerage is working on the link. Ask again in a minute"
 	case r.State == link.Connected:
 		return Advice{}

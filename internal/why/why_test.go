@@ -1,6 +1,7 @@
 package why_test
 
 import (
+	"fmt"
 	"net/netip"
 	"os"
 	"reflect"
@@ -32,6 +33,13 @@ func denyACL(vpc string, egress bool, from, to int32) func(world) {
 	return func(w world) {
 		w.VPCNamed(vpc).Subnets[0].AddACLEntry(sandbox.ACLEntry{Number: 90, Egress: egress, Ports: network.Ports{Protocol: "tcp", From: from, To: to}, Range: netip.MustParsePrefix("10.0.0.0/8")})
 	}
+}
+
+// connect declares the peering of checkout with orders-db, which offers the given range.
+func connect(w world, offer string) {
+	_, err := w.hub.Run(w.t.Context(), fmt.Appendf(nil, `{"requester": %q, "accepter": {"vpc": %q, "cidrs": [%q]}}`,
+		w.VPCNamed("checkout").Ref(), w.VPCNamed("orders-db").Ref(), offer))
+	check(w.t, err)
 }
 
 func postgres(w world) *sandbox.Group { return w.VPCNamed("orders-db").Group("postgres") }
@@ -74,6 +82,14 @@ func TestNamesTheCauseItsOwnerAndTheFix(t *testing.T) {
 			db.TagAll(network.Tags{"peerage:allow:shop": "111111111111", "peerage:subnets:shop": string(db.Subnets[1].ID)})
 		}, ask: toDB, want: `^stopped \| there .*peerage:subnets:shop on 222222222222/us-east-1/vpc-0b000001 leaves out`},
 		{name: "a range is left out", before: tag("orders-db", "peerage:cidrs", "-10.3.0.0/24"), ask: toDB, want: `^stopped.*peerage:cidrs on .*vpc-0b000001 leaves out 10.3.0.4`},
+		{name: "the entry's range wins over the tag's", before: func(w world) {
+			w.VPCNamed("orders-db").Tag("peerage:cidrs", "-10.3.0.0/24")
+			connect(w, "10.3.1.0/24")
+		}, ask: toDB, want: "^stopped.*`cidrs` of vpc-0b000001 in the peering's entry leaves out 10.3.0.4"},
+		{name: "an option that the planner does not use is not blamed", before: func(w world) {
+			w.VPCNamed("orders-db").Tag("peerage:cidrs", "-10.3.0.0/24")
+			w.VPCNamed("orders-db").Tag("peerage:dns", "sometimes")
+		}, ask: toDB, want: `^stopped.*link blocked.*sometimes.*Do what the link's reason says`},
 		{name: "a tag that no run has seen", after: tag("legacy", "peerage:peer", "vpc-0a000002"), ask: "10.8.0.4 10.2.0.4 80", want: `^stopped.*asks for the link.*peerage sync`},
 		{name: "a VPC that takes no part", before: tag("checkout", "peerage:enabled", "false"), ask: toDB, want: `^stopped.*peerage:enabled is false`},
 		{name: "drift", after: func(w world) { w.VPCNamed("orders-db").Main.DeleteRoute("10.2.0.0/16") }, ask: toDB, want: `^stopped \| back \| 222222222222 .*peerage sync`},

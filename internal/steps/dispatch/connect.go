@@ -35,7 +35,7 @@ func (r *run) connect(ctx context.Context, in intent.Input) error {
 	if err := r.Ledger.Declare(ctx, stored); err != nil {
 		return err
 	}
-	if _, err := r.forgetManualStarts(ctx, key, manualStart{name: stored.Name, keep: true}); err != nil {
+	if _, err := r.forgetManualStarts(ctx, key, spelling{name: stored.Name, keep: true}); err != nil {
 		return err
 	}
 	return r.runLink(ctx, key)
@@ -53,7 +53,7 @@ func (r *run) disconnect(ctx context.Context, in intent.Input) error {
 			return err
 		}
 	}
-	forgotten, err := r.forgetManualStarts(ctx, key, manualStart{name: nameOf(*in.Peering)})
+	forgotten, err := r.forgetManualStarts(ctx, key, spelling{name: nameOf(*in.Peering)})
 	if err != nil {
 		return err
 	}
@@ -91,14 +91,15 @@ func nameOf(entry config.Peering) string {
 	return link.Digest(min(a, b), max(a, b))
 }
 
-// manualStart is the one that an order spells out, and whether it is to be kept.
-type manualStart struct {
+// spelling is the name of the manual start that an order spells out, and whether that one is to be kept.
+// An order that names its link by id spells none.
+type spelling struct {
 	name string
 	keep bool
 }
 
 // forgetManualStarts deletes the manual starts that stand for a link, however they spell it, and returns how many there were.
-func (r *run) forgetManualStarts(ctx context.Context, key link.Key, spelled manualStart) (forgotten int, err error) {
+func (r *run) forgetManualStarts(ctx context.Context, key link.Key, spelled spelling) (forgotten int, err error) {
 	all, err := r.Ledger.Declarations(ctx)
 	if err != nil {
 		return 0, err

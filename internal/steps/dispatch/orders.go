@@ -26,7 +26,7 @@ func (r *run) orderByID(ctx context.Context, in intent.Input) error {
 		if err := checkOrder(record, in.Action); err != nil {
 			return err
 		}
-		if _, err := r.forgetManualStarts(ctx, record.Key, manualStart{}); err != nil {
+		if _, err := r.forgetManualStarts(ctx, record.Key, spelling{}); err != nil {
 			return err
 		}
 	}
@@ -127,7 +127,7 @@ func ordersAfterApproval(record *link.Record, note string) (link.Orders, error) 
 	orders := record.Orders
 	orders.Retries++
 	switch {
-	case orders.Rejected:
+	case orders.Rejected: // the state is that rejection's doing, and the approval lifts it
 	case record.State == link.Denied:
 		return link.Orders{}, steps.BadInputf("no approval overrides a deny rule: %s", record.Reason)
 	case record.State == link.Removed:

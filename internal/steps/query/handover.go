@@ -146,7 +146,10 @@ func ruleKeepers(records, released []*link.Record) map[link.Resource]*link.Recor
 	keepers := map[link.Resource]*link.Record{}
 	for _, record := range records {
 		for _, c := range record.Claims {
-			if c.Type == link.Rule && (keepers[c.Resource] == nil || !isReleased[record]) {
+			if c.Type != link.Rule || c.Stage == link.Reserved {
+				continue
+			}
+			if keepers[c.Resource] == nil || !isReleased[record] {
 				keepers[c.Resource] = record
 			}
 		}

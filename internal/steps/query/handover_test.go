@@ -12,7 +12,7 @@ func TestASharedRuleIsExportedOnceAndOnlyWithAllItsLinks(t *testing.T) {
 	claims := link.Claims{{Resource: rule, Stage: link.Made}, {Resource: link.Resource{Type: link.Route}, Stage: link.Made}}
 	first := &link.Record{Claims: claims}
 	second := &link.Record{Claims: claims}
-	unrelated := &link.Record{}
+	onlyPlansIt := &link.Record{Claims: link.Claims{{Resource: rule, Stage: link.Reserved}}}
 	for name, tc := range map[string]struct {
 		released []*link.Record
 		keeper   *link.Record
@@ -21,7 +21,7 @@ func TestASharedRuleIsExportedOnceAndOnlyWithAllItsLinks(t *testing.T) {
 		"the first stays, and keeps it":         {[]*link.Record{second}, first},
 		"both go, and the first one exports it": {[]*link.Record{first, second}, first},
 	} {
-		got := ruleKeepers([]*link.Record{first, second, unrelated}, tc.released)
+		got := ruleKeepers([]*link.Record{first, second, onlyPlansIt}, tc.released)
 		if !maps.Equal(got, map[link.Resource]*link.Record{rule: tc.keeper}) {
 			t.Errorf("%s: got %v, where the first is %p and the second %p", name, got, first, second)
 		}

@@ -116,7 +116,7 @@ func (t *task) call(ctx context.Context, attempts []*attempt) error {
 		if err != nil {
 			return err
 		}
-		newOrder := t.stored.Orders.Serial != t.Orders
+		newOrder := t.stored.Orders.Serial != t.OrdersSerial
 		if newOrder || t.Clock.Now().Sub(started) > stepTime {
 			t.Halted = true
 			t.Replan = true

@@ -32,7 +32,7 @@ type attempt struct {
 func (a *attempt) announce(claims *link.Claims, now time.Time) {
 	a.before, a.hadClaim = claims.Find(a.Resource)
 	switch {
-	case a.Claims():
+	case a.MakesOurs():
 		pending := link.Claim{
 			Resource: a.Resource, Stage: link.Pending, Target: a.Target, Former: a.Former, Origin: a.Origin,
 			At: now, Repairs: a.before.Repairs,
@@ -77,6 +77,7 @@ func confirmAll(r *link.Record, attempts []*attempt, now time.Time) confirmation
 			refusal, remembered := a.confirmRefused(r)
 			// For a remembered refusal, the planner says what it means for the link.
 			result.replan = result.replan || !refusal.Final || remembered
+			// A lasting refusal is not the last word here: it is remembered, or else Record reports it.
 			lasting := cloud.ClassOf(a.err) == cloud.Lasting
 			result.blocked = result.blocked || (refusal.Final && a.Essential() && !lasting)
 		}
@@ -102,7 +103,7 @@ func (a *attempt) confirmMade(r *link.Record, now time.Time) link.Change {
 	r.Lease.Refused = withoutRefusalOf(a.Resource, r.Lease.Refused)
 
 	claim, claimed := r.Claims.Find(a.Resource)
-	changesOurs := made.Claims() || made.Op == link.Modify
+	changesOurs := made.MakesOurs() || made.Op == link.Modify
 	switch {
 	case made.EndsClaim():
 		r.Claims.Drop(func(c link.Claim) bool { return goesWith(made, c) })

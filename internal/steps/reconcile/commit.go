@@ -15,7 +15,7 @@ import (
 // meanwhile, or another link has moved one of the guards, it writes nothing and returns ledger.ErrOvertaken.
 func (t *task) commit(ctx context.Context, p plan.Plan, guards map[link.Owner]int64) error {
 	return t.update(ctx, func(r *link.Record) (ledger.Edit, error) {
-		if r.Orders.Serial != t.Orders {
+		if r.Orders.Serial != t.OrdersSerial {
 			return ledger.Edit{}, ledger.ErrOvertaken
 		}
 		r.Memory = p.Memory
@@ -45,7 +45,7 @@ func guardsOf(key link.Key, read *facts.Store) map[link.Owner]int64 {
 func reserve(claims *link.Claims, p plan.Plan) {
 	toBeMade := map[link.Resource]bool{}
 	for _, c := range p.Changes {
-		if c.Claims() {
+		if c.MakesOurs() {
 			toBeMade[c.Resource] = true
 		}
 	}
@@ -59,7 +59,7 @@ func reserve(claims *link.Claims, p plan.Plan) {
 	for _, c := range p.Changes {
 		claim, claimed := claims.Find(c.Resource)
 		switch {
-		case !claimed && c.Claims():
+		case !claimed && c.MakesOurs():
 			claims.Put(link.Claim{Resource: c.Resource, Stage: link.Reserved})
 		case claimed && c.Type == link.Rule && c.Op == link.Remove:
 			claim.Stage = link.Deleting // under the guard, so that no link starts to rely on the rule now

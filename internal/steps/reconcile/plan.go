@@ -45,7 +45,7 @@ func (t *task) plan(ctx context.Context) error {
 
 // planOnce plans the link and starts a pass. It returns ledger.ErrOvertaken if the plan was out of date before it could be committed.
 func (t *task) planOnce(ctx context.Context, loader *steps.Loader) error {
-	t.Orders = t.stored.Orders.Serial
+	t.OrdersSerial = t.stored.Orders.Serial
 	p, err := t.makePlan(ctx, loader)
 	if err != nil {
 		return err
@@ -123,7 +123,7 @@ func (t *task) applyBrake(ctx context.Context, p *plan.Plan) error {
 	passed, err := t.Ledger.PassBrake(ctx, p.Memory.Removal.Cause, t.ID, t.Config.MaxRemovals, t.BrakeWindow())
 	p.Memory.Removal.Passed = passed
 	if !passed {
-		p.Hold(1)
+		p.Hold(1) // this run knows of no other; the next sweep counts them all
 	}
 	return err
 }
