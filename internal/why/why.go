@@ -172,7 +172,6 @@ func (h Hop) with(a Advice) Hop {
 
 func fix(format string, args ...any) Advice { return Advice{Fix: fmt.Sprintf(format, args...)} }
 
-// first returns the first item that fits.
 func contains(ranges []netip.Prefix, addr netip.Addr) bool {
 	return slices.ContainsFunc(ranges, func(p netip.Prefix) bool { return p.Contains(addr) })
 }

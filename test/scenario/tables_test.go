@@ -6,10 +6,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/peerage/peerage/internal/cloud"
 	"github.com/peerage/peerage/internal/facts"
 	"github.com/peerage/peerage/internal/handover"
 	"github.com/peerage/peerage/internal/ledger"
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/permissions"
 	"github.com/peerage/peerage/internal/sandbox"
@@ -102,18 +104,22 @@ func expectPlanner(r *rig.Rig, key link.Key, claim link.Claim) {
 
 // expectWriterAndPermission checks that making the resource takes a call, and that the type's part of the policy names it.
 func expectWriterAndPermission(r *rig.Rig, key link.Key, claim link.Claim) {
-	r.ResetCalls()
+	// No step makes this call, so it goes to an organization of its own, which `make iam` does not record.
+	org := sandbox.New(sandbox.Options{KeepLog: true})
+	org.Account(A)
+	writer := cloud.Cloud{Config: r.Hub.Env.Config, Dialer: org, Clock: org.Clock}
 	change := link.Change{Op: link.Add, Resource: claim.Resource, Target: claim.Target, Tags: network.Tags{"Name": "x"}, Options: &network.AttachmentOptions{}}
-	_, err := r.Hub.Env.Cloud.Apply(r.T.Context(), key.ID(), change, "token") // AWS may well refuse it
-	if len(r.Changes()) == 0 {
+	_, err := writer.Apply(r.T.Context(), key.ID(), change, "token") // AWS may well refuse it
+	calls := list.Where(org.Calls(), (*sandbox.Call).ChangesNetwork)
+	if len(calls) == 0 {
 		r.T.Errorf("no writer made a call: %v", err)
 	}
 	var allowed []string
 	for _, statement := range permissions.For(claim.Type, "aws") {
 		allowed = append(allowed, statement.Actions...)
 	}
-	for _, call := range r.Calls() {
-		if action := call.Service + ":" + call.Action; call.ChangesNetwork() && !slices.Contains(allowed, action) {
+	for _, call := range calls {
+		if action := call.Service + ":" + call.Action; !slices.Contains(allowed, action) {
 			r.T.Errorf("the writer calls %s, and the type's permissions are %v", action, allowed)
 		}
 	}
