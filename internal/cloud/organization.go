@@ -42,7 +42,7 @@ func (c *Cloud) readOrganization(ctx context.Context) (org *network.Organization
 	}
 	org = &network.Organization{
 		ID: network.Unit(aws.ToString(out.Organization.Id)), Management: network.Account(aws.ToString(out.Organization.MasterAccountId)),
-		Members: map[network.Account]network.Member{},
+		Members: map[network.Account]network.Member{}, Above: map[network.Unit][]network.Unit{},
 	}
 	if org.ID != c.Config.Organization.ID {
 		return nil, &Error{Message: fmt.Sprintf("the config names organization %s, but its credentials belong to %s. Correct organization.id or organization.role", c.Config.Organization.ID, org.ID)}
@@ -75,6 +75,7 @@ func (c *Cloud) walk(ctx context.Context, client Organizations, org *network.Org
 		func(u types.OrganizationalUnit) (network.Unit, bool) { return network.Unit(aws.ToString(u.Id)), true })
 	org.Units = append(org.Units, units...)
 	for _, unit := range units {
+		org.Above[unit] = above
 		if err == nil {
 			err = c.walk(ctx, client, org, string(unit), append(slices.Clip(above), unit))
 		}

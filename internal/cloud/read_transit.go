@@ -60,6 +60,7 @@ func (r reader) spokes(ctx context.Context) ([]network.Spoke, error) {
 		func(t types.TransitGatewayAttachment) (network.Spoke, bool) {
 			scope := network.Scope{Account: network.Account(aws.ToString(t.ResourceOwnerId)), Region: r.Scope.Region}
 			s := network.Spoke{Attachment: id(t.TransitGatewayAttachmentId), Resource: scope.At(id(t.ResourceId)), State: network.AttachmentState(t.State)}
+			s.Created = aws.ToTime(t.CreationTime)
 			if a := t.Association; a != nil && a.State != types.TransitGatewayAssociationStateDisassociated {
 				s.Table, s.Moving = id(a.TransitGatewayRouteTableId), a.State != types.TransitGatewayAssociationStateAssociated
 			}

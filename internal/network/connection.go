@@ -3,6 +3,7 @@ package network
 import (
 	"net/netip"
 	"slices"
+	"time"
 )
 
 // PeeringState is a peering connection's status code.
@@ -134,6 +135,8 @@ type Spoke struct {
 	// Table is the associated table, if any. Moving is true while it is being associated or disassociated.
 	Table  ID   `json:"table,omitempty"`
 	Moving bool `json:"moving,omitempty"`
+	// Created is AWS's time.
+	Created time.Time `json:"created,omitzero"`
 }
 
 // Share is a live RAM resource share that Peerage tagged.

@@ -1,6 +1,9 @@
 package network
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Unit is an organizational unit (ou-…) or the whole organization (o-…).
 type Unit string
@@ -14,6 +17,22 @@ type Organization struct {
 	Management Account            `json:"management"`
 	Units      []Unit             `json:"units"`
 	Members    map[Account]Member `json:"members"`
+	// Above lists, for each OU, the organization and the OUs that it is in.
+	Above map[Unit][]Unit `json:"above,omitempty"`
+}
+
+// Has reports whether a unit is the organization itself or one of its OUs.
+func (o Organization) Has(u Unit) bool { return u == o.ID || slices.Contains(o.Units, u) }
+
+// PlacesIn returns the Units that an account would have in this unit, and in each OU below it.
+func (o Organization) PlacesIn(unit Unit) [][]Unit {
+	places := [][]Unit{append(slices.Clone(o.Above[unit]), unit)}
+	for _, below := range o.Units {
+		if slices.Contains(o.Above[below], unit) {
+			places = append(places, append(slices.Clone(o.Above[below]), below))
+		}
+	}
+	return places
 }
 
 // Member is an account of the organization.

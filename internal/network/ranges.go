@@ -34,6 +34,35 @@ func Without(p netip.Prefix, holes []netip.Prefix) []netip.Prefix {
 	return set.Prefixes()
 }
 
+// AllWithout returns what is left of the ranges when the holes are taken out. Neighbouring ranges are merged.
+func AllWithout(ranges, holes []netip.Prefix) []netip.Prefix {
+	var left netipx.IPSetBuilder
+	for _, r := range ranges {
+		left.AddPrefix(r)
+	}
+	for _, hole := range holes {
+		left.RemovePrefix(hole)
+	}
+	set, _ := left.IPSet() // fails only for invalid prefixes, which overlap nothing
+	return set.Prefixes()
+}
+
+// Common returns the addresses that are in both lists. Of two ranges that overlap, that is the narrower.
+func Common(a, b []netip.Prefix) []netip.Prefix {
+	var common []netip.Prefix
+	for _, x := range a {
+		for _, y := range b {
+			switch {
+			case Inside(x, y):
+				common = append(common, x)
+			case Inside(y, x):
+				common = append(common, y)
+			}
+		}
+	}
+	return Sorted(common)
+}
+
 // Overlap returns the first range of a, and the first of b, that share an address.
 func Overlap(a, b []netip.Prefix) (x, y netip.Prefix, found bool) {
 	for _, x := range a {

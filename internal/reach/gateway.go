@@ -1,0 +1,173 @@
+package reach
+
+import (
+	"slices"
+
+	"github.com/peerage/peerage/internal/list"
+	"github.com/peerage/peerage/internal/network"
+)
+
+// Gateway is a managed Transit Gateway's tables and attachments.
+type Gateway struct {
+	network.Place
+	// Attachments are in a fixed order.
+	Attachments []*Attachment
+	byID        map[network.ID]*Attachment
+	routes      map[network.ID][]network.Route
+}
+
+// Attachment is one that carries traffic, or is planned to.
+type Attachment struct {
+	// ID is made up for one that is only planned.
+	ID      network.ID
+	Planned bool
+	// Resource is the VPC, VPN or other gateway behind it.
+	Resource network.Place
+	// Tables has the one that it is associated with, and while it moves, the one that it is going to.
+	Tables []network.ID
+}
+
+// Carries reports whether an attachment passes traffic, as it does while it is being modified.
+func Carries(s network.AttachmentState) bool {
+	return s == network.AttachmentAvailable || s == "modifying"
+}
+
+// Gateway reads a gateway whose account is managed.
+func (n *Network) Gateway(at network.Place) *Gateway {
+	if g := n.gateways[at]; g != nil {
+		return g
+	}
+	tables, tablesErr := n.world.Facts.GatewayTables(at)
+	spokes, spokesErr := n.world.Facts.Spokes(at)
+	n.note(tablesErr)
+	n.note(spokesErr)
+	g := &Gateway{Place: at, byID: map[network.ID]*Attachment{}, routes: map[network.ID][]network.Route{}}
+	for _, table := range tables {
+		g.routes[table.ID] = slices.Clone(table.Routes)
+	}
+	for _, spoke := range spokes {
+		if !Carries(spoke.State) {
+			continue
+		}
+		a := g.add(&Attachment{ID: spoke.Attachment, Resource: spoke.Resource})
+		if spoke.Table != "" {
+			a.Tables = []network.ID{spoke.Table}
+		}
+	}
+	n.gateways[at] = g
+	if n.OnGateway != nil {
+		n.OnGateway(g)
+	}
+	return g
+}
+
+func (g *Gateway) add(a *Attachment) *Attachment {
+	g.Attachments = append(g.Attachments, a)
+	g.byID[a.ID] = a
+	return a
+}
+
+// AttachmentOf returns a VPC's attachment, or nil.
+func (g *Gateway) AttachmentOf(vpc network.Place) *Attachment {
+	a, _ := list.Find(g.Attachments, func(a *Attachment) bool { return a.Resource == vpc })
+	return a
+}
+
+// Attachment returns the attachment with this id, or nil.
+func (g *Gateway) Attachment(id network.ID) *Attachment { return g.byID[id] }
+
+// Routes returns a table's routes.
+func (g *Gateway) Routes(table network.ID) []network.Route { return g.routes[table] }
+
+// toGateway takes packets from a VPC into a gateway.
+func (n *Network) toGateway(sofar Path, from network.Place, id network.ID) []Path {
+	at, managed := n.locate(id, from.Scope)
+	if !managed {
+		return sofar.ending(Unseen)
+	}
+	g := n.Gateway(at)
+	return n.fromAttachment(sofar, g, g.AttachmentOf(from))
+}
+
+// locate finds a gateway among the config's, or else among those that a scope sees.
+func (n *Network) locate(id network.ID, seenFrom network.Scope) (at network.Place, managed bool) {
+	for _, transit := range n.world.Config.Transit {
+		if at, found := list.Find(transit.Gateways, func(g network.Place) bool { return g.ID == id }); found {
+			return at, n.world.Manages(at.Scope)
+		}
+	}
+	if !n.world.Manages(seenFrom) {
+		return network.Place{}, false
+	}
+	gateways, err := n.world.Facts.Gateways(seenFrom)
+	n.note(err)
+	g, found := list.Find(gateways, func(g network.Gateway) bool { return g.ID == id })
+	return g.Place, found && n.world.Manages(g.Scope)
+}
+
+func (n *Network) fromAttachment(sofar Path, g *Gateway, in *Attachment) []Path {
+	if in == nil || len(in.Tables) == 0 {
+		return sofar.ending(Dropped)
+	}
+	var paths []Path
+	for _, table := range in.Tables {
+		paths = append(paths, n.inGateway(sofar, g, table)...)
+	}
+	return paths
+}
+
+// inGateway follows packets from one of a gateway's tables.
+func (n *Network) inGateway(sofar Path, g *Gateway, table network.ID) []Path {
+	if sofar.hasPassed(table) {
+		return sofar.ending(Dropped)
+	}
+	var paths []Path
+	for _, share := range n.Split(g.Scope, g.routes[table], sofar.To) {
+		hop := Hop{Table: g.At(table), Route: share.Route}
+		out := g.byID[share.Route.Target]
+		if out == nil || share.Route.Blackhole {
+			paths = append(paths, sofar.then(hop, share.To).ending(Dropped)...)
+			continue
+		}
+		hop.Enters = out.Resource
+		paths = append(paths, n.outOfGateway(sofar.then(hop, share.To), out)...)
+	}
+	return paths
+}
+
+// outOfGateway follows packets that a gateway has sent out by an attachment.
+func (n *Network) outOfGateway(sofar Path, out *Attachment) []Path {
+	isVPC := out.Resource.ID.Kind() == network.KindVPC
+	switch {
+	case isVPC && sofar.Last().Route.Propagated: // a VPC propagates only its own blocks
+		return sofar.ending(Arrived)
+	case isVPC && n.world.Manages(out.Resource.Scope):
+		return n.intoVPC(sofar, out)
+	case out.Resource.ID.Kind() == network.KindGateway:
+		if at, managed := n.locate(out.Resource.ID, out.Resource.Scope); managed {
+			far := n.Gateway(at)
+			return n.fromAttachment(sofar, far, far.byID[out.ID]) // a gateway peering has one id on both sides
+		}
+	}
+	return sofar.ending(Unseen)
+}
+
+// intoVPC follows packets by the tables of the attachment's subnets, which may send them on.
+func (n *Network) intoVPC(sofar Path, out *Attachment) []Path {
+	v := n.vpc(out.Resource)
+	attachments, err := n.world.Facts.Attachments(out.Resource)
+	n.note(err)
+	attachment, listed := list.Find(attachments, func(a network.Attachment) bool { return a.ID == out.ID })
+	tables := v.tablesOf(attachment.Subnets)
+	if !listed {
+		tables = v.tablesInUse()
+	}
+	if len(tables) == 0 {
+		return sofar.ending(Unseen)
+	}
+	var paths []Path
+	for _, table := range tables {
+		paths = append(paths, n.inVPC(sofar, v, table, fromGateway, !listed)...)
+	}
+	return paths
+}

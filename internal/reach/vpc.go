@@ -1,0 +1,166 @@
+package reach
+
+import (
+	"slices"
+
+	"github.com/peerage/peerage/internal/list"
+	"github.com/peerage/peerage/internal/network"
+)
+
+// The kinds of a route's target that package network has no name for.
+const (
+	kindNAT      network.Kind = "nat"
+	kindEndpoint network.Kind = "vpce"
+	kindInstance network.Kind = "i"
+)
+
+// LeadsToInternet reports whether a route's target takes packets straight out of AWS.
+func LeadsToInternet(target network.ID) bool {
+	return slices.Contains([]network.Kind{"igw", "eigw", "cagw"}, target.Kind())
+}
+
+// IsNAT reports whether a route's target is a NAT gateway.
+func IsNAT(target network.ID) bool { return target.Kind() == kindNAT }
+
+func isAppliance(target network.ID) bool {
+	return slices.Contains([]network.Kind{network.KindInterface, kindEndpoint, kindInstance}, target.Kind())
+}
+
+// vpc is a managed VPC's tables, other than those for its internet or VPN gateway.
+type vpc struct {
+	network.Place
+	tables []network.Table
+}
+
+func (n *Network) vpc(at network.Place) *vpc {
+	if v := n.vpcs[at]; v != nil {
+		return v
+	}
+	tables, err := n.world.Facts.Tables(at)
+	n.note(err)
+	v := &vpc{Place: at, tables: list.Where(tables, func(t network.Table) bool { return !t.Edge })}
+	n.vpcs[at] = v
+	if n.OnVPC != nil {
+		n.OnVPC(at)
+	}
+	return v
+}
+
+// origin is where the packets in a VPC come from. A peering carries only those whose source is in the VPC.
+type origin int
+
+const (
+	fromHost origin = iota
+	fromGateway
+)
+
+// inVPC follows packets from one of a VPC's tables.
+func (n *Network) inVPC(sofar Path, v *vpc, tableID network.ID, from origin, assumed bool) []Path {
+	if sofar.hasPassed(tableID) {
+		return sofar.ending(Dropped)
+	}
+	table, _ := list.Find(v.tables, func(t network.Table) bool { return t.ID == tableID })
+	var paths []Path
+	for _, share := range n.Split(v.Scope, table.Routes, sofar.To) {
+		next := sofar.then(Hop{Table: v.At(tableID), Route: share.Route, Assumed: assumed}, share.To)
+		paths = append(paths, n.leave(next, v, from)...)
+	}
+	return paths
+}
+
+// leave follows the route of a path's last hop, which is in the given VPC.
+func (n *Network) leave(sofar Path, v *vpc, from origin) []Path {
+	route := sofar.Last().Route
+	target := route.Target
+	switch {
+	case target == "" || route.Blackhole:
+		return sofar.ending(Dropped)
+	case target == network.Local:
+		return sofar.ending(Arrived)
+	case LeadsToInternet(target):
+		return sofar.ending(Internet)
+	case target.Kind() == kindEndpoint && route.Destination.List != "": // S3 or DynamoDB
+		return sofar.ending(Internet)
+	case target.Kind() == network.KindGateway:
+		return n.toGateway(sofar, v.Place, target)
+	case target.Kind() == network.KindPeering && from == fromGateway:
+		return sofar.ending(Dropped)
+	case target.Kind() == network.KindPeering:
+		return n.overPeering(sofar, v.Place, target)
+	case IsNAT(target) || isAppliance(target):
+		return n.throughBox(sofar, v, target)
+	}
+	return sofar.ending(Unseen)
+}
+
+// overPeering delivers what the far VPC has. A peering carries nothing on beyond that VPC.
+func (n *Network) overPeering(sofar Path, from network.Place, id network.ID) []Path {
+	peerings, err := n.world.Facts.Peerings(from.Scope)
+	n.note(err)
+	peering, _ := list.Find(peerings, func(p network.Peering) bool { return p.ID == id })
+	if peering.State != network.PeeringActive {
+		return sofar.ending(Dropped)
+	}
+	far := peering.Requester
+	if far.Place == from {
+		far = peering.Accepter
+	}
+	var paths []Path
+	if inside := network.Common(sofar.To, far.Blocks); len(inside) > 0 {
+		arrival := Path{To: inside, Hops: slices.Clone(sofar.Hops), Fate: Arrived}
+		arrival.Hops[len(arrival.Hops)-1].Enters = far.Place
+		paths = append(paths, arrival)
+	}
+	if beyond := network.AllWithout(sofar.To, far.Blocks); len(beyond) > 0 {
+		paths = append(paths, Path{To: beyond, Hops: sofar.Hops, Fate: Dropped})
+	}
+	return paths
+}
+
+// throughBox follows packets through a NAT gateway or an appliance, which sends them on by its own subnet's table.
+// An appliance may drop them, but routes cannot show that. It may give them its own address, as a NAT gateway does.
+func (n *Network) throughBox(sofar Path, v *vpc, box network.ID) []Path {
+	tables, certain := n.tablesOfBox(v, box)
+	var paths []Path
+	for _, table := range tables {
+		if !sofar.hasPassed(table) {
+			paths = append(paths, n.inVPC(sofar, v, table, fromHost, !certain)...)
+		}
+	}
+	if len(paths) == 0 {
+		return sofar.ending(Unseen)
+	}
+	return paths
+}
+
+// tablesOfBox returns the table of an interface's subnet. For anything else, whose subnet is not read, it returns every table in use.
+func (n *Network) tablesOfBox(v *vpc, box network.ID) (tables []network.ID, certain bool) {
+	if box.Kind() == network.KindInterface {
+		interfaces, err := n.world.Facts.Interface(v.At(box))
+		n.note(err)
+		if len(interfaces) > 0 {
+			return v.tablesOf([]network.ID{interfaces[0].Subnet}), true
+		}
+	}
+	return v.tablesInUse(), false
+}
+
+func (v *vpc) tablesOf(subnets []network.ID) []network.ID {
+	var ids []network.ID
+	for _, subnet := range subnets {
+		if table, found := network.TableOf(subnet, v.tables); found && !slices.Contains(ids, table.ID) {
+			ids = append(ids, table.ID)
+		}
+	}
+	return ids
+}
+
+func (v *vpc) tablesInUse() []network.ID {
+	var ids []network.ID
+	for _, table := range v.tables {
+		if table.Main || len(table.Subnets) > 0 {
+			ids = append(ids, table.ID)
+		}
+	}
+	return ids
+}
