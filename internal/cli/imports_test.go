@@ -22,7 +22,7 @@ func TestImportRules(t *testing.T) {
 		{[]string{"functions/resolve", "functions/sweep", "functions/link"}, append([]string{module + "internal/sandbox"}, cdk...)},
 		{[]string{"cmd/peerage"}, cdk},
 		{
-			[]string{"internal/network", "internal/link", "internal/intent", "internal/policy", "internal/facts", "internal/world", "internal/plan/planner"},
+			[]string{"internal/network", "internal/link", "internal/intent", "internal/policy", "internal/facts", "internal/world", "internal/reach", "internal/plan/planner"},
 			[]string{"github.com/aws/aws-sdk-go", "github.com/aws/smithy-go"},
 		},
 		{[]string{"functions/link"}, internal("why", "atlas", "doctor", "handover", "steps/dispatch", "steps/query")},

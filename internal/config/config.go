@@ -70,6 +70,10 @@ type Rule struct {
 	Between [2][]network.Principal
 	Effect  Effect
 	CIDRs   []netip.Prefix // allow only: what an external peer may offer
+	// Name, if given, stands for the rule in reasons and history.
+	Name string `json:",omitempty"`
+	// Kinds are the kinds of link that the rule covers. With none, it covers all.
+	Kinds []string `json:",omitempty"`
 }
 
 // Peering is a pair that an operator declared, in the config or by a manual start.

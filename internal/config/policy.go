@@ -2,13 +2,16 @@ package config
 
 import (
 	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/strictyaml"
 )
 
 var (
-	ruleKeys  = []string{"between", "effect", "cidrs"}
+	ruleKeys  = []string{"between", "effect", "cidrs", "name", "kind"}
 	shareKeys = []string{"subnets", "with"}
 )
 
@@ -28,8 +31,21 @@ func (c *Config) readRule(n strictyaml.Node) Rule {
 	if cidrs.Given() && rule.Effect != Allow {
 		cidrs.Fail("only an allow rule takes cidrs, and a %s rule covers every range: remove the key", rule.Effect)
 	}
+	rule.Name = strictyaml.ValueOr(o.Get("name"), parseRuleName, "")
+	rule.Kinds = values(o.Get("kind").Filled(), oneOf("peering", "transit", "share", "zone"))
+	slices.Sort(rule.Kinds)
 	rule.CIDRs = network.Sorted(values(cidrs.Filled(), network.ParseRange))
 	return rule
+}
+
+const maxRuleName = 64
+
+func parseRuleName(text string) (string, error) {
+	name := network.Trim(text)
+	if utf8.RuneCountInString(name) > maxRuleName || strings.ContainsFunc(name, network.Garbled) {
+		return "", fmt.Errorf("%s cannot be a rule's name: write at most %d printable characters", network.Quote(name), maxRuleName)
+	}
+	return name, nil
 }
 
 func (c *Config) readShare(n strictyaml.Node) Share {

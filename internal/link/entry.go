@@ -26,8 +26,17 @@ type Uses struct {
 	Routes    map[network.Destination][]network.ID `json:"routes,omitempty"`
 	Rules     []UsedRule                           `json:"rules,omitempty"`
 	Placement *Placement                           `json:"seat,omitempty"`
-	// Share says that the link shares the gateway with its VPC's account.
+	// Share says that the link shares the gateway, or a subnet of the VPC.
 	Share bool `json:"share,omitempty"`
+	// GatewayRoutes are the static routes that lead somewhere.
+	GatewayRoutes []UsedRoute `json:"gatewayRoutes,omitempty"`
+}
+
+// UsedRoute is a route in a gateway's table.
+type UsedRoute struct {
+	Table       network.ID          `json:"table"`
+	Destination network.Destination `json:"destination"`
+	Target      network.ID          `json:"target"`
 }
 
 // UsedRule is a rule that a link has. Several links may use one rule, and the last of them revokes it.
@@ -84,6 +93,8 @@ func (r *Record) uses(of network.Place) Uses {
 			uses.Rules = append(uses.Rules, UsedRule{Group: c.In, Rule: c.Rule, Deleting: c.Stage == Deleting})
 		case c.Type == RAMShare:
 			uses.Share = true
+		case c.Type == GatewayRoute && c.Target != "":
+			uses.GatewayRoutes = append(uses.GatewayRoutes, UsedRoute{Table: c.In, Destination: c.Destination, Target: network.ID(c.Target)})
 		}
 	}
 	return uses

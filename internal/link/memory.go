@@ -2,6 +2,7 @@ package link
 
 import (
 	"net/netip"
+	"slices"
 	"time"
 
 	"github.com/peerage/peerage/internal/network"
@@ -17,7 +18,21 @@ type Memory struct {
 	Wish Wish `json:"wish,omitzero"`
 	// Managed says which of the two parties were managed then.
 	Managed [2]bool `json:"managed,omitzero"`
-	Shown   Shown   `json:"shown,omitzero"`
+	// Units are digests of where in the organization the parties were then, and Selectors those by which they were found.
+	Units     [2]string           `json:"units,omitzero"`
+	Selectors [2]network.Selector `json:"selectors,omitzero"`
+	// BadTags are digests of the bad tags that the parties had then, and Sources say where their options were.
+	BadTags []string   `json:"badTags,omitempty"`
+	Sources [2]Sources `json:"sources,omitzero"`
+	// JudgedByPackets is false for a link that no release which follows packets over several hops has yet found in order.
+	JudgedByPackets bool  `json:"judgedByPackets,omitempty"`
+	Shown           Shown `json:"shown,omitzero"`
+	// Routed are the ranges that a peering was last allowed to route.
+	Routed []netip.Prefix `json:"routed,omitempty"`
+	// LostGroups are the security groups that rule tags name, and that do not exist.
+	LostGroups []network.Place `json:"lostGroups,omitempty"`
+	// BeforePause is a paused link's own state, while it shows as blocked because a deny rule covers it.
+	BeforePause State `json:"beforePause,omitempty"`
 	// Baseline is an external peer's ranges when it was connected.
 	Baseline  []netip.Prefix `json:"baseline,omitempty"`
 	Placement *Placement     `json:"seat,omitempty"`
@@ -48,20 +63,19 @@ type Placement struct {
 	Since time.Time `json:"since"`
 	// Rules says that the VPC has rule tags, which may name other attachments.
 	Rules bool `json:"rules,omitempty"`
+	// Shields says that the link has routes on the gateway that keep blocks off it. They may point at other attachments.
+	Shields bool `json:"shields,omitempty"`
 }
 
-// CauseConfig is the cause of a removal that no account's tags explain.
-const CauseConfig = "config"
+// SameTables reports whether two placements have the same association and propagations.
+func (p Placement) SameTables(o Placement) bool {
+	return p.Associate == o.Associate && slices.Equal(p.Propagate, o.Propagate)
+}
 
-// Removal is the state of a link that is to be removed.
-type Removal struct {
-	Since time.Time `json:"since"`
-	// Cause is CauseConfig, or the account whose tags changed.
-	Cause string `json:"cause"`
-	// Held, if not zero, says that the brake holds the removal. It is how many links from the same cause were due
-	// at the last count, and so the number that `--allow-removals` needs. Passed says that the brake let it through.
-	Held   int  `json:"held,omitempty"`
-	Passed bool `json:"passed,omitempty"`
+// Sources say where a VPC's `subnets` and `cidrs` options are written: "nowhere", "tag", "tag:" and a label, or "entry". They are empty if that is not known.
+type Sources struct {
+	Subnets string `json:"subnets"`
+	CIDRs   string `json:"cidrs"`
 }
 
 // Refusal is a change that AWS or the other owner turned down.

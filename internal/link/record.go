@@ -84,6 +84,12 @@ type Shown struct {
 	Ranges  []netip.Prefix `json:"ranges,omitempty"`
 	Segment string         `json:"segment,omitempty"`
 	Billed  bool           `json:"billed,omitempty"`
+	// Contested are the ranges that would take someone else's traffic.
+	Contested []netip.Prefix `json:"contested,omitempty"`
+	// Accounts are those of a share's OU that need the approval.
+	Accounts []network.Account `json:"accounts,omitempty"`
+	// Consented says that the link has its consent, so that an approval does not stand in for that.
+	Consented bool `json:"consented,omitempty"`
 }
 
 // Event is one line of a link's history.

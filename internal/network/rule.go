@@ -61,6 +61,19 @@ func (p Ports) Overlaps(o Ports) bool {
 	return p.Protocol == o.Protocol && (p.From == -1 || o.From == -1 || p.From <= o.To && o.From <= p.To)
 }
 
+// Common returns the ports that are in both, if there are any.
+func (p Ports) Common(o Ports) (common Ports, overlap bool) {
+	switch {
+	case !p.Overlaps(o):
+		return Ports{}, false
+	case o.Protocol == AllProtocols || (o.From == -1 && p.Protocol != AllProtocols):
+		return p, true
+	case p.Protocol == AllProtocols || p.From == -1:
+		return o, true
+	}
+	return Ports{Protocol: p.Protocol, From: max(p.From, o.From), To: min(p.To, o.To)}, true
+}
+
 // Rule is the identity of a security group rule: one direction, one port range, one peer.
 type Rule struct {
 	Egress bool `json:"egress,omitempty"`

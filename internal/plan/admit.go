@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/netip"
+	"slices"
 
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
@@ -15,6 +16,7 @@ import (
 type admission struct {
 	Request
 	world        world.World
+	rules        policy.Rules
 	id           link.ID
 	orders       link.Orders
 	memory       link.Memory
@@ -28,14 +30,38 @@ type admission struct {
 // A link is admitted only on what was read cleanly. It is withdrawn only if it would not be
 // admitted even with every unknown answer taken as it was when the link was last admitted.
 func (b *Builder) Judge(r Request) Verdict {
-	a := admission{Request: r, world: b.World, id: b.ID, orders: b.Record.Orders, memory: b.Memory, ownsAnything: b.Own.Anything()}
+	a := admission{
+		Request: r, world: b.World, rules: b.RulesOfPolicy(), id: b.ID,
+		orders: b.Record.Orders, memory: b.Memory, ownsAnything: b.Own.Anything(),
+	}
 	a = a.withFormerParties()
+	a.Shown.Consented = a.consent(a.lastKnownWish()).Go()
+	foundInOrder := a.Paths.Inherited == "" && !a.Paths.Incomplete
+	if foundInOrder && a.ownsAnything {
+		a.memory.JudgedByPackets = true
+	}
+	a.memory.BeforePause = ""
+	verdict := a.verdict()
+	verdict.Denial = cmp.Or(a.denial(), a.Paths.Inherited)
+	return verdict
+}
+
+// RulesOfPolicy returns the policy's rules for the link's kind. A link that owns nothing yet is judged warily.
+func (b *Builder) RulesOfPolicy() policy.Rules {
+	rules := b.Policy().For(b.Key.Kind)
+	if b.Own.Anything() {
+		return rules
+	}
+	return rules.Wary()
+}
+
+func (a admission) verdict() Verdict {
 	if verdict, off := a.switchedOff(); off {
 		return verdict
 	}
 	certain := a.wish(link.Wish{}) // every unknown answer counts as no
 	decision := a.decide(certain)
-	if certain.Any() && decision.Outcome.Go() && a.partyLeft == "" && a.IndirectDeny == "" {
+	if certain.Any() && decision.Outcome.Go() && a.partyLeft == "" && a.Paths.Clear() && a.Unapproved == "" {
 		return a.admit(decision)
 	}
 	return a.refuse()
@@ -52,7 +78,7 @@ func (a admission) withFormerParties() admission {
 		a.Asks[i] = policy.Unknown
 		a.Consents[i] = policy.Unknown
 		a.partyLeft = fmt.Sprintf("%s is no longer managed, so the link is kept as it is. Manage it again, "+
-			"disconnect the link, or give it up with: peerage release %s", party.Scope, a.id)
+			"remove the link with: peerage disconnect %s, or give it up with: peerage release %s", party.Scope, a.id, a.id)
 		if party.Err != nil {
 			a.partyLeft = party.Err.Error()
 		}
@@ -63,10 +89,10 @@ func (a admission) withFormerParties() admission {
 // switchedOff returns the withdrawal of a link that needs no policy to decide: something is gone, or is disabled.
 func (a admission) switchedOff() (verdict Verdict, off bool) {
 	if gone := cmp.Or(a.Parties[1].Gone, a.Parties[0].Gone, a.Gone); gone != "" {
-		return a.withdraw(link.Removed, gone, "").withoutGrace().withoutBrake(), true
+		return a.withdraw(link.Removed, gone).withoutGrace().withoutBrake(), true
 	}
 	if a.Disabled != "" {
-		return a.withdraw(link.Removed, a.Disabled, link.CauseConfig).withoutGrace(), true
+		return a.withdraw(link.Removed, a.Disabled).withoutGrace(), true
 	}
 	for _, i := range []int{1, 0} { // either order would do, but another would change reasons that are stored
 		party, other := a.Parties[i], a.Parties[1-i]
@@ -77,20 +103,48 @@ func (a admission) switchedOff() (verdict Verdict, off bool) {
 		if a.Asks[1-i] == policy.Yes && !other.Tags.Disabled {
 			state = link.Waiting
 		}
-		why := fmt.Sprintf("peerage:enabled is false on %s", party.Place)
-		return a.withdraw(state, why, string(party.Account)).withoutGrace(), true
+		return a.withdraw(state, fmt.Sprintf("peerage:enabled is false on %s", party.Place)).withoutGrace(), true
 	}
 	return Verdict{}, false
 }
 
-func (a admission) decide(wish link.Wish) policy.Decision {
+// approval returns the operator's approval of the link itself, if it covers what the link now is.
+func (a admission) approval() *link.Approval {
 	approval := a.orders.ApprovalFor(a.Shown.Segment)
-	return policy.Decide(a.world.Config.Policy, policy.Request{
-		Parties:  [2]policy.Party{a.Parties[0].Party, a.Parties[1].Party},
-		Wish:     wish,
-		Rejected: a.orders.Rejected || a.orders.Disconnect,
-		Approved: approval != nil && !approval.RangesOnly,
-	})
+	if approval == nil || approval.RangesOnly || len(list.Except(a.Shown.Accounts, approval.Accounts)) > 0 {
+		return nil
+	}
+	return approval
+}
+
+func (a admission) policyRequest(wish link.Wish) policy.Request {
+	approval := a.approval()
+	return policy.Request{
+		Parties:             [2]policy.Party{a.Parties[0].Party, a.Parties[1].Party},
+		Wish:                wish,
+		Rejected:            a.ordered(),
+		Approved:            approval != nil,
+		ApprovedWithConsent: approval != nil && approval.Consented,
+	}
+}
+
+// ordered reports whether an operator has ordered the link away.
+func (a admission) ordered() bool { return a.orders.Rejected || a.orders.Disconnect }
+
+// applicable returns the rules, but for the allow rules that the consenting side's own list shuts out.
+func (a admission) applicable() policy.Rules {
+	if a.ConsentByList {
+		return a.rules.WithoutGeneralAllows()
+	}
+	return a.rules
+}
+
+func (a admission) decide(wish link.Wish) policy.Decision {
+	return a.applicable().Decide(a.policyRequest(wish))
+}
+
+func (a admission) consent(wish link.Wish) policy.Outcome {
+	return a.applicable().Consent(a.policyRequest(wish)).Outcome
 }
 
 func (a admission) admit(decision policy.Decision) Verdict {
@@ -98,8 +152,40 @@ func (a admission) admit(decision policy.Decision) Verdict {
 	memory.Wish = a.lastKnownWish()
 	memory.Managed = [2]bool{a.Parties[0].Managed, a.Parties[1].Managed}
 	memory.Basis = a.basis(decision)
+	memory.Shown = a.Shown
 	memory.Removal = nil
+	memory.JudgedByPackets = memory.JudgedByPackets || !a.ownsAnything
+	memory.Selectors = a.Selectors
+	memory.BadTags = a.badTags()
+	for i := range a.Parties {
+		memory.Units[i] = cmp.Or(a.units(i), memory.Units[i])
+		memory.Sources[i] = cmp.Or(a.Sources[i], memory.Sources[i])
+	}
 	return Verdict{Action: Admit, Memory: memory}
+}
+
+// badTags returns the parties' bad tags that the link does not rest on. One that has just taken the place of a good tag is left out.
+func (a admission) badTags() []string {
+	certain, assumed := a.wish(link.Wish{}), a.lastKnownWish()
+	var bad []string
+	for i, party := range a.Parties {
+		if party.Err != nil {
+			return a.memory.BadTags
+		}
+		restsOnDoubt := assumed.Asks[i] != certain.Asks[i] || assumed.Consents[i] != certain.Consents[i]
+		bad = slices.Concat(bad, list.Where(party.BadTagDigests(), func(digest string) bool {
+			return !restsOnDoubt || slices.Contains(a.memory.BadTags, digest)
+		}))
+	}
+	return bad
+}
+
+// units returns the digest of where a party is in the organization.
+func (a admission) units(party int) string {
+	if party == 1 && a.Audience != nil {
+		return world.UnitsDigest(a.Audience...)
+	}
+	return world.UnitsDigest(a.Parties[party].Party)
 }
 
 // lastKnownWish is the wish with each unknown answer as it was when the link was last admitted.
@@ -113,7 +199,7 @@ func (a admission) basis(decision policy.Decision) string {
 	case policy.Declared:
 		return "an operator's declaration"
 	case policy.Allowed:
-		return policy.RuleName(decision.Rule)
+		return decision.Rule.String()
 	}
 	return a.Consent
 }
@@ -125,14 +211,15 @@ func (a admission) orderNote() string {
 	return " (" + a.orders.Note + ")"
 }
 
-// maxRangesShown is how many ranges a request for approval lists.
-const maxRangesShown = 50
-
 // AskApproval adds to a reason the command that approves the link, and the ranges that an approval would cover.
 func AskApproval(id link.ID, why string, ranges []netip.Prefix) string {
-	text := fmt.Sprintf("%s. An operator can run: peerage approve %s", why, id)
+	return fmt.Sprintf("%s. An operator can run: peerage approve %s%s", why, id, showRanges(ranges))
+}
+
+// showRanges lists every range, however many, because an approval covers only what was shown.
+func showRanges(ranges []netip.Prefix) string {
 	if len(ranges) == 0 {
-		return text
+		return ""
 	}
-	return fmt.Sprintf("%s (ranges: %s)", text, list.Text(ranges[:min(len(ranges), maxRangesShown)]))
+	return fmt.Sprintf(" (ranges: %s)", list.Text(ranges))
 }

@@ -44,7 +44,6 @@ func noConsent(h *hearing)       { h.Consents[1] = policy.No }
 func declared(h *hearing)        { h.Declared = policy.Yes }
 func consentByConfig(h *hearing) { h.ConsentByTag = false }
 func moved(h *hearing)           { h.Moved = true }
-func movedByWeb(h *hearing)      { h.Cause = string(web.Account) }
 func noTraffic(h *hearing)       { h.NoTraffic = true }
 func dbDeleted(h *hearing)       { h.Parties[1].Gone = "db is gone" }
 func gatewayDeleted(h *hearing)  { h.Gone = "the gateway is gone" }
@@ -53,7 +52,7 @@ func dbFails(h *hearing)         { h.Parties[1].Err = errors.New("cannot tell") 
 func webOff(h *hearing)          { h.Parties[0].Tags.Disabled = true }
 func dbOff(h *hearing)           { h.Parties[1].Tags.Disabled = true }
 func configOff(h *hearing)       { h.Disabled = "enabled: false" }
-func indirectDeny(h *hearing)    { h.IndirectDeny = "it would reach prod" }
+func indirectDeny(h *hearing)    { h.Paths.MustClose = "it would reach prod" }
 func rejected(h *hearing)        { h.record.Orders = link.Orders{Rejected: true, Note: "ann"} }
 func disconnected(h *hearing)    { h.record.Orders.Disconnect = true }
 func approved(h *hearing)        { h.record.Orders = link.Orders{Approval: &link.Approval{}, Note: "ann"} }
@@ -166,13 +165,13 @@ func TestJudgeWithdraws(t *testing.T) {
 		"approved ranges are no consent":    {edits{noConsent, rangesApproved}, link.NeedsApproval, byDB, afterGrace, "tag db"},
 		"approved for another segment":      {edits{noConsent, approved, showsSegment}, link.NeedsApproval, byDB, afterGrace, "tag db"},
 		"an empty link's party left":        {edits{ownsNothing, dbLeft}, link.NeedsApproval, byConfig, afterGrace, "tag db"},
-		"moved to where approval is needed": {edits{approveRule, moved, movedByWeb}, link.NeedsApproval, byWeb, afterGrace, "policy rule 1 needs"},
+		"moved to where approval is needed": {edits{approveRule, moved}, link.NeedsApproval, byWeb, afterGrace, "policy rule 1 needs"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			v := judge(tc.given)
 			check(t, "action", v.Action, Withdraw)
 			check(t, "state", v.State, tc.state)
-			check(t, "cause", v.Cause, tc.cause)
+			check(t, "cause", v.Causes[0].Who, tc.cause)
 			check(t, "skips", skips{v.SkipGrace, v.SkipBrake}, tc.skips)
 			check(t, v.Reason+" has "+tc.says, strings.Contains(v.Reason, tc.says), true)
 		})

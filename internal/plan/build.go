@@ -15,14 +15,15 @@ const MaxClaims = 5000
 // CarryOut builds, freezes or withdraws the link, as the verdict says.
 func (b *Builder) CarryOut(v Verdict, l Link) Outcome {
 	b.Memory = v.Memory
+	b.plan.Denial = v.Denial
 	switch v.Action {
 	case Admit:
 		return b.build(l)
 	case Withdraw:
-		return b.withdraw(v, l.Retirers())
+		return b.withdraw(v, l)
 	case Freeze:
 	}
-	return b.freeze(v.Outcome)
+	return b.freeze(v.Outcome, l)
 }
 
 // frozen is an error that freezes the link in a state other than blocked.
@@ -38,26 +39,36 @@ func FreezeAs(state link.State, reason string) error { return frozen{State: stat
 func (b *Builder) build(l Link) Outcome {
 	built, err := l.Build()
 	if f, ok := errors.AsType[frozen](err); ok {
-		return b.freeze(Outcome(f))
+		return b.freeze(Outcome(f), l)
 	}
 	if err == nil && len(b.wanted) > MaxClaims {
 		err = fmt.Errorf("the link needs %d routes and rules, and one link may have %d. "+
 			"Offer fewer, wider ranges with peerage:cidrs, or pick fewer tables with peerage:subnets", len(b.wanted), MaxClaims)
 	}
 	if err != nil {
-		return b.freeze(Outcome{State: link.Blocked, Reason: err.Error()})
+		return b.freeze(Outcome{State: link.Blocked, Reason: err.Error()}, l)
 	}
 	b.prune(l.Retirers())
 	hasDeferred := slices.ContainsFunc(b.plan.Changes, func(c link.Change) bool { return c.Deferred })
 	if hasDeferred || len(b.busy) > 0 {
 		b.Replan()
 	}
-	return outcomeOf(built, b.busy, b.problems)
+	b.Memory.LostGroups = b.lostGroups
+	outcome := outcomeOf(built, b.busy, b.problems)
+	if b.cutByConfig && b.HasChanges() {
+		b.Replan() // so that the link forgets the removal once it is over
+		if removal := b.startRemoval([]Cause{ByConfig("less reach")}, true); !removal.Passed {
+			b.fallDue(l)
+		}
+	}
+	return outcome
 }
 
 // outcomeOf returns how a built link stands, given what its kind said, what AWS is still doing and what the link lacks.
 func outcomeOf(built Outcome, busy, problems []string) Outcome {
 	switch {
+	case built.State.NeedsPerson():
+		return Outcome{State: built.State, Reason: link.JoinReasons(append([]string{built.Reason}, problems...)...)}
 	case len(busy) > 0:
 		return Outcome{State: link.Working, Reason: link.JoinReasons(slices.Concat(busy, problems)...)}
 	case len(problems) > 0:
@@ -66,13 +77,16 @@ func outcomeOf(built Outcome, busy, problems []string) Outcome {
 	return Outcome{State: cmp.Or(built.State, link.Connected), Reason: built.Reason}
 }
 
-// freeze discards what was planned so far. It leaves the link as it is, but for rules that their owner has plainly withdrawn.
-func (b *Builder) freeze(outcome Outcome) Outcome {
+// freeze discards what was planned so far. It leaves the link as it is, but for what is cleanly known to be withdrawn.
+func (b *Builder) freeze(outcome Outcome, l Link) Outcome {
 	b.plan.Changes = nil
 	b.plan.Keep = nil
 	b.plan.Drop = nil
 	b.plan.Activating = false
 	b.plan.Replan = outcome.State == link.Working
-	b.revokeUntagged()
+	clear(b.wanted)
+	if b.Own.Anything() {
+		l.Restrict()
+	}
 	return outcome
 }

@@ -39,6 +39,9 @@ type Builder struct {
 	wanted map[link.Resource]bool
 	// problems each make the link degraded, and busy says what AWS is still doing.
 	problems, busy []string
+	// cutByConfig says that the config takes reach from the link, and lostGroups is the next Memory.LostGroups.
+	cutByConfig bool
+	lostGroups  []network.Place
 	// owners caches ownerOf.
 	owners map[network.Place]world.End
 }
@@ -126,6 +129,9 @@ func (b *Builder) HasChanges() bool { return len(b.plan.Changes) > 0 }
 
 // Replan has the link planned again once the changes are made.
 func (b *Builder) Replan() { b.plan.Replan = true }
+
+// CutByConfig says that pruning will take reach from the link because the config has changed. That counts against the brake.
+func (b *Builder) CutByConfig() { b.cutByConfig = true }
 
 // WaitUntilActive has the workflow poll the connection before it makes the changes that rest on it. The kind must be an Activator.
 func (b *Builder) WaitUntilActive() { b.plan.Activating = true }

@@ -25,6 +25,9 @@ type Link interface {
 	// Build names each resource that should exist. It returns the zero Outcome if the link
 	// is connected once they do. An error freezes the link: as blocked, or as FreezeAs says.
 	Build() (Outcome, error)
+	// Restrict takes away what is cleanly known to be withdrawn, and does nothing else. It is called instead of Build,
+	// or after a Build that failed, whenever a link that owns something is left as it is (see restrict.go).
+	Restrict()
 	// Retirers has an entry for each type of resource that the link may own.
 	Retirers() Retirers
 }

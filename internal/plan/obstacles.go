@@ -2,9 +2,13 @@ package plan
 
 import (
 	"fmt"
+	"net/netip"
+	"slices"
 
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/reach"
 )
 
 // maxRoutes is the most that AWS ever raises a table's quota to, for each address family.
@@ -70,15 +74,56 @@ func quotaUsed(table network.Table, to network.Destination) int {
 	return used
 }
 
-// remarkOn says how a new route would share traffic with an existing one, or returns "" if that would surprise nobody.
-func remarkOn(existing network.Route, to network.Destination) string {
-	theirs := existing.Destination.Range
-	toInternet := theirs.Bits() == 0 && existing.Target.Kind() != network.KindGateway
-	switch {
-	case existing.Target == network.Local || toInternet || !theirs.Overlaps(to.Range):
-		return ""
-	case theirs.Bits() < to.Range.Bits():
-		return fmt.Sprintf("takes traffic from the wider route to %s over %s", theirs, existing.Target)
+// reportShadow reports a route that can carry nothing, because more specific routes to other targets take all of its range.
+func (r router) reportShadow(table network.Table, route link.Resource) {
+	to := route.Destination.Range
+	var taken []netip.Prefix
+	var targets []network.ID
+	for _, other := range table.Routes {
+		theirs := other.Destination.Range
+		if theirs.Bits() > to.Bits() && network.Inside(theirs, to) && string(other.Target) != r.Target && !r.ownsRoute(table, other) {
+			taken = append(taken, theirs)
+			targets = append(targets, other.Target)
+		}
 	}
-	return fmt.Sprintf("%s still goes to %s, which is more specific", theirs, existing.Target)
+	if len(taken) > 0 && network.Covered(to, taken) {
+		slices.Sort(targets)
+		r.Problem("no packet takes the route to %s in %s of %s, because more specific routes send all of that range to %s. "+
+			"Delete those routes, or leave the table out with peerage:subnets", to, table.ID, r.VPC, list.Text(slices.Compact(targets)))
+	}
+}
+
+// noteOverlaps notes how a new route will share traffic with the table's others.
+func (r router) noteOverlaps(table network.Table, route link.Resource) {
+	for _, existing := range table.Routes {
+		if existing.Target == network.Local || LeadsOut(existing) || r.ownsRoute(table, existing) {
+			continue
+		}
+		ranges := []netip.Prefix{existing.Destination.Range}
+		if id := existing.Destination.List; id != "" {
+			ranges, _ = r.Facts.PrefixList(r.VPC.At(id)) // it is only for a note, and the run reports a failed read
+		}
+		for _, theirs := range ranges {
+			if theirs.Overlaps(route.Destination.Range) {
+				r.Note(route, remarkOn(existing, theirs, route.Destination.Range))
+			}
+		}
+	}
+}
+
+// LeadsOut reports whether a route goes to the internet, or to S3 or DynamoDB. Taking a VPC's range from such a route surprises nobody.
+func LeadsOut(route network.Route) bool {
+	toService := route.Destination.List != "" && route.Target.Kind() == "vpce"
+	return toService || reach.LeadsToInternet(route.Target) || reach.IsNAT(route.Target)
+}
+
+// remarkOn says how a new route shares traffic with one range of an existing route.
+func remarkOn(existing network.Route, theirs, ours netip.Prefix) string {
+	switch {
+	case theirs.Bits() > ours.Bits():
+		return fmt.Sprintf("%s still goes to %s, which is more specific", theirs, existing.Target)
+	case existing.Destination.List != "":
+		return fmt.Sprintf("takes traffic from the route to %s (%s) over %s", existing.Destination.List, theirs, existing.Target)
+	}
+	return fmt.Sprintf("takes traffic from the wider route to %s over %s", theirs, existing.Target)
 }

@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/peerage/peerage/internal/link"
 )
@@ -36,9 +37,12 @@ type Plan struct {
 	Replan bool `json:"-"`
 	// Due says that the plan removes a live link, and that the brake has yet to let it through.
 	Due bool `json:"-"`
+	// Denial says which deny rule covers the link.
+	Denial string `json:"-"`
 
 	// newWithdrawal is the reason for a removal that the record does not know of yet.
 	newWithdrawal string
+	whileHeld     restriction
 }
 
 // Note is a remark on a plan.
@@ -91,21 +95,20 @@ func (p *Plan) Doubts() string {
 // Held reports whether the removal brake holds the link.
 func (p *Plan) Held() bool { return p.Due && p.Memory.Removal.Held > 0 }
 
-// Hold stops a removal that is due. `count` is how many links from the same cause are due, this one included.
+// Hold stops a removal that is due, and leaves only what other causes have withdrawn.
+// `count` is how many links from the same cause are due, this one included.
 func (p *Plan) Hold(count int) {
 	removal := *p.Memory.Removal
 	removal.Held = count
 	p.Memory.Removal = &removal
-	p.Changes = nil
-	p.Keep = nil
-	p.Drop = nil
+	p.Memory.Placement = p.whileHeld.placement
+	p.Changes = slices.Clone(p.whileHeld.changes)
+	link.SortChanges(p.Changes)
+	p.Keep = p.whileHeld.keep
+	p.Drop = p.whileHeld.drop
+	p.Activating = false
 	p.Replan = false
-
-	cause := "the tags of account " + removal.Cause
-	if removal.Cause == link.CauseConfig {
-		cause = "the config"
-	}
 	p.State = link.Blocked
-	p.Reason = fmt.Sprintf("removal held: more than maxRemovals links fell due together from a change to %s. "+
-		"Undo the change, or let those still standing go with: peerage sync --allow-removals %d", cause, count)
+	p.Reason = fmt.Sprintf("removal held: more than maxRemovals links fell due together from %s. "+
+		"Undo the change, or let those still standing go with: peerage sync --allow-removals %d", removal.Describe(), count)
 }

@@ -1,10 +1,13 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
+	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/world"
 )
 
@@ -36,12 +39,32 @@ func (b *Builder) retire(c link.Claim, retirers Retirers) error {
 	case owner.Err != nil:
 		return owner.Err
 	case !owner.Managed:
-		b.LeaveAlone(c.Resource, fmt.Sprintf("%s is no longer managed", c.Of.Scope))
-		b.Drop(c)
+		return fmt.Errorf("%s is no longer managed, so these stay there: %s. Manage it again, or give them up with: peerage release %s", c.Of.Scope, b.leftIn(c.Of), b.ID)
 	default:
 		return retirer(c)
 	}
 	return nil
+}
+
+// maxLeftShown is how many resources a reason lists.
+const maxLeftShown = 10
+
+// leftIn names what the link owns in a VPC or gateway.
+func (b *Builder) leftIn(owner network.Place) string {
+	var names []string
+	for _, c := range b.Record.Claims {
+		switch {
+		case c.Of != owner || c.Stage == link.Reserved || c.Type.Info().OnConnection:
+		case c.Type.Info().IsConnection:
+			names = slices.Insert(names, 0, c.Target)
+		default:
+			names = append(names, c.Resource.String())
+		}
+	}
+	if len(names) > maxLeftShown {
+		return fmt.Sprintf("%s and %d more", list.Text(names[:maxLeftShown]), len(names)-maxLeftShown)
+	}
+	return cmp.Or(list.Text(names), "its settings on the connection")
 }
 
 // ownerOf returns the VPC or gateway that a claimed resource belongs to.

@@ -1,7 +1,9 @@
 package plan
 
 import (
+	"github.com/peerage/peerage/internal/guard"
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/policy"
 	"github.com/peerage/peerage/internal/world"
 )
@@ -20,6 +22,8 @@ type Request struct {
 	Consent, HowToConsent string
 	// ConsentByTag says that consent is in a party's own tags, rather than in the config.
 	ConsentByTag bool
+	// ConsentByList says that the consenting side lists whom it admits. Only an allow rule that names the kind adds to that list.
+	ConsentByList bool
 	// Shown is what an approval of the link would cover.
 	Shown link.Shown
 
@@ -27,14 +31,27 @@ type Request struct {
 	Gone string
 	// Disabled says why the config switches the link off.
 	Disabled string
-	// IndirectDeny says which deny rule the link would get round, by joining a party to a third one.
-	IndirectDeny string
+	// Paths is what deny and approve rules say about the others whom the link joins.
+	Paths guard.Finding
+	// Unapproved is any other reason why the link needs an approval that it does not have.
+	Unapproved string
 	// NoTraffic says that the connection is gone already, so the grace period and the brake have nothing to protect.
 	NoTraffic bool
+	// Carrier is a connection between the ends that is not Peerage's, and so would outlast a withdrawal.
+	Carrier network.ID
 	// Moved says that the link now asks for something other than what it was admitted for.
 	Moved bool
-	// Cause, if set, is who a removal counts against: an account, or link.CauseConfig.
-	Cause string
+
+	// The rest is there to tell later what has changed (see cause.go).
+
+	// TagStands says that the asker's tag is as it was, even if it no longer asks for this link.
+	TagStands bool
+	// Selectors are those by which each party is found, if any.
+	Selectors [2]network.Selector
+	// Sources say where each party's options are. They are zero if the options cannot be worked out.
+	Sources [2]link.Sources
+	// Audience, if set, is all whom the second party stands for.
+	Audience []policy.Party
 }
 
 // wish returns who asks and who consents, taking each unknown answer from the fallback.
@@ -69,8 +86,12 @@ type Verdict struct {
 	// Memory is what the link remembers from now on.
 	Memory link.Memory
 
-	// The rest is for a withdrawal. Cause is who it counts against at the brake.
-	Cause                string
+	// Denial says which deny rule covers the link, whatever the action.
+	Denial string
+
+	// The rest is for a withdrawal. Causes has at least one ground for it.
+	Causes               []Cause
+	Carrier              network.ID
 	SkipGrace, SkipBrake bool
 	// Wish is who still asks and consents.
 	Wish link.Wish

@@ -17,6 +17,8 @@ type Routing struct {
 	Target string
 	// Deferred says that the target cannot take routes yet.
 	Deferred bool
+	// Held are the routes that wait for an approval, and are left out.
+	Held map[link.Resource]bool
 }
 
 // router plans the routes of one Routing.
@@ -57,6 +59,11 @@ func (r router) planRoute(table network.Table, to network.Destination, rival lin
 	route := link.Resource{Type: link.Route, Of: r.VPC, In: table.ID, Destination: to}
 	change := link.Change{Op: link.Add, Resource: route, Phase: link.PhaseRoutes, Target: r.Target, Deferred: r.Deferred}
 	existing, exists := network.RouteTo(table.Routes, to)
+	if r.Held[route] {
+		r.keepRoutes(route, to.Overlaps)
+		return false
+	}
+	r.reportShadow(table, route)
 	if !exists {
 		return r.addRoute(change, table, rival)
 	}
@@ -87,11 +94,7 @@ func (r router) addRoute(change link.Change, table network.Table, rival link.ID)
 		return false
 	}
 	r.added[table.ID]++
-	for _, existing := range table.Routes {
-		if remark := remarkOn(existing, route.Destination); remark != "" && !r.ownsRoute(table, existing) {
-			r.Note(route, remark)
-		}
-	}
+	r.noteOverlaps(table, route)
 	return r.Add(change)
 }
 

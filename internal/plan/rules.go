@@ -1,11 +1,13 @@
 package plan
 
 import (
+	"fmt"
 	"net/netip"
 	"slices"
 
 	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/world"
 )
@@ -51,18 +53,25 @@ func (b *Builder) Rules(vpc network.Place, neighbours []Neighbour, deferred bool
 		if len(tags.Problems) > 0 {
 			return world.BadTag(vpc.At(group.ID), tags.Problems[0])
 		}
-		g := groupRules{Builder: b, vpc: vpc, group: group, deferred: deferred, planned: map[network.Rule]bool{}}
+		g := b.rulesOf(vpc, group, deferred)
 		for _, tag := range tags.Rules {
-			for _, n := range neighbours {
-				if tag.Peer.Names(n.Place) {
-					g.planRanges(tag, n)
-				} else {
-					g.planGroupReference(tag, n)
-				}
+			if tag.Peer.ID.Kind() == network.KindGroup {
+				g.planGroupReference(tag, neighbours)
+			} else if n, found := list.Find(neighbours, func(n Neighbour) bool { return n.ID == tag.Peer.ID }); found {
+				g.planRanges(tag, n)
 			}
 		}
 	}
 	return nil
+}
+
+func (b *Builder) rulesOf(vpc network.Place, group network.Group, deferred bool) groupRules {
+	return groupRules{Builder: b, vpc: vpc, group: group, deferred: deferred, planned: map[network.Rule]bool{}}
+}
+
+// where says where a tag is.
+func (g groupRules) where(tag intent.Rule) string {
+	return fmt.Sprintf("%s on %s", tag.Key, g.vpc.At(g.group.ID))
 }
 
 // CheckRuleTags returns an error if any of a VPC's security groups has a bad tag. It plans nothing.
@@ -70,42 +79,14 @@ func (b *Builder) CheckRuleTags(vpc network.Place) error { return b.Rules(vpc, n
 
 // planRanges is for a tag that names the neighbour itself. It gets one rule for each range.
 func (g groupRules) planRanges(tag intent.Rule, n Neighbour) {
+	if !tag.Peer.Names(n.Place) {
+		g.Problem("%s names %s, but that VPC is in %s. Correct it", g.where(tag), tag.Peer, n.Scope)
+		g.keepRules(tag, list.Where(g.ownRules(), func(c link.Claim) bool { return slices.Contains(n.Ranges, c.Rule.Range) }))
+		return
+	}
 	for _, r := range n.Ranges {
 		g.planRule(network.Rule{Egress: tag.Egress, Ports: portsFor(r, tag.Ports), Range: r}, "", n)
 	}
-}
-
-// planGroupReference is for a tag that may name one of the neighbour's groups.
-func (g groupRules) planGroupReference(tag intent.Rule, n Neighbour) {
-	inNeighbour, err := g.hasGroup(n, tag.Peer)
-	if err != nil {
-		g.Problem("%v", err)
-		g.WantAll(link.Rule)
-		return
-	}
-	if !inNeighbour {
-		return
-	}
-	rule := network.Rule{Egress: tag.Egress, Ports: tag.Ports, Peer: tag.Peer.ID}
-	whyNot := n.whyNoGroups(tag.Egress)
-	switch {
-	case whyNot == "":
-		g.planRule(rule, n.Account, n)
-	case !g.group.Has(rule): // if it is there, another link between the two VPCs carries it
-		g.Problem("%s on %s names %s, but %s. Name its VPC instead: %s", tag.Key, g.vpc.At(g.group.ID), tag.Peer.ID, whyNot, n.Place)
-	}
-}
-
-// hasGroup reports whether a reference names a group of the neighbour. For an external neighbour, the account has to do.
-func (g groupRules) hasGroup(n Neighbour, ref network.Ref) (bool, error) {
-	if ref.ID.Kind() != network.KindGroup || !ref.Within(n.Scope) {
-		return false, nil
-	}
-	if !n.Managed {
-		return ref.Account != "", nil
-	}
-	groups, err := g.Facts.Groups(n.Place)
-	return slices.ContainsFunc(groups, func(group network.Group) bool { return group.ID == ref.ID }), err
 }
 
 // planRule plans one rule. The account is that of the group which the rule names, if it names one.

@@ -9,6 +9,7 @@ import (
 	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/world"
 )
 
 // Selection is the part of a VPC that takes part in a link.
@@ -20,19 +21,25 @@ type Selection struct {
 	notes []Note
 }
 
-// Select applies a VPC's `subnets` option. Without one, the whole VPC takes part.
+// Select applies a VPC's `subnets` option, and notes the tables that also serve subnets which it leaves out.
 func (b *Builder) Select(vpc network.VPC, choice config.Subnets) (Selection, error) {
-	all, tablesErr := b.Facts.Tables(vpc.Place)
+	selection, err := Select(b.World, vpc, choice)
+	b.plan.Notes = append(b.plan.Notes, selection.notes...)
+	return selection, err
+}
+
+// Select applies a VPC's `subnets` option. Without one, the whole VPC takes part.
+func Select(w world.World, vpc network.VPC, choice config.Subnets) (Selection, error) {
+	all, tablesErr := w.Facts.Tables(vpc.Place)
 	tables := list.Where(all, func(t network.Table) bool { return !t.Edge })
 	if !choice.Given() {
 		return Selection{Tables: tables, Ranges: vpc.Blocks}, tablesErr
 	}
-	subnets, subnetsErr := b.Facts.Subnets(vpc.Place)
+	subnets, subnetsErr := w.Facts.Subnets(vpc.Place)
 	if err := cmp.Or(tablesErr, subnetsErr); err != nil {
 		return Selection{}, err
 	}
 	selection := selectSubnets(choice, subnets, tables)
-	b.plan.Notes = append(b.plan.Notes, selection.notes...)
 	if id, found := unknownID(choice.IDs, subnets, tables); found {
 		return Selection{}, fmt.Errorf("peerage:subnets of %s names %s, which is neither a subnet nor a usable route table of that VPC. Correct it", vpc.Place, id)
 	}

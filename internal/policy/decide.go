@@ -1,9 +1,6 @@
 package policy
 
 import (
-	"fmt"
-	"net/netip"
-
 	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/link"
 )
@@ -13,6 +10,8 @@ type Request struct {
 	Parties            [2]Party
 	Wish               link.Wish
 	Rejected, Approved bool
+	// ApprovedWithConsent says that the link had consent when it was approved, so the approval cannot stand in for that.
+	ApprovedWithConsent bool
 }
 
 // Outcome is the decision.
@@ -37,69 +36,63 @@ const (
 // Go reports whether the link may be made.
 func (o Outcome) Go() bool { return o >= Approved }
 
-// Decision is an outcome, and the number of the rule behind it, if any.
+// Decision is an outcome, and the rule behind it, if any.
 type Decision struct {
 	Outcome Outcome
-	Rule    int
+	Rule    Rule
 }
 
-// RuleName names a rule as people find it in the config.
-func RuleName(number int) string { return fmt.Sprintf("policy rule %d", number) }
-
-// Decide applies the rules of who may connect. The first that fits decides.
-func Decide(rules []config.Rule, r Request) Decision {
+// Decide applies the rules of who may connect. The first case that fits decides.
+func (rs Rules) Decide(r Request) Decision {
 	a, b := r.Parties[0], r.Parties[1]
-	deny, denyRule := Find(rules, config.Deny, a, b)
+	deny, denyRule := rs.Find(config.Deny, a, b)
+	approve, approveRule := rs.Find(config.Approve, a, b)
+	consent := rs.Consent(r)
+	standsIn := r.Approved && !r.ApprovedWithConsent
 	switch {
 	case deny == Yes:
 		return Decision{Denied, denyRule}
 	case r.Rejected:
 		return Decision{Outcome: Rejected}
+	case consent.Outcome == NoConsent && !standsIn: // whatever an unknown deny turns out to be
+		return consent
 	case deny == Unknown:
 		return Decision{Unsure, denyRule}
+	case standsIn:
+		return Decision{Outcome: Approved}
+	case !consent.Outcome.Go():
+		return consent
 	case r.Approved:
 		return Decision{Outcome: Approved}
-	}
-	decision := consent(rules, r)
-	switch approve, rule := Find(rules, config.Approve, a, b); {
-	case approve == No || !decision.Outcome.Go():
-		return decision
 	case approve == Unknown:
-		return Decision{Unsure, rule}
-	default:
-		return Decision{Awaiting, rule}
+		return Decision{Unsure, approveRule}
+	case approve == Yes:
+		return Decision{Awaiting, approveRule}
 	}
+	return consent
 }
 
-func consent(rules []config.Rule, r Request) Decision {
+// Consent says whether the owners, an operator's declaration or an allow rule consent to the link. It ignores orders and other rules.
+func (rs Rules) Consent(r Request) Decision {
 	if r.Wish.Declared {
 		return Decision{Outcome: Declared}
 	}
 	var tagged, agreed bool
 	for i := range r.Parties {
 		// A rule alone never accepts a request made by hand: its maker may be about to accept it.
-		tagged = tagged || r.Wish.Asks[i] && !r.Wish.Requested[i]
-		agreed = agreed || (r.Wish.Asks[i] || r.Wish.Requested[i]) && r.Wish.Consents[1-i]
+		tagged = tagged || (r.Wish.Asks[i] && !r.Wish.Requested[i])
+		wants := r.Wish.Asks[i] || r.Wish.Requested[i]
+		agreed = agreed || (wants && r.Wish.Consents[1-i])
 	}
-	allow, rule := Find(rules, config.Allow, r.Parties[0], r.Parties[1])
+	ruleSuffices := tagged || agreed
+	allow, rule := rs.Find(config.Allow, r.Parties[0], r.Parties[1])
 	switch {
-	case allow == Yes && (tagged || agreed):
+	case allow == Yes && ruleSuffices:
 		return Decision{Allowed, rule}
 	case agreed && r.Parties[0].Managed && r.Parties[1].Managed:
 		return Decision{Outcome: Consented}
-	case allow == Unknown && (tagged || agreed):
+	case allow == Unknown && ruleSuffices:
 		return Decision{Unsure, rule}
 	}
 	return Decision{Outcome: NoConsent}
-}
-
-// Offerable returns the ranges that the allow rules between two parties let the external one offer.
-func Offerable(rules []config.Rule, a, b Party) []netip.Prefix {
-	var ranges []netip.Prefix
-	for _, r := range rules {
-		if r.Effect == config.Allow && matches(r, a, b) != No {
-			ranges = append(ranges, r.CIDRs...)
-		}
-	}
-	return ranges
 }

@@ -33,34 +33,37 @@ func TestTheFirstLineThatFitsDecides(t *testing.T) {
 		request Request
 		want    Outcome
 	}{
-		"a tag alone":                      {nil, b, Request{Wish: asks}, NoConsent},
-		"one's own consent":                {nil, b, Request{Wish: link.Wish{Asks: first, Consents: first}}, NoConsent},
-		"consent":                          {nil, b, Request{Wish: agreed}, Consented},
-		"declared":                         {nil, vendor, Request{Wish: link.Wish{Declared: true}}, Declared},
-		"a tag and an allow rule":          {rule(config.Allow, anyone, prod), b, Request{Wish: asks}, Allowed},
-		"* allows no external account":     {rule(config.Allow, anyone, anyone), vendor, Request{Wish: agreed}, NoConsent},
-		"* denies an external account":     {rule(config.Deny, anyone, anyone), vendor, Request{Wish: agreed}, Denied},
-		"a rule that names the vendor":     {namesVendor, vendor, Request{Wish: asks}, Allowed},
-		"by hand, with only a rule":        {rule(config.Allow, anyone, anyone), b, Request{Wish: byHand}, NoConsent},
-		"by hand and by its maker's tag":   {rule(config.Allow, anyone, anyone), b, Request{Wish: link.Wish{Asks: first, Requested: first}}, NoConsent},
-		"by hand, with consent":            {nil, b, Request{Wish: link.Wish{Requested: first, Consents: second}}, Consented},
-		"an approve rule beats a declared": {rule(config.Approve, prod, anyone), b, Request{Wish: link.Wish{Declared: true}}, Awaiting},
-		"approval beats an approve rule":   {rule(config.Approve, prod, anyone), b, Request{Wish: asks, Approved: true}, Approved},
-		"rejection beats consent":          {nil, b, Request{Wish: agreed, Rejected: true}, Rejected},
-		"deny beats approval":              {rule(config.Deny, anyone, prod), b, Request{Wish: agreed, Approved: true}, Denied},
-		"an unknown OU in a deny rule":     {rule(config.Deny, prod, prod), unplaced, Request{Wish: agreed, Approved: true}, Unsure},
-		"an unknown OU in an approve rule": {rule(config.Approve, prod, prod), unplaced, Request{Wish: agreed}, Unsure},
-		"an unknown OU in an allow rule":   {rule(config.Allow, prod, prod), unplaced, Request{Wish: asks}, Unsure},
-		"an unknown OU that is not needed": {rule(config.Allow, prod, prod), unplaced, Request{Wish: agreed}, Consented},
+		"a tag alone":                        {nil, b, Request{Wish: asks}, NoConsent},
+		"one's own consent":                  {nil, b, Request{Wish: link.Wish{Asks: first, Consents: first}}, NoConsent},
+		"consent":                            {nil, b, Request{Wish: agreed}, Consented},
+		"declared":                           {nil, vendor, Request{Wish: link.Wish{Declared: true}}, Declared},
+		"a tag and an allow rule":            {rule(config.Allow, anyone, prod), b, Request{Wish: asks}, Allowed},
+		"* allows no external account":       {rule(config.Allow, anyone, anyone), vendor, Request{Wish: agreed}, NoConsent},
+		"* denies an external account":       {rule(config.Deny, anyone, anyone), vendor, Request{Wish: agreed}, Denied},
+		"a rule that names the vendor":       {namesVendor, vendor, Request{Wish: asks}, Allowed},
+		"by hand, with only a rule":          {rule(config.Allow, anyone, anyone), b, Request{Wish: byHand}, NoConsent},
+		"by hand and by its maker's tag":     {rule(config.Allow, anyone, anyone), b, Request{Wish: link.Wish{Asks: first, Requested: first}}, NoConsent},
+		"by hand, with consent":              {nil, b, Request{Wish: link.Wish{Requested: first, Consents: second}}, Consented},
+		"an approve rule beats a declared":   {rule(config.Approve, prod, anyone), b, Request{Wish: link.Wish{Declared: true}}, Awaiting},
+		"approval beats an approve rule":     {rule(config.Approve, prod, anyone), b, Request{Wish: asks, Approved: true}, Approved},
+		"an approval stands in for consent":  {nil, b, Request{Wish: asks, Approved: true}, Approved},
+		"unless there was consent then":      {nil, b, Request{Wish: asks, Approved: true, ApprovedWithConsent: true}, NoConsent},
+		"no consent, whatever a deny covers": {rule(config.Deny, prod, prod), unplaced, Request{Wish: asks}, NoConsent},
+		"rejection beats consent":            {nil, b, Request{Wish: agreed, Rejected: true}, Rejected},
+		"deny beats approval":                {rule(config.Deny, anyone, prod), b, Request{Wish: agreed, Approved: true}, Denied},
+		"an unknown OU in a deny rule":       {rule(config.Deny, prod, prod), unplaced, Request{Wish: agreed, Approved: true}, Unsure},
+		"an unknown OU in an approve rule":   {rule(config.Approve, prod, prod), unplaced, Request{Wish: agreed}, Unsure},
+		"an unknown OU in an allow rule":     {rule(config.Allow, prod, prod), unplaced, Request{Wish: asks}, Unsure},
+		"an unknown OU that is not needed":   {rule(config.Allow, prod, prod), unplaced, Request{Wish: agreed}, Consented},
 	} {
 		c.request.Parties = [2]Party{a, c.other}
-		if got := Decide(c.rules, c.request).Outcome; got != c.want {
+		if got := RulesOf(c.rules, nil).Decide(c.request).Outcome; got != c.want {
 			t.Errorf("%s: got outcome %d, want %d", name, got, c.want)
 		}
 		swap := func(x [2]bool) [2]bool { return [2]bool{x[1], x[0]} }
 		w := &c.request.Wish
 		c.request.Parties, w.Asks, w.Consents, w.Requested = [2]Party{c.other, a}, swap(w.Asks), swap(w.Consents), swap(w.Requested)
-		if got := Decide(c.rules, c.request).Outcome; got != c.want {
+		if got := RulesOf(c.rules, nil).Decide(c.request).Outcome; got != c.want {
 			t.Errorf("%s, the other way round: got outcome %d, want %d", name, got, c.want)
 		}
 	}

@@ -4,7 +4,6 @@ package policy
 import (
 	"slices"
 
-	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/network"
 )
 
@@ -61,30 +60,4 @@ func (p Party) Among(principals []network.Principal) Maybe {
 		answer = max(answer, p.Is(principal))
 	}
 	return answer
-}
-
-func (p Party) at(end []network.Principal, effect config.Effect) Maybe {
-	if effect == config.Allow && !p.Managed {
-		end = slices.DeleteFunc(slices.Clone(end), func(principal network.Principal) bool { return principal.Anyone })
-	}
-	return p.Among(end)
-}
-
-func matches(r config.Rule, a, b Party) Maybe {
-	return max(
-		min(a.at(r.Between[0], r.Effect), b.at(r.Between[1], r.Effect)),
-		min(a.at(r.Between[1], r.Effect), b.at(r.Between[0], r.Effect)))
-}
-
-// Find reports whether a rule with this effect joins the parties, and its number, counted from 1.
-func Find(rules []config.Rule, effect config.Effect, a, b Party) (answer Maybe, number int) {
-	for i, r := range rules {
-		if r.Effect != effect {
-			continue
-		}
-		if m := matches(r, a, b); m > answer {
-			answer, number = m, i+1
-		}
-	}
-	return answer, number
 }

@@ -81,7 +81,7 @@ func (g *Gateway) Routes(table network.ID) []network.Route { return g.routes[tab
 
 // toGateway takes packets from a VPC into a gateway.
 func (n *Network) toGateway(sofar Path, from network.Place, id network.ID) []Path {
-	at, managed := n.locate(id, from.Scope)
+	at, managed := n.Locate(id, from.Scope)
 	if !managed {
 		return sofar.ending(Unseen)
 	}
@@ -89,8 +89,8 @@ func (n *Network) toGateway(sofar Path, from network.Place, id network.ID) []Pat
 	return n.fromAttachment(sofar, g, g.AttachmentOf(from))
 }
 
-// locate finds a gateway among the config's, or else among those that a scope sees.
-func (n *Network) locate(id network.ID, seenFrom network.Scope) (at network.Place, managed bool) {
+// Locate finds a gateway among the config's, or else among those that a scope sees.
+func (n *Network) Locate(id network.ID, seenFrom network.Scope) (at network.Place, managed bool) {
 	for _, transit := range n.world.Config.Transit {
 		if at, found := list.Find(transit.Gateways, func(g network.Place) bool { return g.ID == id }); found {
 			return at, n.world.Manages(at.Scope)
@@ -123,7 +123,7 @@ func (n *Network) inGateway(sofar Path, g *Gateway, table network.ID) []Path {
 	}
 	var paths []Path
 	for _, share := range n.Split(g.Scope, g.routes[table], sofar.To) {
-		hop := Hop{Table: g.At(table), Route: share.Route}
+		hop := Hop{Table: g.At(table), Gateway: g.Place, Route: share.Route}
 		out := g.byID[share.Route.Target]
 		if out == nil || share.Route.Blackhole {
 			paths = append(paths, sofar.then(hop, share.To).ending(Dropped)...)
@@ -144,7 +144,7 @@ func (n *Network) outOfGateway(sofar Path, out *Attachment) []Path {
 	case isVPC && n.world.Manages(out.Resource.Scope):
 		return n.intoVPC(sofar, out)
 	case out.Resource.ID.Kind() == network.KindGateway:
-		if at, managed := n.locate(out.Resource.ID, out.Resource.Scope); managed {
+		if at, managed := n.Locate(out.Resource.ID, out.Resource.Scope); managed {
 			far := n.Gateway(at)
 			return n.fromAttachment(sofar, far, far.byID[out.ID]) // a gateway peering has one id on both sides
 		}

@@ -44,6 +44,8 @@ type Path struct {
 type Hop struct {
 	// Table is a VPC's or a gateway's, in its owner's scope.
 	Table network.Place
+	// Gateway is set if the table is a gateway's.
+	Gateway network.Place
 	// Route is the zero value if the table has none for the addresses.
 	Route network.Route
 	// Enters is what the route delivers the packets into: a VPC, or whatever else is behind an attachment.

@@ -1,6 +1,8 @@
 package world
 
 import (
+	"slices"
+
 	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
@@ -19,6 +21,10 @@ type Declaration struct {
 	Requester int
 
 	options [2]config.Options
+	// selectors are those by which an entry or a mesh has found the two VPCs.
+	selectors [2]network.Selector
+	// doubt says why an entry that would narrow the link or switch it off may or may not be for this pair.
+	doubt string
 }
 
 func (m matcher) declarationOf(ends [2]End) Declaration {
@@ -31,11 +37,7 @@ func (m matcher) declarationOf(ends [2]End) Declaration {
 		}
 	}
 	for _, mesh := range m.Config.Meshes {
-		first, firstUnsure := m.inMesh(mesh, ends[0])
-		second, secondUnsure := m.inMesh(mesh, ends[1])
-		d.Declared = max(d.Declared, min(first, second))
-		d.Unsure = append(d.Unsure, firstUnsure...)
-		d.Unsure = append(d.Unsure, secondUnsure...)
+		d.addMesh(m.inMesh(mesh, ends[0]), m.inMesh(mesh, ends[1]))
 	}
 	if d.Declared != policy.Unknown {
 		d.Unsure = nil
@@ -63,28 +65,60 @@ func (d *Declaration) addEntry(entry *config.Peering, requester int, match entry
 	namesPair := min(match.requester.is, match.accepter.is)
 	switch {
 	case namesPair == policy.No:
-	case entry.Disabled:
-		d.Disabled = d.Disabled || namesPair == policy.Yes
 	case namesPair == policy.Unknown:
-		d.Declared = max(d.Declared, policy.Unknown)
-		d.Unsure = append(d.Unsure, link.JoinReasons(match.requester.why, match.accepter.why))
+		d.addUnsureEntry(entry, link.JoinReasons(match.requester.why, match.accepter.why))
+	case entry.Disabled:
+		d.Disabled = true
 	case !d.HasEntry:
 		d.Declared = policy.Yes
 		d.HasEntry = true
 		d.Requester = requester
 		d.options[requester] = entry.Requester.Options
 		d.options[1-requester] = entry.Accepter.Options
+		d.selectors[requester] = entry.Requester.VPC.Selector
+		d.selectors[1-requester] = entry.Accepter.VPC.Selector
 	}
 }
 
-// inMesh reports whether a VPC is a member of a mesh, and gives the reasons why that may not be known.
-func (m matcher) inMesh(mesh []network.Ref, vpc End) (member policy.Maybe, unsure []string) {
+func (d *Declaration) addUnsureEntry(entry *config.Peering, why string) {
+	narrows := func(s config.Side) bool { return s.Subnets.Given() || s.CIDRs.Given() }
+	if entry.Disabled || narrows(entry.Requester) || narrows(entry.Accepter) {
+		d.doubt = "an entry that limits the pair may be meant for it: " + why
+	}
+	if !entry.Disabled {
+		d.Declared = max(d.Declared, policy.Unknown)
+		d.Unsure = append(d.Unsure, why)
+	}
+}
+
+// meshMember says whether a VPC is in a mesh, by which selector, and why that may not be known.
+type meshMember struct {
+	is       policy.Maybe
+	selector network.Selector
+	unsure   []string
+}
+
+func (m matcher) inMesh(mesh []network.Ref, vpc End) meshMember {
+	var member meshMember
 	for _, ref := range mesh {
 		names := m.match(ref, vpc)
-		member = max(member, names.is)
-		if names.is == policy.Unknown {
-			unsure = append(unsure, names.why)
+		member.is = max(member.is, names.is)
+		switch names.is {
+		case policy.Yes:
+			member.selector = ref.Selector
+		case policy.Unknown:
+			member.unsure = append(member.unsure, names.why)
+		case policy.No:
 		}
 	}
-	return member, unsure
+	return member
+}
+
+func (d *Declaration) addMesh(first, second meshMember) {
+	both := min(first.is, second.is)
+	if both == policy.Yes && d.Declared != policy.Yes {
+		d.selectors = [2]network.Selector{first.selector, second.selector}
+	}
+	d.Declared = max(d.Declared, both)
+	d.Unsure = slices.Concat(d.Unsure, first.unsure, second.unsure)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/peerage/peerage/internal/intent"
+	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/policy"
@@ -82,6 +83,19 @@ func (w World) CheckRef(ref network.Ref) error {
 		return fmt.Errorf("the selector %q cannot search account %s, which Peerage does not manage. Name the VPC by its id", ref, ref.Account)
 	}
 	return nil
+}
+
+// BadTagDigests stands for each of the VPC's bad tags, so that a later plan can tell a new one from an old.
+func (e End) BadTagDigests() []string {
+	var digests []string
+	for _, problem := range e.Tags.Problems {
+		digests = append(digests, e.digestOf(problem))
+	}
+	return digests
+}
+
+func (e End) digestOf(problem intent.Problem) string {
+	return link.Digest(string(e.ID), problem.Key, problem.Message)
 }
 
 // BadTag returns the error for a tag that cannot be understood.

@@ -49,13 +49,13 @@ func (w World) Membership(record *link.Record) Membership {
 			m.Network = n
 			m.Segment, _ = n.Segment(tag.Segment)
 			m.SegmentName = segmentName
+		case placedForTag: // the network now has another gateway, which may be a slip
+			if _, err := w.Gateway(gateway); err != nil {
+				m.Stance.addAsking(tag.Source, unknown(err.Error()))
+			}
 		}
 	}
-	for _, problem := range vpc.Tags.Problems {
-		if mayBe(problem, intent.NameTransit) {
-			m.Stance.addAsking(problem.Source, unknown(BadTag(vpc.Place, problem).Error()))
-		}
-	}
+	m.Stance.addBadTags(vpc, record.Memory.BadTags, intent.NameTransit, "")
 	return m
 }
 
@@ -73,6 +73,20 @@ func (w World) GatewayFor(n config.Network, region network.Region) (network.Plac
 		return n.Gateways[i], nil
 	}
 	return network.Place{}, nil
+}
+
+// Gateway reads a gateway that the config names, and that therefore has to be there.
+func (w World) Gateway(at network.Place) (network.Gateway, error) {
+	if owner := w.Party(at); !owner.Reachable() {
+		unmanaged := fmt.Errorf("%s is in an account that Peerage does not manage. Add the account to the config", at)
+		return network.Gateway{}, cmp.Or(owner.Err, unmanaged)
+	}
+	all, err := w.Facts.Gateways(at.Scope)
+	gateway, found := list.Find(all, func(g network.Gateway) bool { return g.Place == at && g.Available })
+	if err == nil && !found {
+		err = fmt.Errorf("%s does not exist or is not available. Correct `gateways` in the config", at)
+	}
+	return gateway, err
 }
 
 // stackGateway finds the gateway that the stack makes in the hub for a network that names none.

@@ -60,9 +60,24 @@ func (o Options) overriddenBy(over config.Options, from Source) Options {
 	return o
 }
 
-// optionsFromTags returns a VPC's options toward the other side of a link. Options under the label of a tag
-// that names that side win over the plain ones. `used` lists the options that the kind of link has a use for.
+// optionsFromTags returns a VPC's options toward the other side of a link, if no bad tag may have been meant to change them.
+// `used` lists the options that the kind of link has a use for.
 func optionsFromTags(vpc End, s Stance, used ...intent.Name) (Options, error) {
+	chosen, err := chooseOptions(vpc, s)
+	if err = cmp.Or(err, s.checkUnsureLabels(vpc)); err != nil {
+		return Options{}, err
+	}
+	for _, problem := range vpc.Tags.Problems {
+		spoilsOption := slices.Contains(used, problem.Name) && s.mayApply(problem)
+		if spoilsOption || stopsEveryLink(problem) {
+			return Options{}, BadTag(vpc.Place, problem)
+		}
+	}
+	return chosen, nil
+}
+
+// chooseOptions returns the options of a VPC's good tags. Those under the label of a tag that names the other side win over the plain ones.
+func chooseOptions(vpc End, s Stance) (Options, error) {
 	plain := Options{Options: vpc.Tags.Options[""]}
 	chosen := plain
 	chosenBy := ""
@@ -77,18 +92,17 @@ func optionsFromTags(vpc End, s Stance, used ...intent.Name) (Options, error) {
 		chosen = labelled
 		chosenBy = tag.Key
 	}
+	return chosen, nil
+}
+
+// checkUnsureLabels returns an error if a tag that may name the other side has options under its label.
+func (s Stance) checkUnsureLabels(vpc End) error {
 	for _, tag := range s.unsure {
 		if _, hasOptions := vpc.Tags.Options[tag.label]; hasOptions && tag.label != "" {
-			return Options{}, errors.New(tag.why) // these options may be meant for the link
+			return errors.New(tag.why)
 		}
 	}
-	for _, problem := range vpc.Tags.Problems {
-		spoilsOption := slices.Contains(used, problem.Name) && s.mayApply(problem)
-		if spoilsOption || stopsEveryLink(problem) {
-			return Options{}, BadTag(vpc.Place, problem)
-		}
-	}
-	return chosen, nil
+	return nil
 }
 
 // mayApply reports whether a bad option tag may be meant for this link.

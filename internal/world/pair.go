@@ -1,6 +1,7 @@
 package world
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/peerage/peerage/internal/intent"
@@ -18,7 +19,7 @@ type Pair struct {
 
 // Pair reads the two VPCs of a peering link, and what is asked of them.
 func (w World) Pair(record *link.Record) Pair {
-	m := matcher{World: w, linkHasRoutes: record.Claims.HasRoutes()}
+	m := matcher{World: w, linkHasRoutes: record.Claims.HasRoutes(), oldBadTags: record.Memory.BadTags}
 	a := w.End(record.Key.Ends[0])
 	b := w.End(record.Key.Ends[1])
 	return Pair{
@@ -34,13 +35,28 @@ func (p Pair) Options(i int) (Options, error) {
 	if err != nil {
 		return Options{}, err
 	}
+	if doubt := p.Declaration.doubt; doubt != "" {
+		return Options{}, errors.New(doubt)
+	}
 	return tagged.overriddenBy(p.Declaration.options[i], Source{Declared: true}), nil
+}
+
+// Selectors returns the selector by which each VPC is found, if any.
+func (p Pair) Selectors() [2]network.Selector {
+	selectors := p.Declaration.selectors
+	for i := range selectors {
+		if byTag := p.Stances[1-i].selector; byTag != nil {
+			selectors[i] = byTag
+		}
+	}
+	return selectors
 }
 
 // matcher decides whether references name the VPCs of one link.
 type matcher struct {
 	World
 	linkHasRoutes bool
+	oldBadTags    []string
 }
 
 func (m matcher) stanceOf(vpc, peer End) Stance {
@@ -56,8 +72,8 @@ func (m matcher) stanceOf(vpc, peer End) Stance {
 			names.why = fmt.Sprintf("%s on %s: %s", tag.Key, vpc.Place, names.why)
 		}
 		s.addAsking(tag.Source, names)
-		if tag.Ref.ID == "" && tag.Ref.Within(peer.Scope) {
-			s.SelectsByTags = true
+		if names.is == policy.Yes && tag.Ref.ID == "" {
+			s.selector = tag.Ref.Selector
 		}
 	}
 	for _, tag := range vpc.Tags.Allows {
@@ -67,15 +83,7 @@ func (m matcher) stanceOf(vpc, peer End) Stance {
 		}
 		s.addAllowing(tag.Source, names)
 	}
-	for _, problem := range vpc.Tags.Problems {
-		names := unknown(BadTag(vpc.Place, problem).Error())
-		if mayBe(problem, intent.NamePeer) {
-			s.addAsking(problem.Source, names)
-		}
-		if mayBe(problem, intent.NameAllow) {
-			s.addAllowing(problem.Source, names)
-		}
-	}
+	s.addBadTags(vpc, m.oldBadTags, intent.NamePeer, intent.NameAllow)
 	return s
 }
 

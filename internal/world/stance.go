@@ -1,7 +1,10 @@
 package world
 
 import (
+	"slices"
+
 	"github.com/peerage/peerage/internal/intent"
+	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/policy"
 )
 
@@ -11,10 +14,10 @@ type Stance struct {
 	Asks, Allows policy.Maybe
 	// Naming are the tags that name the other side for certain.
 	Naming []intent.Source
-	// SelectsByTags says that a selector searches the peer's account. The peer's own tags then decide whether it is asked.
-	SelectsByTags bool
 
 	unsure []unsureTag
+	// selector is the one by which a tag has found the peer, if any.
+	selector network.Selector
 }
 
 // unsureTag is a tag that may name the other side, with the reason why that is not known.
@@ -61,6 +64,27 @@ func (s *Stance) add(tag intent.Source, names answer) {
 	case policy.Unknown:
 		s.unsure = append(s.unsure, unsureTag{label: tag.Label, why: names.why})
 	case policy.No:
+	}
+}
+
+// addBadTags counts the VPC's bad tags that may have been meant as asking or allowing tags. One that was there when the link was
+// last admitted was not what the link rested on then, so it cannot stand in for a tag that has been removed since.
+func (s *Stance) addBadTags(vpc End, oldDigests []string, asking, allowing intent.Name) {
+	for _, problem := range vpc.Tags.Problems {
+		mayAsk, mayAllow := mayBe(problem, asking), allowing != "" && mayBe(problem, allowing)
+		if !mayAsk && !mayAllow {
+			continue
+		}
+		s.add(problem.Source, unknown(BadTag(vpc.Place, problem).Error()))
+		if slices.Contains(oldDigests, vpc.digestOf(problem)) {
+			continue
+		}
+		if mayAsk {
+			s.Asks = max(s.Asks, policy.Unknown)
+		}
+		if mayAllow {
+			s.Allows = max(s.Allows, policy.Unknown)
+		}
 	}
 }
 

@@ -34,7 +34,10 @@ func TestGrace(t *testing.T) {
 	r.Clock.Advance(2 * time.Minute)
 	r.Sweep()
 	r.ExpectChanges()
-	a.Untag("peerage:peer")
+	a.Untag("peerage:peer") // and is withdrawn anew
+	r.Sweep()
+	r.ExpectChanges()
+	r.Clock.Advance(11 * time.Minute)
 	r.Sweep()
 	r.ExpectFlow(false, a.Subnets[0], b.Subnets[0])
 	r.ExpectQuiet()

@@ -21,7 +21,7 @@ func TestNoConsentNoConnection(t *testing.T) {
 	r.Sweep()
 	r.Sweep()
 	r.ExpectChanges()
-	id := r.Expect(link.NeedsApproval, b, "peerage:allow=111111111111")
+	id := r.Expect(link.NeedsApproval, b, "peerage:allow:111111111111=111111111111")
 	r.Expect(link.NeedsApproval, twin)
 	if len(r.Messages) != 2 || !strings.Contains(strings.Join(r.Messages, ""), "peerage approve "+string(id)) {
 		t.Fatalf("each link should be told of once, with its command: %q", r.Messages)

@@ -139,7 +139,7 @@ func TestApprovalIsForOneSegment(t *testing.T) {
 	r.Must(a.AddBlock("10.11.0.0/16"))
 	added := a.AddSubnet(sandbox.SubnetSpec{CIDR: "10.11.0.0/24"})
 	r.Deliver()
-	r.Expect(link.Degraded, a, "10.11.0.0/16", "blackhole")
+	r.Expect(link.Degraded, a, "10.11.0.0/16", "kept off the gateway")
 	r.ExpectFlow(false, dev.Subnets[0], added)
 	r.ExpectFlow(true, dev.Subnets[0], a.Subnets[0])
 	r.ExpectQuiet()

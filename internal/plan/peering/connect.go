@@ -97,8 +97,8 @@ func (p pair) requester() side {
 	}
 	first, second := p.sides[0], p.sides[1]
 	switch {
-	case p.declaration.HasEntry && !p.connections.exists():
-		return p.sides[p.declaration.Requester]
+	case p.asked.Declaration.HasEntry && !p.connections.exists():
+		return p.sides[p.asked.Declaration.Requester]
 	case !first.Managed:
 		return second
 	case second.Managed && second.stance.Asks > first.stance.Asks:

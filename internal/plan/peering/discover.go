@@ -9,10 +9,12 @@ import (
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan"
+	"github.com/peerage/peerage/internal/policy"
 	"github.com/peerage/peerage/internal/world"
 )
 
-// AskedBy returns the peerings that a VPC's tags ask for, and those that someone has requested of it by hand.
+// AskedBy returns the peerings that a VPC's tags ask for, those that someone has requested of it by hand,
+// and those that are active against a deny rule, whoever made them.
 func (Kind) AskedBy(w world.World, vpc world.End) ([]plan.Found, error) {
 	var found []plan.Found
 	for _, tag := range vpc.Tags.Peers {
@@ -27,11 +29,21 @@ func (Kind) AskedBy(w world.World, vpc world.End) ([]plan.Found, error) {
 	peerings, err := w.Facts.Peerings(vpc.Scope)
 	for i := range peerings {
 		c := &peerings[i]
-		if c.State.Requested() && c.Accepter.Place == vpc.Place && c.Requester.Place != vpc.Place {
-			found = append(found, plan.Found{Key: link.Pair(vpc.Place, c.Requester.Place)})
+		requester, accepter := c.Requester.Place, c.Accepter.Place
+		if requester == accepter || (requester != vpc.Place && accepter != vpc.Place) {
+			continue
+		}
+		awaitsAnswer := c.State.Requested() && accepter == vpc.Place
+		if awaitsAnswer || (c.State == network.PeeringActive && isDenied(w, requester, accepter)) {
+			found = append(found, plan.Found{Key: link.Pair(requester, accepter)})
 		}
 	}
 	return found, err
+}
+
+func isDenied(w world.World, a, b network.Place) bool {
+	denied, _ := w.Policy().For(link.Peering).Find(config.Deny, w.Party(a).Party, w.Party(b).Party)
+	return denied == policy.Yes
 }
 
 // resolve finds the one VPC that a reference names. If there is none, `unmet` says why, starting with where the reference is written.

@@ -11,7 +11,6 @@ import (
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan"
-	"github.com/peerage/peerage/internal/policy"
 	"github.com/peerage/peerage/internal/world"
 )
 
@@ -23,14 +22,14 @@ type pair struct {
 	*plan.Builder
 	// sides are in the order of the link's ends.
 	sides       [2]side
-	declaration world.Declaration
+	asked       world.Pair
 	connections connections
 }
 
 // Plan plans a peering.
 func (Kind) Plan(b *plan.Builder) plan.Outcome {
 	asked := b.Pair(b.Record)
-	p := pair{Builder: b, declaration: asked.Declaration, connections: readConnections(b.World, b.Own, asked.Ends)}
+	p := pair{Builder: b, asked: asked, connections: readConnections(b.World, b.Own, asked.Ends)}
 	if p.connections.exists() || p.connections.err == nil {
 		b.Memory.Connection = p.connections.target()
 	}
@@ -68,7 +67,6 @@ func (p pair) Build() (plan.Outcome, error) {
 	if x, y, found := network.Overlap(a.blocks, b.blocks); found {
 		return plan.Outcome{}, fmt.Errorf("%s of %s overlaps %s of %s, and AWS does not peer VPCs with any overlapping block. Remove one of the two", x, a.Place, y, b.Place)
 	}
-	p.Memory.Shown = p.shown()
 	stalled, err := p.connect()
 	if err != nil {
 		return plan.Outcome{}, err
@@ -78,37 +76,44 @@ func (p pair) Build() (plan.Outcome, error) {
 		return *stalled, nil
 	}
 	var outcome plan.Outcome
+	var routed []netip.Prefix
 	for _, s := range p.sides {
 		if !s.Managed {
 			outcome.Reason = fmt.Sprintf("the owner of %s has to route %s to %s on their side", s.Place, list.Text(p.peerOf(s).offer), p.connections.target())
 			continue
 		}
-		if err := p.buildSide(s); err != nil {
+		ranges, err := p.buildSide(s)
+		if err != nil {
 			return plan.Outcome{}, err
 		}
+		routed = append(routed, ranges...)
 	}
+	p.Memory.Routed = network.Sorted(routed)
 	p.planTags()
 	return outcome, nil
 }
 
-// buildSide plans one VPC's routes to its peer, its DNS option and its rules.
-func (p pair) buildSide(s side) error {
+// buildSide plans one VPC's routes to its peer, its DNS option and its rules. It returns the ranges that it routes without reservation.
+func (p pair) buildSide(s side) ([]netip.Prefix, error) {
 	peer := p.peerOf(s)
 	if !peer.Managed && len(p.Memory.Baseline) == 0 {
 		p.Memory.Baseline = peer.blocks
 	}
-	permitted, unapproved := p.permitFor(peer).Split(peer.offer)
-	if len(unapproved) > 0 {
-		why := fmt.Sprintf("%s of %s is not routed until approved: it is public, or was not there or not allowed when the link was", list.Text(unapproved), peer.Place)
-		why = plan.AskApproval(p.ID, why, nil)
-		if len(permitted) == 0 {
-			return plan.FreezeAs(link.NeedsApproval, why)
+	permitted, err := p.permit(s)
+	if err != nil {
+		return nil, err
+	}
+	p.Memory.Shown.Contested = network.Sorted(slices.Concat(p.Memory.Shown.Contested, permitted.contested))
+	if len(permitted.whyNot) > 0 {
+		why := plan.AskApproval(p.ID, link.JoinReasons(permitted.whyNot...), nil)
+		if !permitted.anyRoute(s.tables) {
+			return nil, plan.FreezeAs(link.NeedsApproval, why)
 		}
 		p.Problem("%s", why)
 	}
-	routed, err := p.Routes(plan.Routing{VPC: s.Place, Tables: s.tables, Destinations: destinationsOf(permitted), Target: p.connections.target()})
+	routed, err := p.Routes(plan.Routing{VPC: s.Place, Tables: s.tables, Destinations: destinationsOf(permitted.ranges), Held: permitted.held, Target: p.connections.target()})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	p.planDNS(s)
 
@@ -118,29 +123,7 @@ func (p pair) buildSide(s side) error {
 		neighbour.NoInboundGroups = why
 		neighbour.NoOutboundGroups = why
 	}
-	return p.Rules(s.Place, []plan.Neighbour{neighbour}, false)
-}
-
-// permitFor says which of a side's ranges may be routed. An approval covers only the ranges that it showed.
-// An external VPC is kept to the ranges of the allow rule, or else to those that it had when it was connected.
-func (p pair) permitFor(s side) plan.Permit {
-	var permit plan.Permit
-	approval := p.Record.Orders.ApprovalFor("")
-	if approval != nil {
-		permit = plan.Permit{Approved: approval.Ranges, Bounded: true}
-	}
-	if s.Managed {
-		return permit
-	}
-	permit.Bounded = true
-	permit.Bounds = policy.Offerable(p.Config.Policy, p.sides[0].Party, p.sides[1].Party)
-	// AWS hides an accepter's ranges until it has accepted, so no approval could have shown them.
-	isAccepter := p.connections.current.Accepter.Place == s.Place
-	approvalShowedThem := approval != nil && !isAccepter
-	if len(permit.Bounds) == 0 && !approvalShowedThem {
-		permit.Bounds = p.Memory.Baseline
-	}
-	return permit
+	return list.Except(permitted.ranges, permitted.contested), p.Rules(s.Place, []plan.Neighbour{neighbour}, false)
 }
 
 func destinationsOf(ranges []netip.Prefix) []network.Destination {

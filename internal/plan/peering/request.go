@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/peerage/peerage/internal/guard"
+	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan"
@@ -13,10 +15,11 @@ import (
 // request says who asks for the peering and who consents to it.
 func (p pair) request() plan.Request {
 	r := plan.Request{
-		Declared: p.declaration.Declared, Unsure: p.declaration.Unsure,
+		Declared: p.asked.Declaration.Declared, Unsure: p.asked.Declaration.Unsure,
 		ConsentByTag: true, Shown: p.shown(), NoTraffic: p.connections.noneLeft(),
+		Paths: guard.Peering(p.World, p.Record), Carrier: p.foreignCarrier(), Selectors: p.asked.Selectors(),
 	}
-	if p.declaration.Disabled {
+	if p.asked.Declaration.Disabled {
 		r.Disabled = "the config has `enabled: false` for this pair"
 	}
 	for i, s := range p.sides {
@@ -31,16 +34,25 @@ func (p pair) request() plan.Request {
 			r.Consent = consentOf(s)
 			r.HowToConsent = howToConsent(s, peer)
 		}
-		// If a selector has stopped matching, it was the peer's owner who changed a tag.
-		stoppedAsking := p.Record.Memory.Wish.Asks[i] && s.stance.Asks == policy.No
-		if stoppedAsking && s.stance.SelectsByTags {
-			r.Cause = string(peer.Account)
+		if options, err := p.asked.Options(i); err == nil && s.Err == nil {
+			r.Sources[i] = options.Sources()
 		}
 	}
 	if err := p.connections.err; err != nil {
 		r.Unsure = append(r.Unsure, err.Error())
 	}
 	return r
+}
+
+// foreignCarrier returns the active connection, unless it is one that Peerage has just deleted and that a stale read still shows.
+func (p pair) foreignCarrier() network.ID {
+	current := p.connections.current
+	tagged := slices.ContainsFunc(p.sides[:], func(s side) bool { return p.Own.MissingTag(p.ownView(s).Tags) == nil })
+	justRemoved := p.Record.Memory.Removal != nil && tagged
+	if current.State != network.PeeringActive || justRemoved {
+		return ""
+	}
+	return current.ID
 }
 
 // shown is what an approval of the peering would cover.
@@ -83,8 +95,19 @@ func howToConsent(asked, asker side) string {
 	case !asked.Managed:
 		return fmt.Sprintf("account %s is external, and no allow rule in the policy names it", asked.Account)
 	case !asker.Managed:
-		return fmt.Sprintf("external account %s asks to peer %s with %s, which takes an allow rule in the policy that names the account, and peerage:allow=%s on %s",
-			asker.Account, asker.ID, asked.Place, asker.Account, asked.Place)
+		return fmt.Sprintf("external account %s asks to peer %s with %s, which takes an allow rule in the policy that names the account, and %s on %s",
+			asker.Account, asker.ID, asked.Place, consentTag(asked, asker), asked.Place)
 	}
-	return fmt.Sprintf("%s has not consented. Its owner can tag it peerage:allow=%s", asked.Place, asker.Account)
+	return fmt.Sprintf("%s has not consented. Its owner can tag it %s", asked.Place, consentTag(asked, asker))
+}
+
+// consentTag returns the tag that would consent. If the VPC has the plain key already, setting that would withdraw its other consents.
+func consentTag(asked, asker side) string {
+	isPlainKey := func(tag intent.Source) bool { return tag.Name == intent.NameAllow && tag.Label == "" }
+	taken := slices.ContainsFunc(asked.Tags.Allows, func(tag intent.Allow) bool { return isPlainKey(tag.Source) }) ||
+		slices.ContainsFunc(asked.Tags.Problems, func(tag intent.Problem) bool { return isPlainKey(tag.Source) })
+	if taken {
+		return fmt.Sprintf("peerage:allow:%s=%s", asker.Account, asker.Account)
+	}
+	return fmt.Sprintf("peerage:allow=%s", asker.Account)
 }

@@ -2,6 +2,7 @@ package planner
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/link"
@@ -54,7 +55,22 @@ func Declared(w world.World, only *network.VPC) []plan.Found {
 	for _, info := range link.Kinds {
 		found = append(found, kinds[info.Kind].Declared(w, only)...)
 	}
+	if only == nil {
+		found = append(found, policySlips(w)...)
+	}
 	return found
+}
+
+// policySlips returns a notice for each rule that names an OU which does not exist.
+func policySlips(w world.World) []plan.Found {
+	var notices []plan.Found
+	for _, rule := range w.Policy() {
+		for _, unit := range rule.Missing {
+			key := link.UnmetDeclaration(link.Peering, fmt.Sprintf("policy for %s", unit))
+			notices = append(notices, plan.Notice(key, link.Blocked, w.WhyUnsure(rule)))
+		}
+	}
+	return notices
 }
 
 // TouchedBy returns what an event about a connection, an attachment or the like concerns.

@@ -88,6 +88,7 @@ func release(w world.World, record *link.Record) plan.Plan {
 	fresh.Orders.Disconnect = false
 	fresh.Orders.Paused = false
 	fresh.Orders.Adopt = ""
+	fresh.Orders.Approval = nil
 
 	p := plan.Unchanged(fresh, plan.Outcome{State: link.Removed, Reason: "released: what exists is no longer Peerage's"})
 	for _, c := range record.Claims {

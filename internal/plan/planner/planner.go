@@ -22,9 +22,13 @@ var kinds = map[link.Kind]plan.Kind{
 
 // Link plans one link.
 func Link(w world.World, key link.Key, options plan.Options) plan.Plan {
-	p := followingOrders(w, w.RecordOf(key), options)
+	record := w.RecordOf(key)
+	p := followingOrders(w, record, options)
 	p.Basis = p.Memory.Basis
 	if w.Config.Observe {
+		if p.Due {
+			p.Memory.Placement = record.Memory.Placement // or the brake would not see the change once it is enforced
+		}
 		return observed(p)
 	}
 	return p
@@ -40,8 +44,7 @@ func followingOrders(w world.World, record *link.Record, options plan.Options) p
 	case record.Orders.Release:
 		p = release(w, record)
 	case record.Orders.Paused:
-		reason := fmt.Sprintf("paused, and left exactly as it is. Resume with: peerage resume %s", record.Key.ID())
-		p = plan.Unchanged(record, plan.Outcome{State: record.State, Reason: reason})
+		p = paused(w, record)
 	case record.Orders.Adopt != "":
 		p = adopt(w, record)
 	default:

@@ -3,10 +3,9 @@ package share
 import (
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/peerage/peerage/internal/config"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/policy"
 	"github.com/peerage/peerage/internal/world"
@@ -16,9 +15,9 @@ import (
 type audience struct {
 	// principal is the account, OU or organization as RAM names it.
 	principal string
-	// accounts are the one account, or those of the OU other than the subnet's owner.
-	accounts []world.End
-	isUnit   bool
+	// account is set if the principal is one. For an OU, members are its parties other than the subnet's owner (see world.Audience).
+	account world.End
+	members []policy.Party
 	// err says why the subnet cannot be shared with them.
 	err error
 }
@@ -33,7 +32,7 @@ func readAudience(w world.World, subnet network.Place, with string) audience {
 
 func accountAudience(w world.World, subnet network.Place, id network.Account) audience {
 	account := w.Account(id)
-	a := audience{principal: string(id), accounts: []world.End{account}}
+	a := audience{principal: string(id), account: account}
 	inOrganization := account.Managed // the best guess, if the config has no `organization`
 	if w.Config.Organization != nil {
 		_, a.err = w.Facts.Organization()
@@ -47,35 +46,29 @@ func accountAudience(w world.World, subnet network.Place, id network.Account) au
 
 func unitAudience(w world.World, subnet network.Place, unit network.Unit) audience {
 	if w.Config.Organization == nil {
-		return audience{isUnit: true, err: errors.New(w.WhyUnitsUnknown("the share of " + subnet.String()))}
+		return audience{err: errors.New(w.WhyUnitsUnknown("the share of " + subnet.String()))}
 	}
 	org, err := w.Facts.Organization()
 	if err != nil {
-		return audience{isUnit: true, err: err}
+		return audience{err: err}
 	}
-	if unit != org.ID && !slices.Contains(org.Units, unit) {
-		return audience{isUnit: true, err: fmt.Errorf("%s is not in organization %s. Correct peerage:share on %s", unit, org.ID, subnet)}
+	if !org.Has(unit) {
+		return audience{err: fmt.Errorf("%s is not in organization %s. Correct peerage:share on %s", unit, org.ID, subnet)}
 	}
-	a := audience{isUnit: true, principal: org.ARN(subnet.Region.Partition(), unit)}
-	for _, id := range slices.Sorted(maps.Keys(org.Members)) {
-		member := org.Members[id]
-		if id != subnet.Account && !member.Closed && slices.Contains(member.Units, unit) {
-			a.accounts = append(a.accounts, w.Account(id))
-		}
-	}
-	return a
+	members := list.Where(w.Audience(string(unit)), func(p policy.Party) bool { return p.Account != subnet.Account })
+	return audience{principal: org.ARN(subnet.Region.Partition(), unit), members: members}
 }
 
-// strictest returns the account that the policy treats worst, which stands for the whole audience.
-// If no deny or approve rule names any account of an OU, a party with no account and no OU stands in for it.
-func (a audience) strictest(rules []config.Rule, owner policy.Party) world.End {
-	if !a.isUnit {
-		return a.accounts[0]
+// strictest returns the party that the policy treats worst, which stands for the whole audience.
+// If no deny or approve rule names any of an OU, a party with no account and no OU stands in for it.
+func (a audience) strictest(rules policy.Rules, owner policy.Party) world.End {
+	if a.account.Account != "" {
+		return a.account
 	}
 	for _, effect := range []config.Effect{config.Deny, config.Approve} {
-		for _, account := range a.accounts {
-			if applies, _ := policy.Find(rules, effect, owner, account.Party); applies != policy.No {
-				return account
+		for _, member := range a.members {
+			if applies, _ := rules.Find(effect, owner, member); applies != policy.No {
+				return world.End{Party: member}
 			}
 		}
 	}

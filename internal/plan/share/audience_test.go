@@ -49,8 +49,10 @@ func TestAudience(t *testing.T) {
 	} {
 		got := readAudience(newWorld(t, c.config, nil), subnet, c.with)
 		var accounts []string
-		for _, account := range got.accounts {
-			accounts = append(accounts, string(account.Account))
+		for _, party := range append(got.members, got.account.Party) {
+			if party.Account != "" {
+				accounts = append(accounts, string(party.Account))
+			}
 		}
 		if got.err != nil || got.principal != c.principal || !slices.Equal(accounts, strings.Fields(c.accounts)) {
 			t.Errorf("%s: got %s with %v, %v", c.name, got.principal, accounts, got.err)
@@ -94,7 +96,7 @@ func TestTheStrictestAccountStandsForTheAudience(t *testing.T) {
 		{"nor a rule that leaves out the owner", prod, rule("deny", "222222222222", "333333333333"), ""},
 	} {
 		w := newWorld(t, withOrg+"policy:"+c.rules, nil)
-		got := readAudience(w, subnet, c.with).strictest(w.Config.Policy, w.Party(subnet).Party)
+		got := readAudience(w, subnet, c.with).strictest(w.Policy(), w.Party(subnet).Party)
 		// Unknown units would make every rule that names an OU freeze the share.
 		if got.Account != c.want || !got.UnitsKnown {
 			t.Errorf("%s: got %+v, want account %q", c.name, got.Party, c.want)

@@ -81,26 +81,6 @@ func (s sharing) readTags() subnetTags {
 	return subnetTags{asks: policy.No}
 }
 
-// request needs no consent from the other party: a subnet's owner shares alone, and Peerage never enters the other account for it.
-func (s sharing) request() plan.Request {
-	other := s.audience.strictest(s.Config.Policy, s.owner.Party)
-	other.Managed = true // so that policy takes its consent, and never takes it for an account that has left
-	r := plan.Request{
-		Parties:  [2]world.End{s.owner, other},
-		Declared: policy.If(s.declared),
-		Asks:     [2]policy.Maybe{s.tags.asks, policy.No},
-		Consents: [2]policy.Maybe{policy.No, policy.Yes},
-		Consent:  "peerage:share on " + string(s.subnet.ID),
-	}
-	if s.tags.gone {
-		r.Gone = fmt.Sprintf("%s does not exist", s.subnet)
-	}
-	if s.tags.err != nil {
-		r.Unsure = []string{s.tags.err.Error()}
-	}
-	return r
-}
-
 // Build names the RAM share.
 func (s sharing) Build() (plan.Outcome, error) {
 	if err := cmp.Or(s.tags.err, s.audience.err, s.owner.CheckTags(), s.checkShareable()); err != nil {
@@ -122,6 +102,9 @@ func (s sharing) checkShareable() error {
 	}
 	return nil
 }
+
+// Restrict has nothing to do, because a share has no parts.
+func (sharing) Restrict() {}
 
 // Retirers says how the share is taken down.
 func (s sharing) Retirers() plan.Retirers {

@@ -95,9 +95,17 @@ func (l vpcLink) attachmentOptions() network.AttachmentOptions {
 }
 
 // accept accepts the attachment as the gateway's owner. For one that is yet to be made, that is left to a later plan.
+// One that its VPC's owner made by hand becomes ours by that.
 func (l vpcLink) accept() {
 	onGateway := link.Resource{Type: link.Attachment, Of: l.Key.Gateway}
-	l.Change(link.Change{Op: link.Accept, Resource: onGateway, Phase: link.PhaseAccept, Target: l.attachments.target(), Deferred: !l.attachments.exists()})
+	change := link.Change{Op: link.Accept, Resource: onGateway, Phase: link.PhaseAccept, Target: l.attachments.target(), Deferred: !l.attachments.exists()}
+	if byHand := l.attachments.exists() && !l.attachments.owned(); byHand {
+		change.Resource = l.attachments.resource
+		change.By = l.Key.Gateway.Scope
+		change.Origin = link.Accepted
+		l.Want(change.Resource)
+	}
+	l.Change(change)
 	l.Replan()
 }
 

@@ -43,6 +43,11 @@ func (a attachments) target() string { return string(a.current.ID) }
 
 // owned reports whether the current attachment is ours.
 func (a attachments) owned() bool {
+	// If we only set out to accept someone's request, it is still theirs.
+	claim, _ := a.own.Claim(a.resource)
+	if claim.Origin == link.Accepted && claim.Stage == link.Pending && a.current.State == network.AttachmentPendingAcceptance {
+		return false
+	}
 	return a.exists() && a.own.Owns(a.resource, plan.Connection{ID: a.current.ID, Tags: a.current.Tags, Live: true})
 }
 

@@ -28,7 +28,8 @@ func (Kind) AskedBy(w world.World, vpc world.End) ([]plan.Found, error) {
 	return found, nil
 }
 
-// Declared returns the links of the gateways' static routes. An event in one VPC reaches those through Dependants.
+// Declared returns the links of the gateways' static routes, which an event in one VPC reaches through Dependants.
+// If the policy denies anything, it also returns a link for every attached VPC, so that a denied path is listed whoever made it.
 func (Kind) Declared(w world.World, only *network.VPC) []plan.Found {
 	if only != nil {
 		return nil
@@ -36,6 +37,28 @@ func (Kind) Declared(w world.World, only *network.VPC) []plan.Found {
 	var found []plan.Found
 	for _, gateway := range gatewaysWithStaticRoutes(w) {
 		found = append(found, plan.Found{Key: link.StaticRoutes(gateway)})
+	}
+	if w.Policy().Denies() {
+		found = append(found, attachedVPCs(w)...)
+	}
+	return found
+}
+
+func attachedVPCs(w world.World) []plan.Found {
+	var found []plan.Found
+	for _, n := range w.Config.Transit {
+		for _, region := range w.Config.Regions {
+			gateway, _ := w.GatewayFor(n, region)
+			if gateway.ID == "" || !w.Manages(gateway.Scope) {
+				continue
+			}
+			spokes, _ := w.Facts.Spokes(gateway) // the sweep reports a failed read
+			for _, spoke := range spokes {
+				if spoke.Resource.ID.Kind() == network.KindVPC {
+					found = append(found, plan.Found{Key: link.Attach(spoke.Resource, gateway)})
+				}
+			}
+		}
 	}
 	return found
 }
@@ -79,17 +102,17 @@ func (Kind) TouchedBy(w world.World, resource network.Place) plan.Touched {
 	return touched
 }
 
-// Dependants returns what rests on attachments that are about to change: the rules of the gateway's other VPCs, and its static routes.
+// Dependants returns what rests on attachments that are about to change: the rules and shields of the gateway's other VPCs, and its static routes.
 func (Kind) Dependants(w world.World, running, planned []plan.Plan) []link.Key {
 	var keys []link.Key
 	for _, gateway := range changingGateways(running) {
 		for _, e := range w.EntriesOf(link.OwnerAt(gateway)) {
-			if hasRuleTags(e.Uses.Placement) {
+			if restsOnOthers(e.Uses.Placement) {
 				keys = append(keys, e.Key)
 			}
 		}
 		for i := range planned { // these may be too new for the ledger to have them
-			if p := &planned[i]; p.Key.Gateway == gateway && hasRuleTags(p.Memory.Placement) {
+			if p := &planned[i]; p.Key.Gateway == gateway && restsOnOthers(p.Memory.Placement) {
 				keys = append(keys, p.Key)
 			}
 		}
@@ -111,4 +134,4 @@ func changingGateways(running []plan.Plan) []network.Place {
 	return gateways
 }
 
-func hasRuleTags(p *link.Placement) bool { return p != nil && p.Rules }
+func restsOnOthers(p *link.Placement) bool { return p != nil && (p.Rules || p.Shields) }

@@ -19,18 +19,13 @@ type gateway struct {
 
 // readGateway reads a gateway that has to be there.
 func readGateway(w world.World, owner world.End) (gateway, error) {
+	itself, gatewayErr := w.Gateway(owner.Place)
 	if !owner.Reachable() {
-		unmanaged := fmt.Errorf("%s is in an account that Peerage does not manage. Add the account to the config", owner.Place)
-		return gateway{}, cmp.Or(owner.Err, unmanaged)
+		return gateway{}, gatewayErr
 	}
-	all, gatewaysErr := w.Facts.Gateways(owner.Scope)
 	g, contentsErr := readContents(w, owner.Place)
-	if err := cmp.Or(gatewaysErr, contentsErr); err != nil {
+	if err := cmp.Or(contentsErr, gatewayErr); err != nil {
 		return gateway{}, err
-	}
-	itself, found := list.Find(all, func(g network.Gateway) bool { return g.Place == owner.Place && g.Available })
-	if !found {
-		return gateway{}, fmt.Errorf("%s does not exist or is not available. Correct `gateways` in the config", owner.Place)
 	}
 	g.Gateway = itself
 	return g, nil

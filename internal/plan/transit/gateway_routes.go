@@ -17,7 +17,12 @@ type gatewayRoutes struct{ *plan.Builder }
 
 // plan plans one route, and reports whether it is settled: as it should be, or not ours to change.
 func (g gatewayRoutes) plan(route link.Resource, table network.GatewayTable, target network.ID) (settled bool) {
-	change := link.Change{Op: link.Add, Resource: route, Phase: link.PhaseSegment, Target: string(target)}
+	return g.planAfter(true, route, table, target)
+}
+
+// planAfter is plan for a route whose change is deferred unless what it rests on is ready.
+func (g gatewayRoutes) planAfter(ready bool, route link.Resource, table network.GatewayTable, target network.ID) (settled bool) {
+	change := link.Change{Op: link.Add, Resource: route, Phase: link.PhaseSegment, Target: string(target), Deferred: !ready}
 	existing, exists := network.RouteTo(table.Routes, route.Destination)
 	claim, claimed := g.Own.Claim(route)
 	switch {

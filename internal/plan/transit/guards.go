@@ -1,76 +1,44 @@
 package transit
 
 import (
-	"errors"
 	"fmt"
 	"net/netip"
 	"slices"
 	"sync"
 
-	"github.com/peerage/peerage/internal/config"
+	"github.com/peerage/peerage/internal/guard"
+	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
-	"github.com/peerage/peerage/internal/policy"
-	"github.com/peerage/peerage/internal/world"
+	"github.com/peerage/peerage/internal/plan"
 )
 
-// denyBetween names the deny rule between two attached VPCs, or returns "" if there is none.
-func denyBetween(w world.World, a, b network.Place) (rule string, err error) {
-	denied, number := policy.Find(w.Config.Policy, config.Deny, w.Party(a).Party, w.Party(b).Party)
-	switch denied {
-	case policy.Yes:
-		return policy.RuleName(number), nil
-	case policy.Unknown:
-		return "", errors.New(w.WhyUnitsUnknown(policy.RuleName(number)))
-	case policy.No:
+// judgePaths holds the attachment against the deny and approve rules: in the tables that it is in, and where it is asked to be.
+func (l vpcLink) judgePaths(placementKnown bool) guard.Finding {
+	if !guard.Applies(l.World) || !l.gatewayOwner.Reachable() {
+		return guard.Finding{Incomplete: guard.Applies(l.World)}
 	}
-	return "", nil
-}
-
-// findIndirectDeny says which deny rule the placement would get round. Of two attachments that may not meet, the later gives way.
-func (l vpcLink) findIndirectDeny() (string, error) {
-	if !slices.ContainsFunc(l.Config.Policy, func(r config.Rule) bool { return r.Effect == config.Deny }) {
-		return "", nil
+	if !placementKnown {
+		return guard.Attachment(l.World, l.Record, nil)
 	}
-	staticTargets := map[network.ID]bool{}
-	for _, route := range l.gateway.table(l.placement.Associate).Routes {
-		if !route.Propagated && route.Target != "" {
-			staticTargets[route.Target] = true
+	asked := guard.Asked{Placement: l.placement, Moves: l.moved(), Routes: map[network.Destination][]network.ID{}}
+	// If the options or the tables are not known, Build fails, and adds no route.
+	if options, err := l.Options(); err == nil {
+		selection, _ := plan.Select(l.World, l.VPC.VPC, options.Subnets)
+		for _, to := range l.destinations() {
+			for _, table := range selection.Tables {
+				asked.Routes[to] = append(asked.Routes[to], table.ID)
+			}
 		}
 	}
-	for _, other := range l.occupants() {
-		joined := reaches(l.placement, other.Placement) || reaches(other.Placement, l.placement)
-		mustGiveWay := joined && !l.placedBefore(other)
-		if !mustGiveWay && !staticTargets[other.attachment] {
-			continue
-		}
-		rule, err := denyBetween(l.World, l.VPC.Place, other.vpc)
-		if err != nil {
-			return "", err
-		}
-		if rule != "" {
-			return fmt.Sprintf("segment %s would join %s to %s, which %s denies", l.placement.Segment, l.VPC.Place, other.vpc, rule), nil
-		}
-	}
-	return "", nil
-}
-
-// placedBefore reports whether this attachment had its tables first. The VPCs' order settles a tie.
-func (l vpcLink) placedBefore(other occupant) bool {
-	if !l.alreadyHas(l.placement) {
-		return false
-	}
-	if l.placement.Since.Equal(other.Since) {
-		return l.VPC.Compare(other.vpc) < 0
-	}
-	return l.placement.Since.Before(other.Since)
+	return guard.Attachment(l.World, l.Record, &asked)
 }
 
 // checkOverlap refuses to spread a block to a table that has an overlapping one. AWS would drop one of the two in silence.
 func (l vpcLink) checkOverlap() error {
 	occupants := sync.OnceValue(l.occupants) // they take a ledger read, which a link with nothing new can do without
 	for _, table := range l.placement.Propagate {
-		blocks := l.blocksNewTo(table)
+		blocks := l.newTo(table, l.placement.Blocks)
 		if len(blocks) == 0 {
 			continue
 		}
@@ -87,10 +55,30 @@ func (l vpcLink) checkOverlap() error {
 	return nil
 }
 
-// blocksNewTo returns the VPC's blocks that an earlier run has not spread to a table.
-func (l vpcLink) blocksNewTo(table network.ID) []netip.Prefix {
+// newTo returns those of the VPC's blocks that no earlier run has let spread to a table.
+func (l vpcLink) newTo(table network.ID, blocks []netip.Prefix) []netip.Prefix {
 	if was := l.Record.Memory.Placement; was != nil && slices.Contains(was.Propagate, table) {
-		return list.Except(l.placement.Blocks, was.Blocks)
+		return list.Except(blocks, was.Blocks)
 	}
-	return l.placement.Blocks
+	return blocks
+}
+
+// losesReachByConfig reports whether the link has routes or tables that its segment no longer gives it.
+func (l vpcLink) losesReachByConfig() bool {
+	was := l.Record.Memory.Placement
+	if was == nil || l.moved() {
+		return false
+	}
+	if was.Associate != l.placement.Associate || len(list.Except(was.Propagate, l.placement.Propagate)) > 0 {
+		return true
+	}
+	destinations := l.destinations()
+	var ranges []netip.Prefix
+	for _, to := range destinations {
+		ranges = append(ranges, to.Range)
+	}
+	return slices.ContainsFunc(l.Record.Claims, func(c link.Claim) bool {
+		stillRouted := slices.Contains(destinations, c.Destination) || (c.Destination.List == "" && network.Covered(c.Destination.Range, ranges))
+		return c.Type == link.Route && c.Stage != link.Reserved && !stillRouted
+	})
 }

@@ -32,7 +32,7 @@ func (l vpcLink) askedPlacement() (link.Placement, error) {
 // alreadyHas reports whether an earlier run gave the attachment the same tables.
 func (l vpcLink) alreadyHas(p link.Placement) bool {
 	was := l.Record.Memory.Placement
-	return was != nil && was.Associate == p.Associate && slices.Equal(was.Propagate, p.Propagate)
+	return was != nil && was.SameTables(p)
 }
 
 // reaches reports whether packets from the first attachment find a propagated route to the second.

@@ -3,11 +3,9 @@ package transit
 import (
 	"reflect"
 	"testing"
-	"time"
 
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
-	"github.com/peerage/peerage/internal/plan"
 )
 
 var (
@@ -68,32 +66,6 @@ func TestAnAttachmentReachesThoseThatPropagateToItsTable(t *testing.T) {
 		{"sharing a table is not enough", isolated, isolated, false},
 	} {
 		if got := reaches(c.from, c.to); got != c.want {
-			t.Errorf("%s: got %t", c.name, got)
-		}
-	}
-}
-
-func TestWhichAttachmentWasPlacedFirst(t *testing.T) {
-	noon := time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
-	asked := link.Placement{Associate: "prod", Propagate: ids{"prod"}, Since: noon}
-	for _, c := range []struct {
-		name       string
-		had        *link.Placement
-		other      network.Place
-		otherSince time.Time
-		want       bool
-	}{
-		{"the earlier one is first", &asked, db, noon.Add(time.Hour), true},
-		{"the later one is not", &asked, db, noon.Add(-time.Hour), false},
-		{"one that Peerage did not place is always first", &asked, db, time.Time{}, false},
-		{"a tie goes to the lower VPC", &asked, db, noon, true},
-		{"and never to the higher", &asked, home.At("vpc-0aaa1111"), noon, false},
-		{"a new attachment is never first", nil, db, noon.Add(time.Hour), false},
-		{"nor is one whose tables change", &link.Placement{Associate: "prod", Since: noon}, db, noon.Add(time.Hour), false},
-	} {
-		s := vpcLink{Builder: &plan.Builder{Record: &link.Record{Memory: link.Memory{Placement: c.had}}}, placement: asked}
-		s.VPC.Place = web
-		if got := s.placedBefore(occupant{Placement: link.Placement{Since: c.otherSince}, vpc: c.other}); got != c.want {
 			t.Errorf("%s: got %t", c.name, got)
 		}
 	}

@@ -6,8 +6,11 @@ import (
 
 	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
+	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan"
 	"github.com/peerage/peerage/internal/policy"
+	"github.com/peerage/peerage/internal/reach"
 	"github.com/peerage/peerage/internal/world"
 )
 
@@ -18,51 +21,91 @@ const (
 )
 
 func (l vpcLink) request() plan.Request {
-	placed := l.Record.Memory.Placement
 	r := plan.Request{
-		Parties:      [2]world.End{vpcParty: l.VPC, gatewayParty: l.gatewayOwner},
-		Asks:         [2]policy.Maybe{vpcParty: l.Stance.Asks},
-		Consents:     [2]policy.Maybe{gatewayParty: policy.Unknown},
-		Unsure:       l.Stance.Unsure(),
-		Shown:        l.Record.Memory.Shown,
-		IndirectDeny: l.indirectDeny,
-		NoTraffic:    l.VPC.Reachable() && l.attachments.noneLeft(),
+		Parties:   [2]world.End{vpcParty: l.VPC, gatewayParty: l.gatewayOwner},
+		Asks:      [2]policy.Maybe{vpcParty: l.Stance.Asks},
+		Consents:  [2]policy.Maybe{gatewayParty: policy.Unknown},
+		Unsure:    l.Stance.Unsure(),
+		Shown:     l.Record.Memory.Shown,
+		Paths:     l.paths,
+		NoTraffic: l.VPC.Reachable() && l.attachments.noneLeft(),
+		Carrier:   l.foreignCarrier(),
+		Moved:     l.moved(),
+		TagStands: l.KeepsSegment,
 	}
+	if options, err := l.Options(); err == nil && l.Stance.Asks == policy.Yes {
+		r.Sources[vpcParty] = options.Sources()
+	}
+	placed := l.Record.Memory.Placement
+	tagsUnread := l.Stance.Asks == policy.Unknown || !l.VPC.Reachable()
 	switch {
 	case l.Stance.Asks == policy.Yes:
-		r.Shown = l.shown()
-		r.Moved = placed != nil && placed.Segment != l.SegmentName
-		r.Consents[gatewayParty] = l.VPC.Among(l.Segment.Allow)
-		r.Consent = "the `allow` of segment " + l.SegmentName
-		r.HowToConsent = l.howToConsent(l.SegmentName)
-		if r.Consents[gatewayParty] == policy.Unknown {
-			r.Unsure = append(r.Unsure, l.WhyUnitsUnknown(r.Consent))
-		}
-	case l.standsAsPlaced():
-		if segment, found := segmentNamed(l.Config, placed.Segment); found {
-			r.Consents[gatewayParty] = l.VPC.Among(segment.Allow)
-			r.HowToConsent = l.howToConsent(placed.Segment)
-		}
-	}
-	switch {
-	case l.KeepsSegment: // the owner has changed nothing, so if the link goes, the config did it
-		r.Cause = link.CauseConfig
-	case r.Moved:
-		r.Cause = string(l.VPC.Account)
+		r.Shown = link.Shown{Ranges: l.blocks(), Segment: l.SegmentName}
+		return l.withConsentOf(l.SegmentName, r)
+	case tagsUnread && placed != nil: // the config can still take the VPC off its segment's list
+		return l.withConsentOf(placed.Segment, r)
 	}
 	return r
 }
 
-// shown is what an approval of the attachment would cover.
-func (l vpcLink) shown() link.Shown { return link.Shown{Ranges: l.blocks(), Segment: l.SegmentName} }
-
-func (l vpcLink) howToConsent(segmentName string) string {
-	return fmt.Sprintf("the `allow` of segment %s does not name account %s. Add it in the config", segmentName, l.VPC.Account)
+// requestToStay is the request that the link would have if its tag still named the segment that it was placed in.
+func (l vpcLink) requestToStay() plan.Request {
+	segment := l.Record.Memory.Placement.Segment
+	return l.withConsentOf(segment, plan.Request{
+		Parties:  [2]world.End{vpcParty: l.VPC, gatewayParty: l.gatewayOwner},
+		Asks:     [2]policy.Maybe{vpcParty: policy.Yes},
+		Consents: [2]policy.Maybe{gatewayParty: policy.Unknown},
+		Shown:    link.Shown{Segment: segment},
+	})
 }
 
-// segmentNamed looks up "network/segment".
+// withConsentOf adds to a request what a segment's `allow` says. The name is "network/segment".
+func (l vpcLink) withConsentOf(name string, r plan.Request) plan.Request {
+	segment, found := segmentNamed(l.Config, name)
+	if !found {
+		return r
+	}
+	r.Consents[gatewayParty] = l.VPC.Among(segment.Allow)
+	r.ConsentByList = len(segment.Allow) > 0
+	r.Consent = "the `allow` of segment " + name
+	r.HowToConsent = fmt.Sprintf("%s does not name account %s. Add it in the config", r.Consent, l.VPC.Account)
+	if r.Consents[gatewayParty] == policy.Unknown {
+		r.Unsure = append(r.Unsure, l.WhyUnitsUnknown(r.Consent))
+	}
+	return r
+}
+
 func segmentNamed(c *config.Config, name string) (segment config.Segment, found bool) {
 	networkName, segmentName, _ := strings.Cut(name, "/")
 	n, _ := c.Network(networkName)
 	return n.Segment(segmentName)
+}
+
+// moved reports whether the VPC asks for another segment than the one that it was placed in.
+func (l vpcLink) moved() bool {
+	placed := l.Record.Memory.Placement
+	return l.Stance.Asks == policy.Yes && placed != nil && placed.Segment != l.SegmentName
+}
+
+// shownAttachment returns the VPC's attachment as the gateway's owner sees it, or the zero value.
+func (l vpcLink) shownAttachment() network.Spoke {
+	spoke, _ := list.Find(l.gateway.spokes, func(s network.Spoke) bool { return s.Resource == l.VPC.Place })
+	return spoke
+}
+
+// foreignCarrier returns the VPC's attachment if it is in a table, and is not one that Peerage has just deleted.
+func (l vpcLink) foreignCarrier() network.ID {
+	spoke := l.shownAttachment()
+	if !reach.Carries(spoke.State) {
+		return ""
+	}
+	placement := shownPlacement(l.gateway, spoke)
+	inTables := (placement.Associate != "" && !spoke.Moving) || len(placement.Propagate) > 0
+	current := l.attachments.current
+	looksForeign := current.State == network.AttachmentAvailable && l.Own.MissingTag(current.Tags) != nil
+	justRemoved := l.Record.Memory.Removal != nil && !looksForeign // reads may be behind
+	if !inTables || justRemoved {
+		return ""
+	}
+	return spoke.Attachment
 }

@@ -1,37 +1,35 @@
 package transit
 
 import (
-	"net/netip"
 	"slices"
 
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
 )
 
-// place plans the attachment's blackholes, propagations and association. It reports whether
-// the VPC's routes can be added now, without sending traffic into tables that it is not meant for.
-func (l vpcLink) place(ready bool, unapproved []netip.Prefix) bool {
-	blackholed := l.blackhole(unapproved)
+// standing is whether an attachment is in its segment's tables, so that its VPC can be given routes.
+type standing int
+
+const (
+	placed standing = iota
+	// moving says that the plan's changes, or AWS, have yet to get it there.
+	moving
+	// misplaced says that someone else has associated it with another table.
+	misplaced
+)
+
+// place plans the attachment's shields, propagations and association.
+func (l vpcLink) place(ready bool, screened screening) standing {
+	shielded := l.shield(screened, l.placement.Propagate)
 	if !ready {
 		l.WantAll(link.Propagation, link.Association)
 	}
-	leavingDefault := l.propagate(ready && blackholed)
-	associated := l.associate(ready)
-	return ready && associated && !leavingDefault
-}
-
-// blackhole keeps unapproved blocks from being reached, since a propagation spreads every block. It reports whether that is done.
-func (l vpcLink) blackhole(blocks []netip.Prefix) bool {
-	done := true
-	for _, table := range l.placement.Propagate {
-		for _, block := range blocks {
-			route := link.Resource{Type: link.GatewayRoute, Of: l.Key.Gateway, In: table, Destination: network.To(block)}
-			if settled := (gatewayRoutes{l.Builder}).plan(route, l.gateway.table(table), blackhole); !settled {
-				done = false
-			}
-		}
+	leavingDefault := l.propagate(ready && shielded)
+	association := l.associate(ready)
+	if association == placed && (!ready || leavingDefault) {
+		return moving
 	}
-	return done
+	return association
 }
 
 // tableChange returns a change to the attachment's association with a table, or its propagation to one.
@@ -62,8 +60,8 @@ func (l vpcLink) propagate(ready bool) (leavingDefault bool) {
 	return leavingDefault
 }
 
-// associate plans the association, and reports whether it is settled: as it should be, or not ours to change.
-func (l vpcLink) associate(ready bool) (settled bool) {
+// associate plans the association.
+func (l vpcLink) associate(ready bool) standing {
 	current := l.gateway.spoke(l.attachments.current.ID)
 	wanted := link.Resource{Type: link.Association, Of: l.Key.Gateway, In: l.placement.Associate}
 	present := link.Resource{Type: link.Association, Of: l.Key.Gateway, In: current.Table}
@@ -77,7 +75,7 @@ func (l vpcLink) associate(ready bool) (settled bool) {
 		l.Busy("the association of %s is changing", l.attachments.target())
 	case present == wanted:
 		l.Have(wanted, l.attachments.target())
-		return true
+		return placed
 	case current.Table == "":
 		if l.Add(l.tableChange(link.Add, wanted, ready)) {
 			l.Replan()
@@ -91,9 +89,9 @@ func (l vpcLink) associate(ready bool) (settled bool) {
 		l.Problem("%s is associated with %s, not with %s as segment %s says, and Peerage did not do that. Disassociate it",
 			l.attachments.target(), current.Table, l.placement.Associate, l.placement.Segment)
 		l.LeaveAlone(present, "Peerage did not make it")
-		return true
+		return misplaced
 	}
-	return false
+	return moving
 }
 
 func (l vpcLink) retireAssociation(c link.Claim) error {

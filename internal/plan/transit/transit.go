@@ -6,9 +6,9 @@ package transit
 
 import (
 	"cmp"
-	"fmt"
 	"net/netip"
 
+	"github.com/peerage/peerage/internal/guard"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
@@ -40,38 +40,28 @@ type vpcLink struct {
 	// gatewayOwner says how the gateway's account stands.
 	gatewayOwner world.End
 	gateway      gateway
-	// placement is where the attachment should be. If the VPC's tags cannot be read, it is where it was.
-	placement link.Placement
-	// indirectDeny says which deny rule the placement would get round.
-	indirectDeny string
-	// problem says why the gateway, the placement or the deny rules could not be worked out.
-	problem error
+	gatewayErr   error
+	// placement is where the attachment is asked to be, unless placementErr says why that is not known.
+	placement    link.Placement
+	placementErr error
+	paths        guard.Finding
 }
 
 func readVPCLink(b *plan.Builder) vpcLink {
 	l := vpcLink{Builder: b, Membership: b.Membership(b.Record), gatewayOwner: b.Party(b.Key.Gateway)}
-	l.gateway, l.problem = readGateway(b.World, l.gatewayOwner)
+	l.gateway, l.gatewayErr = readGateway(b.World, l.gatewayOwner)
 	l.attachments = readAttachments(b.World, b.Own, l.VPC, b.Key.Gateway.ID)
-	if l.problem != nil {
-		return l
+	asked := l.gatewayErr == nil && l.Stance.Asks == policy.Yes
+	if asked {
+		l.placement, l.placementErr = l.askedPlacement()
 	}
-	switch {
-	case l.Stance.Asks == policy.Yes:
-		l.placement, l.problem = l.askedPlacement()
-	case l.standsAsPlaced():
-		l.placement = *b.Record.Memory.Placement
-	default:
-		return l
-	}
-	if l.problem == nil {
-		l.indirectDeny, l.problem = l.findIndirectDeny()
-	}
+	l.paths = l.judgePaths(asked && l.placementErr == nil)
 	return l
 }
 
-// standsAsPlaced reports whether the last placement stands in for tags that cannot be read, so that the config can still revoke it.
-func (l vpcLink) standsAsPlaced() bool {
-	return l.Stance.Asks == policy.Unknown && l.Record.Memory.Placement != nil
+// destinations returns what the VPC is to route to the gateway.
+func (l vpcLink) destinations() []network.Destination {
+	return Routable(l.Network.Destinations, l.VPC.Blocks(), l.Segment.Options)
 }
 
 // blocks returns the VPC's blocks that the segment carries.
@@ -99,7 +89,7 @@ func (l vpcLink) Retirers() plan.Retirers {
 // Build names the attachment, its place in the gateway's tables, and the VPC's routes and rules.
 func (l vpcLink) Build() (plan.Outcome, error) {
 	options, optionsErr := l.Options()
-	if err := cmp.Or(optionsErr, l.problem, l.attachments.err); err != nil {
+	if err := cmp.Or(optionsErr, l.gatewayErr, l.placementErr, l.attachments.err); err != nil {
 		return plan.Outcome{}, err
 	}
 	selection, selectionErr := l.Select(l.VPC.VPC, options.Subnets)
@@ -107,8 +97,7 @@ func (l vpcLink) Build() (plan.Outcome, error) {
 	if err := cmp.Or(selectionErr, subnetsErr, l.checkOverlap()); err != nil {
 		return plan.Outcome{}, err
 	}
-	l.Memory.Shown = l.shown()
-	permitted, unapproved, err := l.permitBlocks()
+	screened, err := l.screenBlocks()
 	if err != nil {
 		return plan.Outcome{}, err
 	}
@@ -123,43 +112,49 @@ func (l vpcLink) Build() (plan.Outcome, error) {
 	if err != nil {
 		return plan.Outcome{}, err
 	}
-	placed := l.place(ready, unapproved)
-	destinations := Routable(l.Network.Destinations, l.VPC.Blocks(), l.Segment.Options)
-	routing := plan.Routing{VPC: l.VPC.Place, Tables: selection.Tables, Destinations: destinations, Target: string(l.Key.Gateway.ID), Deferred: !placed}
-	if _, err := l.Routes(routing); err != nil {
-		return plan.Outcome{}, err
+	if l.losesReachByConfig() {
+		l.CutByConfig()
 	}
-	hasRuleTags, err := l.planRules(!placed)
-	if err != nil {
-		return plan.Outcome{}, err
-	}
-
 	placement := l.placement
-	placement.Rules = hasRuleTags
-	if len(unapproved) > 0 {
-		placement.Blocks = permitted
+	placement.Shields = len(screened.withheld) > 0
+	if placement.Shields {
+		placement.Blocks = screened.permitted
+	}
+	standing := l.place(ready, screened)
+	if standing == misplaced {
+		l.WantAll(link.Route, link.Rule)
+	} else {
+		placement.Rules, err = l.buildVPC(selection, standing == moving)
+		if err != nil {
+			return plan.Outcome{}, err
+		}
 	}
 	l.Memory.Placement = &placement
 	return l.outcomeWith(subnets), nil
 }
 
-// permitBlocks splits the VPC's blocks into those that may spread through the gateway, and those that wait for approval.
-func (l vpcLink) permitBlocks() (permitted, unapproved []netip.Prefix, err error) {
-	var permit plan.Permit
-	if approval := l.Record.Orders.ApprovalFor(l.SegmentName); approval != nil {
-		permit = plan.Permit{Approved: approval.Ranges, Bounded: true}
+// buildVPC plans the VPC's routes and rules, and reports whether it has rule tags.
+func (l vpcLink) buildVPC(selection plan.Selection, deferred bool) (hasRuleTags bool, err error) {
+	routing := plan.Routing{VPC: l.VPC.Place, Tables: selection.Tables, Destinations: l.destinations(), Target: string(l.Key.Gateway.ID), Deferred: deferred}
+	if _, err := l.Routes(routing); err != nil {
+		return false, err
 	}
-	permitted, unapproved = permit.Split(l.blocks())
-	if len(unapproved) == 0 {
-		return permitted, nil, nil
+	return l.planRules(deferred)
+}
+
+// screenBlocks screens the VPC's blocks, and asks for an approval of those that may not spread.
+func (l vpcLink) screenBlocks() (screening, error) {
+	screened, err := l.screen(l.blocks(), l.placement.Propagate, l.SegmentName)
+	if err != nil || len(screened.withheld) == 0 {
+		return screened, err
 	}
-	if len(permitted) == 0 && !l.attachments.exists() {
-		why := fmt.Sprintf("%s has only public blocks", l.VPC.Place)
-		return nil, nil, plan.FreezeAs(link.NeedsApproval, plan.AskApproval(l.ID, why, l.blocks()))
+	l.Memory.Shown.Contested = screened.contested
+	why := plan.AskApproval(l.ID, link.JoinReasons(screened.whyNot...), nil)
+	if len(screened.permitted) == 0 && !l.attachments.exists() {
+		return screened, plan.FreezeAs(link.NeedsApproval, why)
 	}
-	why := fmt.Sprintf("%s of %s is public or was added after the approval, so a blackhole route on the gateway holds it back", list.Text(unapproved), l.VPC.Place)
-	l.Problem("%s", plan.AskApproval(l.ID, why, nil))
-	return permitted, unapproved, nil
+	l.Problem("%s", why)
+	return screened, nil
 }
 
 // oldRoutesWouldLeak reports whether a new attachment would carry the traffic of the last one's routes into the gateway's default table.

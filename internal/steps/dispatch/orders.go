@@ -132,7 +132,7 @@ func ordersAfterApproval(record *link.Record, note string) (link.Orders, error) 
 		return link.Orders{}, steps.BadInputf("no approval overrides a deny rule: %s", record.Reason)
 	case record.State == link.Removed:
 		return link.Orders{}, steps.BadInputf("nothing asks for %s, so there is nothing to approve. Tag the VPC, or connect the pair", record.Key.ID())
-	case record.State == link.Blocked:
+	case record.State == link.Blocked || record.State == link.Waiting:
 		return orders, nil // its ranges may not have been shown, so this only asks for another try
 	}
 	// A link that stands on its owners' consent goes on doing so. For such a link, only the ranges are approved.

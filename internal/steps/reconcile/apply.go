@@ -89,7 +89,8 @@ func (t *task) attemptsFor(ctx context.Context, phase link.Phase) ([]*attempt, e
 
 // stillRemoves reports whether a plan made just now agrees with a removal, and nothing that takes its place is missing.
 func stillRemoves(fresh plan.Plan, removal link.Change) bool {
-	if fresh.Due || fresh.Observed { // the brake has not counted that plan, or the mode has changed
+	uncounted := fresh.Due && !fresh.Held() // a plan that is held has only what needs no leave from the brake
+	if uncounted || fresh.Observed {
 		return false
 	}
 	agrees := slices.ContainsFunc(fresh.Changes, func(c link.Change) bool {

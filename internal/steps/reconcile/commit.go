@@ -41,6 +41,14 @@ func guardsOf(key link.Key, read *facts.Store) map[link.Owner]int64 {
 	return guards
 }
 
+// reservedTarget tells other links where a gateway route will lead. No other reservation needs its target.
+func reservedTarget(c link.Change) string {
+	if c.Type == link.GatewayRoute {
+		return c.Target
+	}
+	return ""
+}
+
 // reserve corrects the claims as the plan says, and shows other links what is about to be made or revoked.
 func reserve(claims *link.Claims, p plan.Plan) {
 	toBeMade := map[link.Resource]bool{}
@@ -60,7 +68,7 @@ func reserve(claims *link.Claims, p plan.Plan) {
 		claim, claimed := claims.Find(c.Resource)
 		switch {
 		case !claimed && c.MakesOurs():
-			claims.Put(link.Claim{Resource: c.Resource, Stage: link.Reserved})
+			claims.Put(link.Claim{Resource: c.Resource, Stage: link.Reserved, Target: reservedTarget(c)})
 		case claimed && c.Type == link.Rule && c.Op == link.Remove:
 			claim.Stage = link.Deleting // under the guard, so that no link starts to rely on the rule now
 			claims.Put(claim)

@@ -120,7 +120,7 @@ func (t *task) applyBrake(ctx context.Context, p *plan.Plan) error {
 	case p.Held(): // only an operator lets it go
 		return nil
 	}
-	passed, err := t.Ledger.PassBrake(ctx, p.Memory.Removal.Cause, t.ID, t.Config.MaxRemovals, t.BrakeWindow())
+	passed, err := t.Ledger.PassBrake(ctx, p.Memory.Removal.BrakeKey(), t.ID, t.Config.MaxRemovals, t.BrakeWindow())
 	p.Memory.Removal.Passed = passed
 	if !passed {
 		p.Hold(1) // this run knows of no other; the next sweep counts them all

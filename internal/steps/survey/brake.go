@@ -11,7 +11,7 @@ func (s *Survey) ApplyBrake(ctx context.Context, allowed int) error {
 	dueByCause := map[string][]*Link{}
 	for _, l := range s.Links {
 		if l.Due {
-			cause := l.Memory.Removal.Cause
+			cause := l.Memory.Removal.BrakeKey()
 			dueByCause[cause] = append(dueByCause[cause], l)
 		}
 	}

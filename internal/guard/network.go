@@ -1,0 +1,138 @@
+package guard
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/reach"
+	"github.com/peerage/peerage/internal/world"
+)
+
+// Network returns the network with everything laid over it that links have reserved or made. So
+// two links that run at once see each other, and so does one whose reads of AWS are behind.
+func Network(w world.World) *reach.Network {
+	n := reach.New(w)
+	n.OnGateway = func(g *reach.Gateway) {
+		for _, e := range w.EntriesOf(link.OwnerAt(g.Place)) {
+			if e.Uses.Placement != nil {
+				g.AddPlacement(e.Key.VPC(), *e.Uses.Placement)
+			}
+			for _, route := range e.Uses.GatewayRoutes {
+				if existing, found := network.RouteTo(g.Routes(route.Table), route.Destination); !found || existing.Propagated {
+					g.SetRoute(route.Table, route.Destination, route.Target)
+				}
+			}
+		}
+	}
+	n.OnVPC = func(vpc network.Place) {
+		for _, e := range w.EntriesOf(link.OwnerAt(vpc)) {
+			if e.Key.Gateway.ID != "" {
+				addRoutes(n, vpc, e.Uses.Routes, e.Key.Gateway.ID)
+			}
+		}
+	}
+	return n
+}
+
+// addRoutes takes the tables for each destination.
+func addRoutes(n *reach.Network, vpc network.Place, routes map[network.Destination][]network.ID, target network.ID) {
+	byText := func(a, b network.Destination) int { return strings.Compare(a.String(), b.String()) }
+	for _, to := range slices.SortedFunc(maps.Keys(routes), byText) {
+		for _, table := range routes[to] {
+			n.AddRoute(vpc, table, to, target)
+		}
+	}
+}
+
+// entrance is a place that packets from one gateway table get into.
+type entrance struct {
+	place, gateway network.Place
+	// before are the places that forward them there.
+	before   []network.Place
+	indirect bool
+}
+
+// entrancesFrom returns each place that packets from a table get into. Its owner sees them whether they are meant for it or not.
+func entrancesFrom(n *reach.Network, g *reach.Gateway, table network.ID) []entrance {
+	var entrances []entrance
+	type way struct{ place, first network.Place }
+	seen := map[way]bool{}
+	for _, p := range n.FromGatewayTable(g, table, reach.Everywhere) {
+		var before []network.Place
+		for _, hop := range p.Hops {
+			if hop.Enters.ID == "" {
+				continue
+			}
+			e := entrance{place: hop.Enters, gateway: hop.Gateway, before: slices.Clip(before), indirect: len(before) > 0 || !hop.Route.Propagated}
+			before = append(before, hop.Enters)
+			if w := (way{e.place, before[0]}); !seen[w] {
+				seen[w] = true
+				entrances = append(entrances, e)
+			}
+		}
+	}
+	return entrances
+}
+
+// gatewayPaths returns the paths that start at a gateway's attachments. Given a VPC, it returns only those that start, pass or end there.
+func gatewayPaths(n *reach.Network, g *reach.Gateway, only network.Place) []path {
+	var paths []path
+	byTable := map[network.ID][]entrance{}
+	for _, source := range g.Attachments {
+		for _, table := range source.Tables {
+			if _, traced := byTable[table]; !traced {
+				byTable[table] = entrancesFrom(n, g, table)
+			}
+			for _, e := range byTable[table] {
+				concerned := only.ID == "" || source.Resource == only || e.place == only || slices.Contains(e.before, only)
+				if concerned && e.place != source.Resource {
+					paths = append(paths, pathTo(e, source.Resource, g.Place))
+				}
+			}
+		}
+	}
+	return paths
+}
+
+func pathTo(e entrance, from, gateway network.Place) path {
+	p := path{kind: link.Transit, from: from, to: e.place, fromLink: link.Attach(from, gateway), indirect: e.indirect}
+	if len(e.before) > 0 {
+		p.through = e.before[len(e.before)-1]
+	}
+	p.toLink = link.Attach(e.place, e.gateway)
+	if e.gateway.ID == "" { // the last hop is a peering of the VPC that forwards
+		p.toLink = link.Pair(p.through, e.place)
+	}
+	return p
+}
+
+// pairKey tells crossings apart by who meets whom, whatever the way.
+type pairKey struct{ a, b partyKey }
+
+type partyKey struct {
+	vpc     network.Place
+	account network.Account
+}
+
+func (c crossing) key() pairKey {
+	return pairKey{partyKey{c.a.vpc, c.a.Account}, partyKey{c.b.vpc, c.b.Account}}
+}
+
+// splitBy returns those of the crossings that are among the others, and those that are not.
+func splitBy(crossings, others []crossing) (common, rest []crossing) {
+	known := map[pairKey]bool{}
+	for _, c := range others {
+		known[c.key()] = true
+	}
+	for _, c := range crossings {
+		if known[c.key()] {
+			common = append(common, c)
+		} else {
+			rest = append(rest, c)
+		}
+	}
+	return common, rest
+}

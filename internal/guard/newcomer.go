@@ -1,0 +1,82 @@
+package guard
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
+	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/world"
+)
+
+// arrival is how a party came to be on a path.
+type arrival struct {
+	// moved says that its account has moved between OUs since its link was last admitted.
+	moved bool
+	// created is when its attachment, peering or share was made. It is zero for a peering that is not Peerage's.
+	created time.Time
+	// foreign says that Peerage owns nothing of its link.
+	foreign bool
+	link    link.ID
+}
+
+// never stands for the creation of what is only planned.
+var never = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// laterThan orders arrivals so that the newcomer is the account that moved, or else the one that was created later.
+func (a arrival) laterThan(b arrival) bool {
+	return cmp.Or(compareBools(a.moved, b.moved), a.created.Compare(b.created), compareBools(a.foreign, b.foreign), cmp.Compare(a.link, b.link)) > 0
+}
+
+func compareBools(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return 1
+	}
+	return -1
+}
+
+// isNewcomer reports whether the link that has to give way on an open path is this one.
+func (g *guard) isNewcomer(c crossing) bool {
+	ownsA, ownsB := c.a.link.Same(g.record.Key), c.b.link.Same(g.record.Key)
+	if ownsA == ownsB {
+		return ownsA
+	}
+	return g.arrivalOf(c.a).laterThan(g.arrivalOf(c.b)) == ownsA
+}
+
+func (g *guard) arrivalOf(p party) arrival {
+	record := g.recordOf(p.link)
+	return arrival{moved: g.hasMoved(p, record), created: g.createdAt(record), foreign: len(record.Claims) == 0, link: p.link.ID()}
+}
+
+func (g *guard) hasMoved(p party, record *link.Record) bool {
+	was := record.Memory.Units
+	if p.participant {
+		return world.HasMoved(was[1], world.UnitsDigest(g.Audience(p.link.With)...))
+	}
+	if p.vpc == p.link.VPC() {
+		return world.HasMoved(was[0], world.UnitsDigest(p.Party))
+	}
+	return world.HasMoved(was[1], world.UnitsDigest(p.Party))
+}
+
+// createdAt takes an attachment's time from AWS. AWS keeps none for a peering, so for other links it is the ledger's.
+func (g *guard) createdAt(record *link.Record) time.Time {
+	key := record.Key
+	if key.Gateway.ID != "" {
+		spokes, _ := g.Facts.Spokes(key.Gateway) // the path was found by this same read
+		if spoke, attached := list.Find(spokes, func(s network.Spoke) bool { return s.Resource == key.VPC() }); attached {
+			return spoke.Created
+		}
+		return never
+	}
+	made, found := list.Find(record.Claims, func(c link.Claim) bool { return c.Type.Info().IsConnection || c.Type == link.RAMShare })
+	if found && made.Stage == link.Reserved {
+		return never
+	}
+	return made.At
+}

@@ -1,0 +1,131 @@
+package plan
+
+import (
+	"net/netip"
+	"slices"
+
+	"github.com/peerage/peerage/internal/intent"
+	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
+	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/reach"
+)
+
+// The functions here are for Link.Restrict. They take away what is cleanly known to be withdrawn from a link
+// that is otherwise left as it is. Where a part is still wanted, they first add that part, which opens nothing new.
+
+// restriction is what a plan does instead, if the brake holds it.
+type restriction struct {
+	changes   []link.Change
+	keep      []link.Claim
+	drop      []link.Resource
+	placement *link.Placement
+}
+
+// RouteLimit is what is cleanly known of the routes that a VPC may have for a link.
+type RouteLimit struct {
+	// Tables are those that its owner picks, or nil if that is not known.
+	Tables []network.Table
+	// Ranges are those that may be routed. Pass reach.Everywhere if that is not known.
+	Ranges []netip.Prefix
+}
+
+// claimsIn returns the link's claims of one type in a VPC, or none if the VPC cannot be reached.
+func (b *Builder) claimsIn(vpc network.Place, t link.ResourceType) []link.Claim {
+	claims := list.Where(b.Record.Claims, func(c link.Claim) bool { return c.Of == vpc && c.Type == t && c.Stage != link.Reserved })
+	if len(claims) == 0 || !b.ownerOf(claims[0]).Reachable() {
+		return nil
+	}
+	return claims
+}
+
+// RestrictRoutes removes a VPC's routes that are outside a limit.
+func (b *Builder) RestrictRoutes(vpc network.Place, limit RouteLimit) {
+	for _, c := range b.claimsIn(vpc, link.Route) {
+		picked := limit.Tables == nil || slices.ContainsFunc(limit.Tables, func(t network.Table) bool { return t.ID == c.In })
+		to := c.Destination.Range
+		inRange := !to.IsValid() || network.Covered(to, limit.Ranges)
+		if picked && inRange {
+			continue
+		}
+		tables, err := b.Facts.Tables(vpc)
+		if err != nil {
+			return
+		}
+		table, _ := list.Find(tables, func(t network.Table) bool { return t.ID == c.In })
+		if picked && slices.ContainsFunc(table.Routes, c.Matches) {
+			b.addNarrowerRoutes(c, table, network.Common([]netip.Prefix{to}, limit.Ranges))
+		}
+		b.RetireRouteAmong(table.Routes, c, c.Matches, link.PhaseRemoveRoutes)
+	}
+}
+
+// addNarrowerRoutes gives each range a route like the claimed one, unless another route has its traffic.
+func (b *Builder) addNarrowerRoutes(wide link.Claim, table network.Table, ranges []netip.Prefix) {
+	for _, r := range ranges {
+		takenByOther := slices.ContainsFunc(table.Routes, func(route network.Route) bool {
+			between := route.Destination.Range
+			return between.Bits() > wide.Destination.Range.Bits() && network.Inside(r, between)
+		})
+		route := wide.Resource
+		route.Destination = network.To(r)
+		if !takenByOther && !b.Wants(route) {
+			b.Add(link.Change{Op: link.Add, Resource: route, Phase: link.PhaseRoutes, Target: wide.Target})
+		}
+	}
+}
+
+// RuleSource is a VPC that a link's rules may name.
+type RuleSource struct {
+	VPC network.ID
+	// Blocks tell which of the link's rules name it, and Offer is what those may still cover. Either is reach.Everywhere if it is not known.
+	Blocks, Offer []netip.Prefix
+}
+
+// RestrictRules revokes a VPC's rules, as far as its groups' tags no longer ask for their sources and ports.
+func (b *Builder) RestrictRules(vpc network.Place, sources []RuleSource) {
+	planned := map[network.ID]groupRules{}
+	for _, c := range b.claimsIn(vpc, link.Rule) {
+		group, err := b.groupOf(c)
+		tags := intent.ParseGroup(group.Tags)
+		if err != nil || len(tags.Problems) > 0 || !group.HasMarked(c.Rule) {
+			continue // a bad tag may be the one that asks for the rule
+		}
+		parts := stillAsked(c.Rule, tags.Rules, sources)
+		if slices.Contains(parts, c.Rule) {
+			continue
+		}
+		if _, found := planned[group.ID]; !found {
+			planned[group.ID] = b.rulesOf(vpc, group, false)
+		}
+		for _, part := range parts {
+			planned[group.ID].planRule(part, network.Account(c.Target), Neighbour{})
+		}
+		b.revoke(c, group)
+	}
+}
+
+// stillAsked returns the parts of a rule that tags ask for. If one asks for all of it, the rule itself is among them.
+func stillAsked(rule network.Rule, tags []intent.Rule, sources []RuleSource) []network.Rule {
+	source, known := list.Find(sources, func(s RuleSource) bool { return rule.Range.IsValid() && network.Covered(rule.Range, s.Blocks) })
+	if !known {
+		source.Offer = reach.Everywhere
+	}
+	var parts []network.Rule
+	for _, tag := range tags {
+		ports, overlap := rule.Common(portsFor(rule.Range, tag.Ports))
+		if tag.Egress != rule.Egress || !overlap {
+			continue
+		}
+		mayNameSource := tag.Peer.ID == source.VPC || (!known && tag.Peer.ID.Kind() == network.KindVPC)
+		switch {
+		case rule.Peer != "" && tag.Peer.ID == rule.Peer:
+			parts = append(parts, network.Rule{Egress: rule.Egress, Ports: ports, Peer: rule.Peer})
+		case rule.Peer == "" && mayNameSource:
+			for _, r := range clip([]netip.Prefix{rule.Range}, source.Offer) {
+				parts = append(parts, network.Rule{Egress: rule.Egress, Ports: ports, Range: r})
+			}
+		}
+	}
+	return parts
+}

@@ -1,0 +1,109 @@
+package transit
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+
+	"github.com/peerage/peerage/internal/guard"
+	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
+	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/plan"
+	"github.com/peerage/peerage/internal/reach"
+)
+
+// A propagation spreads every block of a VPC, the moment that its owner adds one. So a block that may not spread gets
+// a shield in each table: a static route that sends its packets where they would go without it, or else a blackhole.
+
+// screening sorts a VPC's blocks by whether they may spread through the gateway.
+type screening struct {
+	permitted []netip.Prefix
+	// withheld are the others, and contested those of them that would take someone else's traffic.
+	withheld, contested []netip.Prefix
+	whyNot              []string
+	// without is the gateway as it would be without this attachment's blocks. It is nil if no block is new or withheld.
+	without *reach.Gateway
+}
+
+// screen judges blocks that are to spread to these tables, for the given segment. It changes nothing.
+func (l vpcLink) screen(blocks []netip.Prefix, tables []network.ID, segment string) (screening, error) {
+	var permit plan.Permit
+	var approvedToTake []netip.Prefix
+	if approval := l.Record.Orders.ApprovalFor(segment); approval != nil {
+		permit = plan.Permit{Approved: approval.Ranges, Bounded: true}
+		approvedToTake = approval.Contested
+	}
+	var s screening
+	s.permitted, s.withheld = permit.Split(blocks)
+	if len(s.withheld) > 0 {
+		s.whyNot = append(s.whyNot, fmt.Sprintf("%s of %s is public or was added after the approval, so it is kept off the gateway", list.Text(s.withheld), l.VPC.Place))
+	}
+	anyNew := slices.ContainsFunc(tables, func(table network.ID) bool { return len(l.newTo(table, blocks)) > 0 })
+	if !anyNew && len(s.withheld) == 0 {
+		return s, nil
+	}
+
+	n := guard.Network(l.World)
+	s.without = l.withoutOwnBlocks(n)
+	was := l.Record.Memory.Placement
+	for _, table := range tables {
+		for _, block := range list.Except(l.newTo(table, s.permitted), approvedToTake) {
+			addedLater := was != nil && !slices.Contains(was.Blocks, block)
+			if taken := guard.Taking(n.FromGatewayTable(s.without, table, []netip.Prefix{block}), block, l.VPC.Place, addedLater); taken != "" {
+				s.contested = append(s.contested, block)
+				s.whyNot = append(s.whyNot, fmt.Sprintf("%s of %s would take %s, so it is kept off the gateway", block, l.VPC.Place, taken))
+			}
+		}
+	}
+	s.contested = network.Sorted(s.contested)
+	s.permitted = list.Except(s.permitted, s.contested)
+	s.withheld = network.Sorted(slices.Concat(s.withheld, s.contested))
+	return s, n.Err()
+}
+
+func (l vpcLink) withoutOwnBlocks(n *reach.Network) *reach.Gateway {
+	g := n.Gateway(l.Key.Gateway)
+	g.RemovePlacement(l.VPC.Place)
+	for _, c := range l.Record.Claims {
+		if c.Type == link.GatewayRoute {
+			g.RemoveRoute(c.In, c.Destination)
+		}
+	}
+	return g
+}
+
+// shield plans the shields of the withheld blocks in these tables, and reports whether all are in place.
+func (l vpcLink) shield(s screening, tables []network.ID) bool {
+	done := true
+	for _, id := range tables {
+		table := l.gateway.table(id)
+		for _, block := range s.withheld {
+			route := link.Resource{Type: link.GatewayRoute, Of: l.Key.Gateway, In: id, Destination: network.To(block)}
+			// If another attachment has propagated the very same range, AWS has kept that route.
+			existing, exists := network.RouteTo(table.Routes, route.Destination)
+			if exists && existing.Propagated && existing.Target != l.shownAttachment().Attachment {
+				continue
+			}
+			if settled := (gatewayRoutes{l.Builder}).plan(route, table, shieldTarget(s.without, id, block, l.VPC.Place)); !settled {
+				done = false
+			}
+		}
+	}
+	return done
+}
+
+// shieldTarget returns the attachment that a table would send a block to if the VPC did not have it, or else a blackhole.
+func shieldTarget(without *reach.Gateway, table network.ID, block netip.Prefix, vpc network.Place) network.ID {
+	var cover network.Route
+	for _, route := range without.Routes(table) {
+		to := route.Destination.Range
+		if to.IsValid() && network.Inside(block, to) && to.Bits() > cover.Destination.Range.Bits() {
+			cover = route
+		}
+	}
+	if a := without.Attachment(cover.Target); a != nil && !a.Planned && a.Resource != vpc && !cover.Blackhole {
+		return a.ID
+	}
+	return blackhole
+}
