@@ -149,7 +149,13 @@ func (r reader) tables(ctx context.Context, filters []types.Filter) ([]network.T
 func (r reader) groups(ctx context.Context, filters []types.Filter) ([]network.Group, error) {
 	p := ec2.NewDescribeSecurityGroupsPaginator(r.ec2, &ec2.DescribeSecurityGroupsInput{Filters: filters, MaxResults: aws.Int32(1000)})
 	groups, err := collect(ctx, r.clock, p, func(page *ec2.DescribeSecurityGroupsOutput) []types.SecurityGroup { return page.SecurityGroups },
-		func(g types.SecurityGroup) (network.Group, bool) { return toGroup(g), r.owns(g.OwnerId) })
+		func(g types.SecurityGroup) (network.Group, bool) {
+			group := toGroup(g)
+			if !r.owns(g.OwnerId) {
+				group.Participant = network.Account(aws.ToString(g.OwnerId))
+			}
+			return group, true
+		})
 	return sortBy(groups, func(g network.Group) network.ID { return g.ID }), err
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 )
 
@@ -77,8 +78,14 @@ func (v *View) Tables(vpc network.Place) ([]network.Table, error) {
 	return within(a.Tables, vpc, func(x *network.Table) network.ID { return x.VPC }), a.Err
 }
 
-// Groups returns a VPC's security groups.
+// Groups returns the security groups that a VPC's owner has in it.
 func (v *View) Groups(vpc network.Place) ([]network.Group, error) {
+	all, err := v.AllGroups(vpc)
+	return list.Where(all, func(g network.Group) bool { return g.Participant == "" }), err
+}
+
+// AllGroups also returns those of the accounts that its subnets are shared with.
+func (v *View) AllGroups(vpc network.Place) ([]network.Group, error) {
 	a := v.about(Groups, vpc)
 	return within(a.Groups, vpc, func(x *network.Group) network.ID { return x.VPC }), a.Err
 }

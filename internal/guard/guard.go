@@ -140,6 +140,8 @@ func (g *guard) crossings(rules policy.Rules, paths []path) []crossing {
 	for _, p := range paths {
 		found = append(found, between(rules, p, g.sideOf(p.from, p.fromLink), g.sideOf(p.to, p.toLink))...)
 	}
+	// The first is the one that a reason names, and it should not depend on the order in which things were attached.
+	slices.SortStableFunc(found, func(x, y crossing) int { return cmp.Or(x.from.Compare(y.from), x.to.Compare(y.to)) })
 	return found
 }
 
@@ -170,7 +172,8 @@ func strictest(rules policy.Rules, a, b policy.Party) (policy.Rule, policy.Maybe
 
 // describe says whom the path joins, after a verb such as "joins" or "would join".
 func (c crossing) describe(verb string) string {
-	text := fmt.Sprintf("%s %s to %s", verb, c.a, c.b)
+	first, second := c.a.String(), c.b.String()
+	text := fmt.Sprintf("%s %s to %s", verb, min(first, second), max(first, second))
 	if c.through.ID != "" {
 		text += fmt.Sprintf(" through %s, which forwards", c.through)
 	}
@@ -210,8 +213,8 @@ func (g *guard) withOpen(f Finding, subject string, open []crossing) Finding {
 			}
 		case g.inherits(c):
 			f.Inherited = cmp.Or(f.Inherited, text)
-		default:
-			f.MustClose = cmp.Or(f.MustClose, text)
+		default: // in the words that the link has once it is gone, so that people are told only once
+			f.MustClose = cmp.Or(f.MustClose, subject+" "+c.describe("would join"))
 		}
 	}
 	return f

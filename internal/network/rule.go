@@ -12,6 +12,8 @@ type Group struct {
 	VPC   ID          `json:"vpc"`
 	Tags  Tags        `json:"tags,omitempty"`
 	Rules []GroupRule `json:"rules"`
+	// Participant is set if the group is that account's, which has a shared subnet of the VPC.
+	Participant Account `json:"participant,omitempty"`
 }
 
 // Has reports whether the group has a rule, whoever made it.

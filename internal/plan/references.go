@@ -58,16 +58,17 @@ func hasGroup(groups []network.Group, id network.ID) bool {
 
 // reportUnmatched looks for the reason why no neighbour has a group as the tag names it.
 func (g groupRules) reportUnmatched(tag intent.Rule, neighbours []Neighbour) error {
-	id := tag.Peer.ID
-	elsewhere, err := g.withGroup(network.Ref{ID: id}, list.Where(neighbours, func(n Neighbour) bool { return !tag.Peer.Within(n.Scope) }))
+	group, in, err := g.findGroup(tag.Peer.ID, neighbours)
 	if err != nil {
 		return err
 	}
-	live := g.claimsNaming(id)
+	live := g.claimsNaming(tag.Peer.ID)
 	switch {
-	case len(elsewhere) > 0:
-		owner := elsewhere[0]
-		g.Problem("%s names %s, but that group is in %s. Correct it. If the group is a shared subnet's participant's, name the VPC instead", g.where(tag), tag.Peer, owner.Place)
+	case group.Participant != "":
+		g.Problem("%s names %s, which is account %s's in the shared VPC %s. Peerage makes no rule for such a group. Name the VPC instead", g.where(tag), group.ID, group.Participant, in)
+		return nil
+	case group.ID != "":
+		g.Problem("%s names %s, but that group is in %s. Correct it", g.where(tag), tag.Peer, in)
 		g.keepRules(tag, live)
 		return nil
 	case len(live) > 0 && tag.Peer.Account != "" && string(tag.Peer.Account) != live[0].Target:
@@ -76,6 +77,21 @@ func (g groupRules) reportUnmatched(tag intent.Rule, neighbours []Neighbour) err
 		return nil
 	}
 	return g.reportDeleted(tag, g.expectedAt(tag.Peer, live, neighbours))
+}
+
+// findGroup looks for a group in every managed neighbour, whoever owns it. It returns the zero value if there is none.
+func (g groupRules) findGroup(id network.ID, neighbours []Neighbour) (group network.Group, in network.Place, firstErr error) {
+	for _, n := range neighbours {
+		if !n.Managed {
+			continue
+		}
+		groups, err := g.Facts.AllGroups(n.Place)
+		if group, found := list.Find(groups, func(group network.Group) bool { return group.ID == id }); found {
+			return group, n.Place, nil
+		}
+		firstErr = cmp.Or(firstErr, err)
+	}
+	return network.Group{}, network.Place{}, firstErr
 }
 
 // expectedAt returns where a group should be: where the link has known it, or in a neighbour's account that the tag names.
@@ -97,7 +113,7 @@ func (g groupRules) reportDeleted(tag intent.Rule, group network.Place) error {
 	if group.ID == "" || !g.Manages(group.Scope) {
 		return nil
 	}
-	all, err := g.Facts.Groups(group.At(""))
+	all, err := g.Facts.AllGroups(group.At(""))
 	if err != nil || hasGroup(all, group.ID) {
 		return err
 	}
