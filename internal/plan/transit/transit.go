@@ -120,6 +120,7 @@ func (l vpcLink) Build() (plan.Outcome, error) {
 	if placement.Shields {
 		placement.Blocks = screened.permitted
 	}
+	l.reportUnreachable(screened.permitted)
 	standing := l.place(ready, screened)
 	if standing == misplaced {
 		l.WantAll(link.Route, link.Rule)

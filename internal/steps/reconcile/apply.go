@@ -169,6 +169,10 @@ func (t *task) confirm(ctx context.Context, attempts []*attempt) error {
 		t.Reason = "" // Record takes the reason from the refusal
 		t.Replan = false
 	}
+	// A refusal has halted the pass. Taking away never waits for adding, so another pass makes just the removals.
+	if t.Halted && slices.ContainsFunc(t.Changes, func(c link.Change) bool { return c.Phase.Removes() }) {
+		t.Replan = true
+	}
 	return nil
 }
 

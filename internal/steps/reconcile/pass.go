@@ -17,12 +17,14 @@ const changesPerPass = 200
 // startPass takes from a plan the changes that can be made now. `refused` is what AWS has refused so far in this run.
 func startPass(p plan.Plan, refused []link.Refusal, now time.Time) steps.Pass {
 	var doable, stuck []link.Change
-	anyRefused := false
+	anyRefused, unconnected := false, false
 	for _, c := range p.Changes {
 		givenUp := slices.ContainsFunc(refused, func(r link.Refusal) bool { return r.Resource == c.Resource && r.Final })
 		anyRefused = anyRefused || givenUp
+		unconnected = unconnected || (givenUp && c.Essential())
+		restsOnRefused := unconnected && !c.Phase.Removes()
 		switch {
-		case givenUp || c.Deferred:
+		case givenUp || restsOnRefused || c.Deferred:
 			stuck = append(stuck, c)
 		case c.Op == link.Remove && c.WaitsForReplacement(stuck):
 			// Make comes before break, so this stays until the change that takes over its traffic is made.
@@ -33,6 +35,9 @@ func startPass(p plan.Plan, refused []link.Refusal, now time.Time) steps.Pass {
 	// If all that is left waits behind a refusal, and AWS is not busy with anything, another plan would be the same.
 	atDeadEnd := anyRefused && len(doable) == 0 && p.State != link.Working
 	planAsksForMore := p.Replan && !atDeadEnd
+	if unconnected {
+		return steps.Pass{State: link.Blocked, Changes: doable[:min(len(doable), changesPerPass)], Planned: now, Replan: len(doable) > changesPerPass}
+	}
 	return steps.Pass{
 		State:      p.State,
 		Reason:     p.Reason,
