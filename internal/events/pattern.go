@@ -41,6 +41,14 @@ const (
 
 var taggedKinds = []string{"vpc", "subnet", "security-group"}
 
+// keyStarts are how our keys start, and the likeliest near misses of them. Any other near miss waits for the sweep.
+// "peerage-" alone would fit the status tag, and so start a run each time that one ends.
+var keyStarts = []string{
+	"peerage:", "Peerage:", "PEERAGE:", "peerage/", "peerage_", "peerage.",
+	"peerage-peer", "peerage-allow", "peerage-subnet", "peerage-cidr", "peerage-dns", "peerage-name",
+	"peerage-enable", "peerage-transit", "peerage-attach", "peerage-share", "peerage-ingress", "peerage-egress",
+}
+
 // creations matter only for the tags that they may carry.
 var creations = []string{"CreateVpc", "CreateSecurityGroup"}
 
@@ -66,7 +74,10 @@ var changes = []string{
 // Rules lists the rules on each member's default bus. The hub's bus has the same ones,
 // because a member's administrator can edit theirs.
 func Rules() []Rule {
-	ourKeys := []Test{{Prefix: "peerage:"}, {Prefix: "Peerage:"}, {Prefix: "PEERAGE:"}}
+	var ourKeys []Test
+	for _, start := range keyStarts {
+		ourKeys = append(ourKeys, Test{Prefix: start})
+	}
 
 	tags := Pattern{Fields: map[string][]Test{
 		"source":                  oneOf(tagSource),

@@ -28,6 +28,9 @@ func (v *View) ask(q Query) *Answer {
 	return unread
 }
 
+// Wide reports whether whole scopes are read, as in a survey. One more VPC then rarely costs one more call.
+func (v *View) Wide() bool { return v.store.Wide }
+
 // narrowed asks the query, or for its whole scope if the store is wide.
 func (v *View) narrowed(q Query) *Answer {
 	if v.store.Wide {

@@ -18,13 +18,13 @@ var (
 	splitNumber = regexp.MustCompile(`\d\p{Cf}+\d`)
 )
 
-// ParseGroup reads a security group's tags.
+// ParseGroup reads a security group's tags. It leaves VPC keys to Strays.
 func ParseGroup(tags network.Tags) Group {
 	if !TakesPart(tags) {
 		return Group{}
 	}
 	var all []Rule
-	problems := take(onGroup.read(tags), func(t tag) error {
+	problems := take(onGroup.read(withoutStrays(tags)), func(t tag) error {
 		var rules []Rule
 		for _, value := range t.values {
 			more, err := parseRules(t.Source, value)
@@ -37,6 +37,12 @@ func ParseGroup(tags network.Tags) Group {
 		return nil
 	})
 	return Group{Rules: distinct(all), Problems: problems}
+}
+
+// HasRuleTags reports whether a group has a tag that asks for a rule, or a bad one that may.
+func HasRuleTags(tags network.Tags) bool {
+	g := ParseGroup(tags)
+	return len(g.Rules) > 0 || len(g.Problems) > 0
 }
 
 // parseRules reads PORTS from SOURCES, and returns a rule for each pair.

@@ -5,13 +5,13 @@ import (
 	"github.com/peerage/peerage/internal/network"
 )
 
-// ParseSubnet reads a subnet's tags.
+// ParseSubnet reads a subnet's tags. It leaves VPC keys to Strays.
 func ParseSubnet(tags network.Tags) Subnet {
 	if !TakesPart(tags) {
 		return Subnet{}
 	}
 	var s Subnet
-	problems := take(onSubnet.read(tags), s.use)
+	problems := take(onSubnet.read(withoutStrays(tags)), s.use)
 	s.Problems = problems
 	return s
 }

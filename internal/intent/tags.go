@@ -28,27 +28,47 @@ var (
 	onGroup  = resource{"security group", []Name{NameIngress, NameEgress}}
 )
 
-// TakesPart reports whether any key starts with peerage:, in any letter case.
+// TakesPart reports whether any key is meant for Peerage.
 func TakesPart(tags network.Tags) bool {
 	for key := range tags {
-		if _, ok := cutPrefix(key); ok {
+		if isMeant(key) {
 			return true
 		}
 	}
 	return false
 }
 
+// Meant returns the peerage: tags and the near misses of them, as they were typed, or nil.
+func Meant(tags network.Tags) network.Tags { return where(tags, isMeant) }
+
 // Own returns just the peerage: tags, as they were typed, or nil.
-func Own(tags network.Tags) network.Tags {
-	if !TakesPart(tags) {
-		return nil
+// The status tag's digest is made from these, so every release must pick the same ones.
+func Own(tags network.Tags) network.Tags { return where(tags, hasPrefix) }
+
+func where(tags network.Tags, keep func(key string) bool) network.Tags {
+	var kept network.Tags
+	for key, value := range tags {
+		if !keep(key) {
+			continue
+		}
+		if kept == nil {
+			kept = network.Tags{}
+		}
+		kept[key] = value
 	}
-	own := maps.Clone(tags)
-	maps.DeleteFunc(own, func(key, _ string) bool {
-		_, ok := cutPrefix(key)
-		return !ok
-	})
-	return own
+	return kept
+}
+
+// isMeant reports whether a key starts with peerage:, or is a near miss of one of our keys.
+func isMeant(key string) bool {
+	_, found := resembles(key)
+	return found || hasPrefix(key)
+}
+
+// hasPrefix reports whether a key starts with peerage:, in any letter case.
+func hasPrefix(key string) bool {
+	_, ok := cutPrefix(key)
+	return ok
 }
 
 // cutPrefix returns what follows "peerage:" in a key.
@@ -68,9 +88,9 @@ type tag struct {
 	err error
 }
 
-// read returns a resource's peerage: tags in the order of their keys.
+// read returns a resource's peerage: tags, and the near misses of them, in the order of their keys.
 func (r resource) read(tags network.Tags) []tag {
-	own := Own(tags)
+	own := Meant(tags)
 	var all []tag
 	for _, key := range slices.Sorted(maps.Keys(own)) {
 		source, err := r.source(key)
@@ -84,11 +104,48 @@ func (r resource) read(tags network.Tags) []tag {
 		}
 	}
 	slices.SortFunc(all, func(a, b tag) int { return strings.Compare(a.Key, b.Key) })
+	r.warnOfTakenKeys(all)
 	return all
 }
 
+// warnOfTakenKeys replaces the error of each misspelt key whose right spelling is there too. Renaming it would replace that tag.
+func (r resource) warnOfTakenKeys(tags []tag) {
+	for i, t := range tags {
+		meant, found := resembles(t.Key)
+		if t.Name != NameUnknown || !found {
+			continue
+		}
+		if slices.ContainsFunc(tags, func(other tag) bool { return other.err == nil && other.Key == meant.key() }) {
+			tags[i].err = fmt.Errorf("unknown key, and the %s has %s already: merge this one into it, keeping what it says", r.noun, meant.key())
+		}
+	}
+}
+
+// nearMiss returns the source of a key that only resembles one of ours, and the error that names the right key.
+func (r resource) nearMiss(key string) (Source, error) {
+	meant, _ := resembles(key)
+	s := Source{Key: printable(network.Fold(key)), Name: NameUnknown, Label: printable(network.Fold(meant.label))}
+	if home := homeOf(meant.name); home.noun != r.noun {
+		return s, fmt.Errorf("unknown key: did you mean %s, which belongs on a %s?", meant.key(), home.noun)
+	}
+	return s, fmt.Errorf("unknown key: did you mean %s?", meant.key())
+}
+
+// homeOf returns the kind of resource that takes a name, or the zero value.
+func homeOf(name Name) resource {
+	for _, r := range []resource{onVPC, onSubnet, onGroup} {
+		if slices.Contains(r.names, name) {
+			return r
+		}
+	}
+	return resource{}
+}
+
 func (r resource) source(key string) (Source, error) {
-	rest, _ := cutPrefix(key)
+	rest, prefixed := cutPrefix(key)
+	if !prefixed {
+		return r.nearMiss(key)
+	}
 	word, label, labelled := strings.Cut(rest, ":")
 	word, label = printable(network.Fold(word)), printable(network.Fold(label))
 	s := Source{Key: prefix + ":" + word, Name: Name(word), Label: label}
@@ -126,10 +183,8 @@ func (r resource) unknown(name Name) error {
 		known[i] = string(n)
 	}
 	nearest := prefix + ":" + config.Nearest(string(name), known)
-	for _, other := range []resource{onVPC, onSubnet, onGroup} {
-		if slices.Contains(other.names, name) {
-			return fmt.Errorf("%s:%s belongs on a %s: move it there. The nearest key for a %s is %s", prefix, name, other.noun, r.noun, nearest)
-		}
+	if home := homeOf(name); home.noun != "" {
+		return fmt.Errorf("%s:%s belongs on a %s: move it there. The nearest key for a %s is %s", prefix, name, home.noun, r.noun, nearest)
 	}
 	return fmt.Errorf("unknown key: did you mean %s?", nearest)
 }

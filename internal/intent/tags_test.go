@@ -88,7 +88,7 @@ func outcome(on string, tags network.Tags) (facts []string, problems []Problem) 
 
 func TestTagsThatAreValid(t *testing.T) {
 	for _, c := range []struct{ on, tags, want string }{
-		{"vpc", "Name = x\npeerage-status = y\npeerages:peer = z", ""},
+		{"vpc", "Name = x\npeerage-status = y\npeering:peer = z", ""},
 		{"vpc", "peerage:peer =\npeerage:allow = ,\npeerage:dns =\npeerage:enabled = \npeerage:transit =", ""},
 		{"vpc", "peerage:peer = vpc-0aaa1111\u200bvpc-0bbb2222;,VPC-0AAA1111", "peer: vpc-0aaa1111|peer: vpc-0bbb2222"},
 		{"vpc", "peerage:peer = vpc-0bbb2222\nPeerage:Peer = vpc-0aaa1111 vpc-0bbb2222", "peer: vpc-0aaa1111|peer: vpc-0bbb2222"},
@@ -100,6 +100,8 @@ func TestTagsThatAreValid(t *testing.T) {
 		{"vpc", "peerage:cidrs = 10.2.0.0/16 \u2013100.64.0.0/16,10.1.0.0/16 \u2212100.64.0.0/16", "cidrs: [10.1.0.0/16 10.2.0.0/16]-[100.64.0.0/16]"},
 		{"vpc", "peerage:transit:a = Core edge/DMZ\npeerage:subnets:a = Tier=app", "transit:a core/default|transit:a edge/dmz|subnets:a Tier=app[]"},
 		{"subnet", "peerage:attach = Yes\npeerage:share:x = 222222222222 ou-ab12-11111111", "attach|share:x 222222222222|share:x ou-ab12-11111111"},
+		{"subnet", "peerage:attach = true\npeerage:transit = core\npeerage-subnets = x", "attach"},
+		{"group", "peerage:peer = vpc-0aaa1111\npeerage:enabled = false", ""},
 		{"subnet", "peerage:attach = false\npeerage:share =", ""},
 		{"group", "peerage:ingress = 5432, UDP/53 icmp FROM sg-0aaa1111", "tcp/5432 from sg-0aaa1111|udp/53 from sg-0aaa1111|icmp from sg-0aaa1111"},
 		{"group", "peerage:egress = all to vpc-0aaa1111 sg-0aaa1111\npeerage:ingress =", "all to vpc-0aaa1111|all to sg-0aaa1111"},
@@ -141,7 +143,14 @@ func TestInvalidTagGivesNothing(t *testing.T) {
 		{"vpc", "peerage:enabled:x = false", NameUnknown, "no label"},
 		{"vpc", "peerage:subnets: = Tier=db", NameUnknown, "label is empty"},
 		{"vpc", "peerage:ingress = 80 from sg-0aaa1111", NameUnknown, "belongs on a security group"},
-		{"subnet", "peerage:peer = vpc-0aaa1111", NameUnknown, "belongs on a VPC"},
+		{"vpc", "peerage-subnets = Tier=db", NameUnknown, "peerage:subnets?"},
+		{"vpc", "Peerge:Allow:Prod = 222222222222", NameUnknown, "peerage:allow:prod?"},
+		{"vpc", "peerage/ingress = 80 from sg-0aaa1111", NameUnknown, "peerage:ingress, which belongs on a security group"},
+		{"vpc", "peerage-allow = 222222222222\npeerage:allow =", NameUnknown, "has peerage:allow already"},
+		{"vpc", "peerage:alow = 222222222222\npeerage:allow =", NameUnknown, "has peerage:allow already"},
+		{"subnet", "peerage_attach = true", NameUnknown, "peerage:attach?"},
+		{"subnet", "peerage:ingress = 80 from sg-0aaa1111", NameUnknown, "belongs on a security group"},
+		{"group", "peerage.ingress = 80 from sg-0aaa1111", NameUnknown, "peerage:ingress?"},
 		{"subnet", "peerage:share = 222222222222 33333333333", NameShare, "33333333333"},
 		{"subnet", "peerage:share = vpc-0aaa1111", NameShare, "is a VPC"},
 		{"group", "peerage:ingres = 80 from sg-0aaa1111", NameUnknown, "peerage:ingress?"},
@@ -184,12 +193,12 @@ func TestProblemsAcrossTags(t *testing.T) {
 }
 
 func TestOwn(t *testing.T) {
-	others := network.Tags{"Name": "db", network.StatusTag: "connected", "peerage": "x"}
+	others := network.Tags{"Name": "db", network.StatusTag: "connected", "peerage": "x", "Peerage-Owner": "y"}
 	if allocs := testing.AllocsPerRun(10, func() { ParseVPC(testConfig, home, others) }); TakesPart(others) || Own(others) != nil || allocs > 0 {
 		t.Errorf("a VPC with no peerage: key takes part, or costs %v allocations", allocs)
 	}
 	others["PeerAge:x"] = "y"
-	if got := Own(others); !reflect.DeepEqual(got, network.Tags{"PeerAge:x": "y"}) || len(others) != 4 {
+	if got := Own(others); !reflect.DeepEqual(got, network.Tags{"PeerAge:x": "y"}) || len(others) != 5 {
 		t.Errorf("Own = %v, leaving %v", got, others)
 	}
 }

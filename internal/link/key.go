@@ -84,6 +84,20 @@ func BadTag(vpc network.Place, on network.ID, tag intent.Source) Key {
 	return Key{Kind: kindAskedBy(tag.Name), Form: FormBadTag, Ends: []network.Place{vpc}, Notice: text}
 }
 
+// straySuffix ends the text of a StrayTag's notice, where that of a BadTag has an id.
+const straySuffix = " on subnets or groups"
+
+// StrayTag returns the key of the one notice for a VPC key that is on any of a VPC's subnets and groups, and not on the VPC.
+func StrayTag(vpc network.Place, tag intent.Source) Key {
+	text := fmt.Sprintf("%s%q%s", badTagPrefix, tag.Key, straySuffix)
+	return Key{Kind: kindAskedBy(tag.Name), Form: FormBadTag, Ends: []network.Place{vpc}, Notice: text}
+}
+
+// IsStrayTag reports whether the key is one that StrayTag returns.
+func (k Key) IsStrayTag() bool {
+	return k.Form == FormBadTag && strings.HasSuffix(k.Notice, straySuffix)
+}
+
 // UnmetTag returns the key of the notice for a VPC's tag that asks for something missing, such as `network core`.
 func UnmetTag(kind Kind, vpc network.Place, missing string) Key {
 	return Key{Kind: kind, Form: FormUnmetTag, Ends: []network.Place{vpc}, Notice: missing}

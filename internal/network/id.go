@@ -86,7 +86,7 @@ func (p Place) ARN() string {
 // Tags are a resource's tags, as its owner sees them.
 type Tags map[string]string
 
-// The marks that Peerage writes. None starts with "peerage:", so none is read as a wish or starts a run.
+// The marks that Peerage writes. None starts with "peerage:" or resembles such a key, so none is read as a wish or starts a run.
 const (
 	// LinkTag holds the link's id, on everything that Peerage creates and can tag.
 	LinkTag = "peerage-link"

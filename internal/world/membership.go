@@ -26,7 +26,7 @@ type Membership struct {
 
 // Membership reads the VPC of a transit link, and what its tags ask of the link's gateway.
 func (w World) Membership(record *link.Record) Membership {
-	vpc := w.End(record.Key.Ends[0])
+	vpc := w.LinkEnd(record.Key.Ends[0])
 	m := Membership{VPC: vpc}
 	if vpc.Err != nil {
 		m.Stance.addAsking(intent.Source{}, unknown(vpc.Err.Error()))

@@ -19,8 +19,8 @@ type Pair struct {
 // Pair reads the two VPCs of a peering link, and what is asked of them.
 func (w World) Pair(record *link.Record) Pair {
 	m := matcher{World: w, linkHasRoutes: record.Claims.HasRoutes()}
-	a := w.End(record.Key.Ends[0])
-	b := w.End(record.Key.Ends[1])
+	a := w.LinkEnd(record.Key.Ends[0])
+	b := w.LinkEnd(record.Key.Ends[1])
 	return Pair{
 		Ends:        [2]End{a, b},
 		Declaration: m.declarationOf([2]End{a, b}),

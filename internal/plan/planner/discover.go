@@ -2,6 +2,7 @@ package planner
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/link"
@@ -31,6 +32,9 @@ func badTags(w world.World, vpc world.End) ([]plan.Found, error) {
 	var notices []plan.Found
 	report := func(on network.ID, problems []intent.Problem) {
 		for _, problem := range problems {
+			if on != vpc.ID && isCopied(problem, vpc.Tags.Problems) {
+				continue
+			}
 			key := link.BadTag(vpc.Place, on, problem.Source)
 			notices = append(notices, plan.Notice(key, link.Blocked, world.BadTag(vpc.At(on), problem).Error()))
 		}
@@ -44,7 +48,35 @@ func badTags(w world.World, vpc world.End) ([]plan.Found, error) {
 	for _, group := range groups {
 		report(group.ID, intent.ParseGroup(group.Tags).Problems)
 	}
-	return notices, cmp.Or(subnetsErr, groupsErr)
+	return append(notices, strayTags(w, vpc)...), cmp.Or(subnetsErr, groupsErr)
+}
+
+// isCopied reports whether a bad tag of a subnet or group is an unknown key that is reported on the VPC already.
+func isCopied(problem intent.Problem, ofVPC []intent.Problem) bool {
+	return problem.Name == intent.NameUnknown && slices.ContainsFunc(ofVPC, func(p intent.Problem) bool { return p.Key == problem.Key })
+}
+
+// StrayTags returns a notice for each VPC key that is on a VPC's subnets or groups, and not on the VPC.
+// A link's own run looks for such keys only if the ledger has the notice, so the notice has to run first.
+func StrayTags(w world.World, at network.Place) []plan.Found {
+	vpc := w.End(at)
+	if !vpc.Reachable() || vpc.Tags.Disabled {
+		return nil
+	}
+	return strayTags(w, vpc)
+}
+
+func strayTags(w world.World, vpc world.End) []plan.Found {
+	var notices []plan.Found
+	strays, _ := w.Strays(vpc) // badTags returns the failed reads
+	for _, stray := range strays {
+		state := link.Degraded
+		if stray.Narrows {
+			state = link.Blocked
+		}
+		notices = append(notices, plan.Notice(link.StrayTag(vpc.Place, stray.Source), state, world.BadTag(vpc.Place, stray.Problem).Error()))
+	}
+	return notices
 }
 
 // Declared returns the links that the config and manual starts ask for.

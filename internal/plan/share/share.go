@@ -40,7 +40,7 @@ type subnetTags struct {
 
 // Plan plans a subnet's share.
 func (Kind) Plan(b *plan.Builder) plan.Outcome {
-	s := sharing{Builder: b, owner: b.End(b.Key.VPC()), subnet: b.Key.VPC().At(b.Key.Subnet)}
+	s := sharing{Builder: b, owner: b.LinkEnd(b.Key.VPC()), subnet: b.Key.VPC().At(b.Key.Subnet)}
 	s.audience = readAudience(b.World, s.subnet, b.Key.With)
 	s.declared = slices.ContainsFunc(b.Config.Shares, s.isDeclaredBy)
 	s.tags = s.readTags()

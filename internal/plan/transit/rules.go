@@ -16,7 +16,7 @@ func (l vpcLink) planRules(deferred bool) (hasRuleTags bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if !slices.ContainsFunc(groups, func(g network.Group) bool { return intent.TakesPart(g.Tags) }) {
+	if !slices.ContainsFunc(groups, func(g network.Group) bool { return intent.HasRuleTags(g.Tags) }) {
 		return false, nil
 	}
 	var neighbours []plan.Neighbour

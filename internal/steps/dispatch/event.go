@@ -79,5 +79,5 @@ func (s sighting) contradicts(hint events.Hint) bool {
 	if hint.Tags == nil {
 		return false
 	}
-	return !s.Found || !maps.Equal(intent.Own(hint.Tags), intent.Own(s.tags))
+	return !s.Found || !maps.Equal(intent.Meant(hint.Tags), intent.Meant(s.tags))
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan"
 	"github.com/peerage/peerage/internal/plan/planner"
@@ -31,19 +32,37 @@ func (r *run) startWork(ctx context.Context, s *survey.Survey, allowRemovals int
 	if err := r.examineStaleEnds(ctx, s); err != nil {
 		return err
 	}
+	if err := r.addStrayTags(ctx, s); err != nil {
+		return err
+	}
 	if err := s.ApplyBrake(ctx, allowRemovals); err != nil {
 		return err
 	}
-	first, second, err := r.waves(ctx, s)
+	waves, err := r.waves(ctx, s)
 	if err != nil {
 		return err
 	}
-	statuses, err := r.statusJobs(ctx, s, slices.Concat(first, second))
+	statuses, err := r.statusJobs(ctx, s, slices.Concat(waves...))
 	if err != nil {
 		return err
 	}
 	r.ReportFailedReads()
-	return r.schedule(ctx, statuses, first, second)
+	return r.schedule(ctx, statuses, waves...)
+}
+
+// addStrayTags adds the notices of stray tags for each end of a link with work, where the survey has not examined that VPC.
+func (r *run) addStrayTags(ctx context.Context, s *survey.Survey) error {
+	var ends []network.Place
+	for _, l := range s.Links {
+		if l.HasWork(r.Clock.Now()) {
+			ends = append(ends, list.Where(l.Key.Ends, func(end network.Place) bool { return !s.Examined[end] })...)
+		}
+	}
+	notices, err := steps.DecideEach(ctx, r.Loader, ends, planner.StrayTags)
+	if err != nil {
+		return err
+	}
+	return s.Add(ctx, nil, plan.KeysOf(slices.Concat(notices...)))
 }
 
 // listLinks says in the Run's output which links it concerns.
@@ -57,8 +76,10 @@ func (r *run) listLinks(s *survey.Survey) {
 	}
 }
 
-// waves returns the jobs. The second wave starts when the first has ended, and has what rests on the links of the first.
-func (r *run) waves(ctx context.Context, s *survey.Survey) (first, second []steps.Job, err error) {
+// waves returns the jobs, in waves that each start when the one before has ended: the notices
+// that links must find in the ledger, the first wave of links, and what rests on those links.
+func (r *run) waves(ctx context.Context, s *survey.Survey) ([][]steps.Job, error) {
+	var notices, first, second []steps.Job
 	var running, planned []plan.Plan
 	inSecond := map[link.ID]bool{}
 	for _, l := range s.Links {
@@ -66,6 +87,8 @@ func (r *run) waves(ctx context.Context, s *survey.Survey) (first, second []step
 		job := steps.Job{Link: &l.Key, Brake: l.Brake, Cause: r.Cause}
 		switch {
 		case !l.HasWork(r.Clock.Now()):
+		case l.Key.IsStrayTag():
+			notices = append(notices, job)
 		case l.Key.Form == link.FormStaticRoutes: // they point at attachments
 			second = append(second, job)
 			inSecond[l.ID] = true
@@ -81,5 +104,5 @@ func (r *run) waves(ctx context.Context, s *survey.Survey) (first, second []step
 			inSecond[id] = true
 		}
 	}
-	return first, second, err
+	return [][]steps.Job{notices, first, second}, err
 }
