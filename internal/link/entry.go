@@ -18,6 +18,8 @@ type Entry struct {
 	State  State  `json:"state,omitempty"`
 	Reason string `json:"reason,omitempty"`
 	Uses   Uses   `json:"holds,omitzero"`
+	// View is how the link shows in the VPC's status tag.
+	View View `json:"view,omitzero"`
 }
 
 // Uses are the resources that a link has or is about to make, where other links might want them too.
@@ -47,8 +49,12 @@ func (r *Record) Entries() map[Owner]Entry {
 	if state == Removed {
 		state = Working
 	}
-	for _, end := range r.Key.Ends {
-		entries[OwnerAt(end)] = Entry{Key: r.Key, State: state, Reason: r.Reason, Uses: r.uses(end)}
+	for i, end := range r.Key.Ends {
+		entry := Entry{Key: r.Key, State: state, Reason: r.Reason, Uses: r.uses(end)}
+		if i < len(r.Memory.Views) { // a newer release's link may have more ends
+			entry.View = r.Memory.Views[i]
+		}
+		entries[OwnerAt(end)] = entry
 	}
 	if gateway := r.Key.Gateway; gateway.ID != "" {
 		uses := r.uses(gateway)

@@ -30,7 +30,7 @@ func TestIDsNeverChange(t *testing.T) {
 }
 
 func TestStatusShowsTheWorstLinkAndFitsATag(t *testing.T) {
-	status := StatusOf([]Entry{
+	status := StatusOf(network.VPC{Place: web}, []Entry{
 		{Key: Pair(web, db), State: Connected, Reason: "not shown"},
 		{Key: UnmetTag(Peering, web, `peer "x"`), State: Waiting},
 		{Key: BadTag(web, web.ID, intent.Source{Key: "x"}), State: Blocked, Reason: "bad \x1b é " + strings.Repeat("x", 300)},

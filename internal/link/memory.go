@@ -23,6 +23,8 @@ type Memory struct {
 	Placement *Placement     `json:"seat,omitempty"`
 	Removal   *Removal       `json:"removal,omitempty"`
 	Refusals  []Refusal      `json:"refusals,omitempty"`
+	// Views say how the link shows in its VPCs' status tags.
+	Views Views `json:"views,omitzero"`
 }
 
 // Wish is who asks for a link and who consents to it, by party.

@@ -5,7 +5,10 @@ import (
 	"strings"
 )
 
-const maxReason = 2000
+const (
+	maxReason       = 2000
+	reasonSeparator = "; "
+)
 
 // JoinReasons makes one reason of several. It leaves out empty and repeated ones, and counts those that do not fit.
 func JoinReasons(reasons ...string) string {
@@ -27,5 +30,5 @@ func JoinReasons(reasons ...string) string {
 	if leftOut > 0 {
 		kept = append(kept, fmt.Sprintf("and %d more", leftOut))
 	}
-	return strings.Join(kept, "; ")
+	return strings.Join(kept, reasonSeparator)
 }

@@ -1,11 +1,13 @@
 package link
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/peerage/peerage/internal/intent"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 )
 
@@ -35,20 +37,28 @@ func DigestOf(vpc network.VPC, tables []network.Table) string {
 	return Digest(parts...)[:8]
 }
 
+// InStatus reports whether the link counts in the VPC's status tag.
+func (e Entry) InStatus() bool { return !e.View.Bystander }
+
 // StatusOf sums up a VPC's links, given in the order of their ids.
-func StatusOf(entries []Entry, digest string) Status {
-	s := Status{State: Connected, Digest: digest}
-	for _, e := range entries {
+func StatusOf(vpc network.VPC, entries []Entry, digest string) Status {
+	s := Status{Digest: digest}
+	worst := Entry{State: Connected}
+	for _, e := range list.Where(entries, Entry.InStatus) {
 		if e.Key.Form != FormBadTag {
 			s.Total++
 		}
 		if e.State == Connected {
 			s.Connected++
 		}
-		if e.State.Worse(s.State) {
-			s.State, s.Reason = e.State, e.Reason
+		// Of two that are equally bad, one with its whole reason tells the owner more. It may well be the cause of the other.
+		saysMore := e.State == worst.State && worst.View.Reason != "" && e.View.Reason == ""
+		if e.State.Worse(worst.State) || saysMore {
+			worst = e
 		}
 	}
+	s.State = worst.State
+	s.Reason = cmp.Or(worst.View.Reason, conceal(worst.Reason, peersOf(vpc.Place, entries), vpc.Blocks))
 	return s
 }
 

@@ -52,6 +52,8 @@ type Cause struct {
 type Job struct {
 	Link *link.Key `json:"link,omitempty"`
 	Page string    `json:"page,omitempty"`
+	// Views are the survey's. They keep a new link out of a bystander's status tag until its own run has planned it.
+	Views link.Views `json:"views,omitzero"`
 	Brake
 	Cause
 }

@@ -22,8 +22,10 @@ var kinds = map[link.Kind]plan.Kind{
 
 // Link plans one link.
 func Link(w world.World, key link.Key, options plan.Options) plan.Plan {
-	p := followingOrders(w, w.RecordOf(key), options)
+	record := w.RecordOf(key)
+	p := followingOrders(w, record, options)
 	p.Basis = p.Memory.Basis
+	p.Memory.Views = viewsOf(w, record, p)
 	if w.Config.Observe {
 		return observed(p)
 	}

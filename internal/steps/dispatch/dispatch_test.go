@@ -87,6 +87,8 @@ func TestStatusValue(t *testing.T) {
 	}{
 		"a VPC that takes no part loses the tag": {old, nil, "0a1b2c3d", ""},
 		"so does one that is switched off":       {network.Tags{"peerage:enabled": "false"}, nil, "0a1b2c3d", ""},
+		"even while it has a link":               {network.Tags{"peerage:enabled": "false"}, connected, "0a1b2c3d", ""},
+		"a stranger's wish gives no tag":         {nil, []link.Entry{{Key: pair, State: link.Denied, View: link.View{Bystander: true}}}, "0a1b2c3d", ""},
 		"consent alone takes part":               {network.Tags{"peerage:allow": "222222222222"}, nil, "0a1b2c3d", "connected 0/0 0a1b2c3d"},
 		"a new digest replaces the old":          {old, connected, "0a1b2c3d", "connected 1/1 0a1b2c3d"},
 		"with none, the tag keeps its own":       {old, connected, "", "connected 1/1 0ld0ld00"},

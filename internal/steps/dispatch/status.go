@@ -40,16 +40,13 @@ func currentDigest(w world.World, vpc network.VPC) string {
 	return link.DigestOf(vpc, tables)
 }
 
-// statusValue returns what the tag should say, or "" for a VPC that takes no part. With no digest given, the tag keeps its own.
+// statusValue returns what the tag should say, or "" for a VPC that takes no part or is switched off. With no digest given, the tag keeps its own.
 func statusValue(c *config.Config, vpc network.VPC, links []link.Entry, digest string) string {
-	if len(links) == 0 && !hasLiveTags(c, vpc) {
+	takesPart := intent.TakesPart(vpc.Tags) || slices.ContainsFunc(links, link.Entry.InStatus)
+	if !takesPart || intent.ParseVPC(c, vpc.Scope, vpc.Tags).Disabled {
 		return ""
 	}
-	return link.StatusOf(links, cmp.Or(digest, taggedDigest(vpc), unknownDigest)).String()
-}
-
-func hasLiveTags(c *config.Config, vpc network.VPC) bool {
-	return intent.TakesPart(vpc.Tags) && !intent.ParseVPC(c, vpc.Scope, vpc.Tags).Disabled
+	return link.StatusOf(vpc, links, cmp.Or(digest, taggedDigest(vpc), unknownDigest)).String()
 }
 
 // examineStaleEnds adds to the survey the links of each far end whose tag has an old digest, so that it can be given the new one.

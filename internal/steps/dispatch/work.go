@@ -84,7 +84,7 @@ func (r *run) waves(ctx context.Context, s *survey.Survey) ([][]steps.Job, error
 	inSecond := map[link.ID]bool{}
 	for _, l := range s.Links {
 		planned = append(planned, l.Plan)
-		job := steps.Job{Link: &l.Key, Brake: l.Brake, Cause: r.Cause}
+		job := steps.Job{Link: &l.Key, Views: l.Memory.Views, Brake: l.Brake, Cause: r.Cause}
 		switch {
 		case !l.HasWork(r.Clock.Now()):
 		case l.Key.IsStrayTag():

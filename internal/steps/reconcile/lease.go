@@ -58,6 +58,9 @@ func (t *task) take(r *link.Record) {
 		Execution: t.execution, Until: now.Add(t.Config.Timing.Lease), Epoch: r.Lease.Epoch + 1,
 		Wanted: r.Lease.Wanted, Served: r.Lease.Served,
 	}
+	if r.State == link.Removed && len(r.Claims) == 0 {
+		r.Memory.Views = t.Job.Views
+	}
 	r.Claims.DatePending(now) // the run that announced them may have died only just
 	t.Epoch = r.Lease.Epoch
 	t.Waits = 0
