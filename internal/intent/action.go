@@ -42,7 +42,7 @@ func (a Action) IsQuestion() bool {
 type Input struct {
 	Action Action
 	Hint   events.Hint
-	// Peering is the pair of a connect, disconnect or plan. Entry is the same as
+	// Peering is the pair of a connect or plan, or of a disconnect that has no Link. Entry is the same as
 	// compact JSON with only requester and accepter, which config.ParsePeering reads.
 	Peering *config.Peering
 	Entry   string

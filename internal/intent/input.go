@@ -34,8 +34,9 @@ var (
 
 	// actionKeys are the keys that go with each action, beside the common ones.
 	actionKeys = map[Action][]string{
-		ActionSweep: sweepKeys, ActionConnect: pairKeys, ActionDisconnect: pairKeys, ActionPlan: pairKeys,
-		ActionApprove: linkKeys, ActionReject: linkKeys, ActionPause: linkKeys, ActionResume: linkKeys, ActionRelease: linkKeys,
+		ActionSweep: sweepKeys, ActionConnect: pairKeys, ActionPlan: pairKeys,
+		ActionDisconnect: slices.Concat(pairKeys, linkKeys),
+		ActionApprove:    linkKeys, ActionReject: linkKeys, ActionPause: linkKeys, ActionResume: linkKeys, ActionRelease: linkKeys,
 		ActionAdopt: argsKeys, ActionWhy: argsKeys, ActionSurvey: argsKeys, ActionDoctor: argsKeys, ActionHandover: argsKeys,
 	}
 
@@ -103,7 +104,9 @@ func (d *document) command(c *config.Config) (Input, error) {
 	case slices.Equal(actionKeys[action], argsKeys):
 		in.Args = d.values["args"]
 	case action == ActionPlan && !d.has(pairKeys...):
-	case slices.Equal(actionKeys[action], pairKeys):
+	case action == ActionDisconnect && d.has(linkKeys...) == d.has(pairKeys...):
+		err = d.errorf("action", "disconnect takes either link, or requester and accepter")
+	case d.has(pairKeys...) || action == ActionConnect:
 		in.Peering, in.Entry, err = d.pair(c)
 	default:
 		in.Link, err = d.link()
@@ -122,7 +125,7 @@ func (d *document) action() (Action, error) {
 	case d.has(pairKeys...):
 		return ActionConnect, nil
 	case d.has(linkKeys...):
-		return "", d.errorf("link", "a link needs an action: add approve, reject, pause, resume or release")
+		return "", d.errorf("link", "a link needs an action: add approve, reject, disconnect, pause, resume or release")
 	}
 	return ActionSweep, nil
 }
@@ -130,7 +133,7 @@ func (d *document) action() (Action, error) {
 func (d *document) checkKeys() error {
 	for _, key := range d.keys {
 		if key == "enabled" {
-			return d.errorf(key, `enabled belongs in the config: to remove a peering, add "action": "disconnect"`)
+			return d.errorf(key, `enabled belongs in the config: to remove a peering, replace it with "action": "disconnect"`)
 		}
 		if !slices.Contains(inputKeys, key) {
 			return d.errorf(key, "unknown key %s: did you mean %s?", network.Quote(key), config.Nearest(key, inputKeys))

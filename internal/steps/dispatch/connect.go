@@ -41,9 +41,9 @@ func (r *run) connect(ctx context.Context, in intent.Input) error {
 	return r.runLink(ctx, key)
 }
 
-// disconnect removes a peering, and forgets its manual starts.
+// disconnect removes a link, and forgets its manual starts.
 func (r *run) disconnect(ctx context.Context, in intent.Input) error {
-	found, err := r.linkToDisconnect(ctx, *in.Peering)
+	found, spelled, err := r.namedBy(ctx, in)
 	if err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func (r *run) disconnect(ctx context.Context, in intent.Input) error {
 			return err
 		}
 	}
-	forgotten, err := r.forgetManualStarts(ctx, key, spelling{name: nameOf(*in.Peering)})
+	forgotten, err := r.forgetManualStarts(ctx, key, spelled)
 	if err != nil {
 		return err
 	}
@@ -61,6 +61,19 @@ func (r *run) disconnect(ctx context.Context, in intent.Input) error {
 		return steps.BadInputf("there is nothing to disconnect: %s", found.Reason)
 	}
 	return r.runLink(ctx, key)
+}
+
+// namedBy returns the link or notice that a disconnect names, by its id or by its pair.
+func (r *run) namedBy(ctx context.Context, in intent.Input) (plan.Found, spelling, error) {
+	if in.Peering != nil {
+		found, err := r.linkToDisconnect(ctx, *in.Peering)
+		return found, spelling{name: nameOf(*in.Peering)}, err
+	}
+	record, err := r.recordByID(ctx, in.Link)
+	if err != nil {
+		return plan.Found{}, spelling{}, err
+	}
+	return plan.Found{Key: record.Key, Outcome: plan.Outcome{State: record.State, Reason: record.Reason}}, spelling{}, nil
 }
 
 // linkOf returns the link, or the notice, that a pair stands for.
@@ -107,11 +120,9 @@ func (r *run) forgetManualStarts(ctx context.Context, key link.Key, spelled spel
 	for _, stored := range all {
 		forget := !spelled.keep
 		if stored.Name != spelled.name {
-			its, err := r.linkIDOf(ctx, stored)
-			if err != nil {
+			if forget, err = r.standsFor(ctx, stored, key); err != nil {
 				return forgotten, err
 			}
-			forget = its == key.ID()
 		}
 		if !forget {
 			continue
@@ -124,15 +135,15 @@ func (r *run) forgetManualStarts(ctx context.Context, key link.Key, spelled spel
 	return forgotten, nil
 }
 
-// linkIDOf returns the link that a stored manual start stands for now.
-func (r *run) linkIDOf(ctx context.Context, stored ledger.Declaration) (link.ID, error) {
-	if stored.Link != "" {
-		return stored.Link, nil
+// standsFor reports whether a stored manual start stands for a link now. One that is tied to its link has a notice too, once a VPC is gone.
+func (r *run) standsFor(ctx context.Context, stored ledger.Declaration, key link.Key) (bool, error) {
+	if stored.Link != "" && !key.IsNotice() {
+		return stored.Link == key.ID(), nil
 	}
 	entry, err := r.ParseManualStart(stored)
 	if err != nil {
-		return "", err
+		return false, err
 	}
 	found, err := r.linkOf(ctx, entry)
-	return found.Key.ID(), err
+	return found.Key.Same(key), err
 }

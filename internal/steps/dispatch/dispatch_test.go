@@ -60,10 +60,11 @@ func TestARefusedOrderSaysWhy(t *testing.T) {
 		record link.Record
 		says   string
 	}{
-		"a paused link takes no order":   {intent.ActionDisconnect, link.Record{Key: pair, Orders: link.Orders{Paused: true}}, "peerage resume " + string(pair.ID())},
-		"no approval beats a deny rule":  {intent.ActionApprove, link.Record{Key: pair, State: link.Denied}, "deny rule"},
-		"a removed link is not approved": {intent.ActionApprove, link.Record{Key: pair, State: link.Removed}, "nothing to approve"},
-		"a newer link is not released":   {intent.ActionRelease, newer, "Upgrade Peerage"},
+		"a paused link takes no order":    {intent.ActionDisconnect, link.Record{Key: pair, Orders: link.Orders{Paused: true}}, "peerage resume " + string(pair.ID())},
+		"no approval beats a deny rule":   {intent.ActionApprove, link.Record{Key: pair, State: link.Denied}, "deny rule"},
+		"a removed link is not approved":  {intent.ActionApprove, link.Record{Key: pair, State: link.Removed}, "nothing to approve"},
+		"static routes follow the config": {intent.ActionDisconnect, link.Record{Key: link.StaticRoutes(db.At("tgw-0ccc3333"))}, "`routes`"},
+		"a newer link is not released":    {intent.ActionRelease, newer, "Upgrade Peerage"},
 	} {
 		_, err := ordersAfter(&tc.record, intent.Input{Action: tc.action})
 		if bad, ok := errors.AsType[*steps.BadInput](err); !ok || !strings.Contains(bad.Message, tc.says) {

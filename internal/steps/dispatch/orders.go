@@ -13,13 +13,11 @@ import (
 
 // orderByID carries out an order that names a link by its id.
 func (r *run) orderByID(ctx context.Context, in intent.Input) error {
-	record, err := r.Ledger.Record(ctx, link.ID(in.Link))
-	switch {
-	case err != nil:
+	record, err := r.recordByID(ctx, in.Link)
+	if err != nil {
 		return err
-	case record == nil:
-		return steps.BadInputf("there is no link %q. List them with: peerage status", in.Link)
-	case record.Key.IsNotice():
+	}
+	if record.Key.IsNotice() {
 		return steps.BadInputf("%s is no connection, so there is nothing to %s: %s", in.Link, in.Action, record.Reason)
 	}
 	if in.Action == intent.ActionRelease {
@@ -34,6 +32,14 @@ func (r *run) orderByID(ctx context.Context, in intent.Input) error {
 		return err
 	}
 	return r.runLink(ctx, record.Key)
+}
+
+func (r *run) recordByID(ctx context.Context, id string) (*link.Record, error) {
+	record, err := r.Ledger.Record(ctx, link.ID(id))
+	if err == nil && record == nil {
+		return nil, steps.BadInputf("there is no link %q. List them with: peerage status", id)
+	}
+	return record, err
 }
 
 // order writes an operator's order into a link's record.
@@ -83,6 +89,10 @@ func checkOrder(record *link.Record, action intent.Action) error {
 	id := record.Key.ID()
 	if err := record.Unsupported(); err != nil {
 		return steps.BadInputf("cannot %s %s: %v", action, id, err)
+	}
+	removes := action == intent.ActionDisconnect || action == intent.ActionReject
+	if removes && record.Key.Form == link.FormStaticRoutes {
+		return steps.BadInputf("cannot %s %s: only the config decides a gateway's static routes. Take them out of the network's `routes`", action, id)
 	}
 	if record.Orders.Paused && action != intent.ActionRelease {
 		return steps.BadInputf("%s is paused. First run: peerage resume %s", id, id)
