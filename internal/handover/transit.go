@@ -155,9 +155,10 @@ func (n *draftNetwork) finish(c *config.Config) {
 			continue
 		}
 		// With a label, the choice of tables does not touch the VPC's other links.
-		m.Tags[vpc.ID] = network.Tags{"peerage:transit:" + n.Name: n.Name + "/" + m.segment}
+		label := intent.FreeLabel(vpc.Tags, n.Name)
+		m.Tags[vpc.ID] = network.Tags{"peerage:transit:" + label: n.Name + "/" + m.segment}
 		if tables := m.seat.routed.having(m.seat.needs(n.Destinations)); len(tables) > 0 && (len(tables) < len(m.seat.routed) || intent.TakesPart(vpc.Tags)) {
-			m.Tags[vpc.ID]["peerage:subnets:"+n.Name] = strings.Join(texts(tables), " ")
+			m.Tags[vpc.ID]["peerage:subnets:"+label] = strings.Join(texts(tables), " ")
 		}
 	}
 }

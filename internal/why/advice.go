@@ -12,6 +12,7 @@ import (
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/policy"
 )
 
 // command advises an AWS CLI call, for what Peerage does not manage.
@@ -114,13 +115,36 @@ func (t *tracer) adviseNewLink(l leg) Advice {
 	}
 	for _, ends := range [][2]*end{{l.from, l.to}, {l.to, l.from}} {
 		if tag, asks := list.Find(t.tagsOf(ends[0]).Peers, func(p intent.Peer) bool { return ends[1].is(p.Ref) }); asks {
-			return fix("%s on %s asks for the link, but the ledger has none. Run: peerage sync, and then: peerage status --vpc %s", tag.Key, ends[0].VPC, ends[0].VPC.ID)
+			return adviseUnseen(tag.Source, ends[0].VPC)
 		}
 	}
 	if !l.from.visible || !l.to.visible {
 		return fix("To link them, run: peerage connect %s %s", l.from.VPC, l.to.VPC)
 	}
-	return fix("To link them, add %s to the tag peerage:peer on %s, and %[2]s to peerage:allow on %[1]s", l.to.VPC, l.from.VPC)
+	return t.adviseTags(l.from, l.to)
+}
+
+// adviseTags names the tags that peer two VPCs. Adding to a tag that is there would spoil a selector, or could pass EC2's limit.
+func (t *tracer) adviseTags(asker, peer *end) Advice {
+	ask := fmt.Sprintf("tag %s with %s = %s", asker.VPC, intent.FreeKey(asker.vpc.Tags, intent.NamePeer, string(peer.VPC.ID)), peer.VPC)
+	allowsAsker := func(a intent.Allow) bool { return t.Party(asker.VPC).Is(a.Principal) == policy.Yes }
+	if slices.ContainsFunc(t.tagsOf(peer).Allows, allowsAsker) {
+		return fix("To link them, %s", ask)
+	}
+	return fix("To link them, %s, and %s with %s = %s", ask, peer.VPC, intent.FreeKey(peer.vpc.Tags, intent.NameAllow, string(asker.VPC.ID)), asker.VPC)
+}
+
+// adviseTransitTag is for a VPC that has no link with a network's gateway.
+func (t *tracer) adviseTransitTag(e *end, gateway network.Place, name string) Advice {
+	if tag, asks := list.Find(t.tagsOf(e).Transits, func(tag intent.Transit) bool { return tag.Network == name }); asks {
+		return adviseUnseen(tag.Source, e.VPC)
+	}
+	return fix("%s is not attached to %s. Tag it with %s = %s/SEGMENT, and one subnet in each zone with peerage:attach = true",
+		e.VPC, gateway.ID, intent.FreeKey(e.vpc.Tags, intent.NameTransit, name), name)
+}
+
+func adviseUnseen(tag intent.Source, vpc network.Place) Advice {
+	return fix("%s on %s asks for the link, but the ledger has none. Run: peerage sync, and then: peerage status --vpc %s", tag.Key, vpc, vpc.ID)
 }
 
 func overlapAdvice(l leg) Advice {
@@ -201,7 +225,7 @@ func (t *tracer) advisePropagation(l leg, gateway network.Place, table network.G
 	case attached:
 		return command(gateway.Scope, "enable-transit-gateway-route-table-propagation --transit-gateway-route-table-id %s --transit-gateway-attachment-id %s", table.ID, far.ID)
 	case name != "" && l.to.VPC.Region == gateway.Region:
-		return fix("%s is not attached to %s. Tag it with peerage:transit = %s/SEGMENT, and one subnet in each zone with peerage:attach = true", l.to.VPC, gateway.ID, name)
+		return t.adviseTransitTag(l.to, gateway, name)
 	}
 	return t.adviseNewLink(l)
 }

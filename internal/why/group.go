@@ -121,12 +121,12 @@ func (t *tracer) adviseGroup(l leg, d direction, owner network.Scope, groups []n
 			}
 		}
 	}
-	advice := newRule(l, d, owner.At(groups[0].ID), joining != nil && owner == own.VPC.Scope, over)
+	advice := newRule(l, d, owner.At(groups[0].ID), groups[0].Tags, joining != nil && owner == own.VPC.Scope, over)
 	advice.Fix = aside + advice.Fix
 	return advice
 }
 
-func newRule(l leg, d direction, group network.Place, byTag bool, over carrier) Advice {
+func newRule(l leg, d direction, group network.Place, tags network.Tags, byTag bool, over carrier) Advice {
 	_, peer := l.sides(d)
 	key, ports := [...]intent.Name{intent.NameIngress, intent.NameEgress}[d], strings.TrimSuffix(l.traffic.String(), "v6")
 	if l.traffic.Protocol == "" {
@@ -137,7 +137,8 @@ func newRule(l leg, d direction, group network.Place, byTag bool, over carrier) 
 		if len(peer.nic.Groups) > 0 && peer.nic.Owner == peer.VPC.Account && over.noGroups[d] == "" {
 			source = string(peer.VPC.Account) + "/" + string(peer.nic.Groups[0])
 		}
-		return fix("Tag %s with peerage:%s:%s = %s %s %s", group, key, strings.ToLower(strings.ReplaceAll(ports, "/", "-")), ports, d.word(), source)
+		label := intent.FreeLabel(tags, strings.ToLower(strings.ReplaceAll(ports, "/", "-")))
+		return fix("Tag %s with peerage:%s:%s = %s %s %s", group, key, label, ports, d.word(), source)
 	}
 	if l.traffic.Protocol == "" {
 		return fix("In account %s, add an %s rule for %s to %s", group.Account, d, peer.narrowest(), group.ID)

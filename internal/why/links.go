@@ -2,6 +2,7 @@ package why
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/intent"
@@ -105,11 +106,22 @@ func (t *tracer) adviseSubnets(r *link.Record, e *end, effect string) Advice {
 		return Advice{}
 	}
 	how := "Add the subnet's id there"
-	if len(choice.Selector) > 0 {
+	switch {
+	case wouldReplace(choice.Selector, e.subnet.Tags):
+		how = "List the ids of the subnets there instead, with this one's"
+	case len(choice.Selector) > 0:
 		how = fmt.Sprintf("Tag the subnet %s, or widen the selector", network.Quote(choice.Selector.String()))
 	}
 	where := whereWritten(intent.NameSubnets, options.SubnetsFrom, e.VPC)
 	return Advice{Link: shown(r), Fix: fmt.Sprintf("%s leaves out %s, so %s. %s", where, e.Subnet, effect, how)}
+}
+
+// wouldReplace reports whether giving a subnet a selector's tags would change one that it has. Another link may select it by that one.
+func wouldReplace(selector network.Selector, tags network.Tags) bool {
+	return slices.ContainsFunc(selector, func(want network.Tag) bool {
+		value, has := tags[want.Key]
+		return has && value != want.Value
+	})
 }
 
 // optionsOf returns an end's options for a link. If a bad tag leaves them unknown, none is to blame, and the link's reason says more.

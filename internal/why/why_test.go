@@ -138,6 +138,21 @@ func TestNamesTheCauseItsOwnerAndTheFix(t *testing.T) {
 			eu.Subnets[0].AddInterface(group)
 			postgres(w).Tag("peerage:ingress:eu", "5432 from 111111111111/"+string(group.ID))
 		}, ask: "10.11.0.4 10.3.0.4 5432", want: `^stopped.*link degraded.*across regions. Name its VPC instead`},
+		{name: "advice keeps a wish and a consent", before: func(w world) {
+			w.VPCNamed("legacy").Tag("peerage:peer", "Name=none")
+			w.VPCNamed("checkout").Tag("peerage:allow", "444455556666")
+		}, ask: "10.8.0.4 10.2.0.4 80", want: `^stopped.*with peerage:peer:vpc-0a000002 = .* with peerage:allow:vpc-\w+ = `},
+		{name: "advice asks for no second consent", before: func(w world) { w.VPCNamed("checkout").Tag("peerage:allow", w.VPCNamed("legacy").Ref()) },
+			ask: "10.8.0.4 10.2.0.4 80", want: `^stopped.*with peerage:peer = \S+vpc-0a000002( \||$)`},
+		{name: "advice keeps a rule", before: func(w world) { postgres(w).Tag("peerage:ingress:udp-53", "udp/53 from sg-0badbad0") },
+			ask: "eni-0a000002 eni-0b000001 udp/53", want: `^stopped.*with peerage:ingress:udp-53-2 = `},
+		{name: "advice keeps a subnet's tag", before: func(w world) {
+			w.VPCNamed("checkout").Subnets[0].Tag("Tier", "web")
+			w.VPCNamed("checkout").Subnets[1].Tag("Tier", "app")
+			w.VPCNamed("checkout").Tag("peerage:subnets", "Tier=app")
+		}, ask: toDB, want: `^stopped.*List the ids of the subnets`},
+		{name: "advice keeps a transit tag", before: tag("analytics", "peerage:transit", ""), ask: "10.1.0.4 10.6.0.4 443", want: `^stopped.*peerage:transit:core = core/`},
+		{name: "advice names no second segment", after: tag("analytics", "peerage:transit", "core/dev"), ask: "10.1.0.4 10.6.0.4 443", want: `^stopped.*asks for the link.*peerage sync`},
 		{name: "a VPC that is not attached", ask: "10.1.0.4 10.6.0.4 443", want: `^stopped.*peerage:transit = core/`},
 		{name: "to an external VPC", ask: "10.6.0.4 192.168.248.9 443", want: `^unknown \| back \| 999999999999 .*not visible`},
 		{name: "from an external VPC", ask: "999999999999/vpc-09000001/192.168.248.9 10.6.0.4 443", want: `^unknown \| there \| 999999999999 .*not visible`},
