@@ -146,6 +146,7 @@ func TestSlipStrayKeyBlocksThoughItsEventIsLost(t *testing.T) {
 			b.Subnets[1].Tag("peerage:subnets", "true")
 			r.TakeEvents()
 			ask(r, a, b)
+			expectStates(t, r, "Lease Plan Record Done Lease Plan Record Done") // the notice ends before the link starts
 			r.ExpectChanges()
 			r.Expect(link.Blocked, a, "peerage:subnets belongs on the VPC")
 

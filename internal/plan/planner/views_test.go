@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/plan"
 )
 
 func TestWhoSeesALink(t *testing.T) {
@@ -26,6 +27,27 @@ func TestWhoSeesALink(t *testing.T) {
 			if bystander, hidden := tc.standing.isBystander(i), tc.standing.hidesPeerFrom(i); bystander != tc.bystander[i] || hidden != tc.hiddenFrom[i] {
 				t.Errorf("%s, end %d: bystander %t, peer hidden %t", name, i, bystander, hidden)
 			}
+		}
+	}
+}
+
+func TestWhatALinkOwnsAfterItsPlan(t *testing.T) {
+	connection := link.Resource{Type: link.Connection}
+	made := link.Claims{{Resource: connection, Stage: link.Made}}
+	for name, tc := range map[string]struct {
+		claims link.Claims
+		plan   plan.Plan
+		want   bool
+	}{
+		"a claim that stays":      {made, plan.Plan{}, true},
+		"a claim that is dropped": {made, plan.Plan{Drop: []link.Resource{connection}}, false},
+		"a mere reservation":      {link.Claims{{Resource: connection, Stage: link.Reserved}}, plan.Plan{}, false},
+		"an adoption":             {nil, plan.Plan{Keep: made}, true},
+		"something to make":       {nil, plan.Plan{Changes: []link.Change{{Op: link.Add}}}, true},
+		"a request to reject":     {nil, plan.Plan{Changes: []link.Change{{Op: link.Reject}}}, false},
+	} {
+		if got := ownsAfter(&link.Record{Claims: tc.claims}, tc.plan); got != tc.want {
+			t.Errorf("%s: got %t", name, got)
 		}
 	}
 }

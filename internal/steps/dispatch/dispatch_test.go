@@ -7,10 +7,12 @@ import (
 	"testing"
 
 	"github.com/peerage/peerage/internal/config"
+	"github.com/peerage/peerage/internal/events"
 	"github.com/peerage/peerage/internal/handover"
 	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/plan"
 	"github.com/peerage/peerage/internal/steps"
 )
 
@@ -134,6 +136,15 @@ func TestOnlyAChildExecutionNamesAPage(t *testing.T) {
 	} {
 		if got := pageNamedBy([]byte(tc.input)); got != tc.want {
 			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
+func TestAReadThatLacksANearMissIsStale(t *testing.T) {
+	seen := sighting{Touched: plan.Touched{Found: true}, tags: network.Tags{"Name": "db"}}
+	for key, want := range map[string]bool{"peerage:subnets": true, "peerage-subnets": true, "Owner": false} {
+		if got := seen.contradicts(events.Hint{Tags: network.Tags{key: "x"}}); got != want {
+			t.Errorf("%s: got %t", key, got)
 		}
 	}
 }
