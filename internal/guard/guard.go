@@ -87,9 +87,9 @@ func (p party) String() string {
 	case !p.participant:
 		return p.vpc.String()
 	case p.Account == "":
-		return fmt.Sprintf("%s (which shares a subnet of %s)", p.link.With, p.vpc.ID)
+		return fmt.Sprintf("%s (which shares a subnet of %s)", p.link.With, p.vpc)
 	}
-	return fmt.Sprintf("account %s (which shares a subnet of %s)", p.Account, p.vpc.ID)
+	return fmt.Sprintf("account %s (which shares a subnet of %s)", p.Account, p.vpc)
 }
 
 // crossing is two parties on a path whom a rule covers, or may cover.

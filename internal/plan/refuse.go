@@ -88,7 +88,7 @@ func (a admission) restsOnGeneralAllow(wish link.Wish) bool {
 func (a admission) rejected(wish link.Wish) Verdict {
 	why := "an operator disconnected or rejected the link" + a.orderNote()
 	if wish.Any() {
-		why += fmt.Sprintf(". To allow it again, connect it or run: peerage approve %s%s", a.id, showRanges(a.Shown.Ranges))
+		why += fmt.Sprintf(". To allow it again, run: peerage approve %s%s", a.id, showRanges(a.Shown.Ranges))
 	}
 	return a.withdraw(deniedIfAsked(wish), why)
 }

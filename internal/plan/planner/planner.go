@@ -25,6 +25,7 @@ func Link(w world.World, key link.Key, options plan.Options) plan.Plan {
 	record := w.RecordOf(key)
 	p := followingOrders(w, record, options)
 	p.Basis = p.Memory.Basis
+	p.Memory.Views = viewsOf(w, record, p)
 	if w.Config.Observe {
 		if p.Due {
 			p.Memory.Placement = record.Memory.Placement // or the brake would not see the change once it is enforced

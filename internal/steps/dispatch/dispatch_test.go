@@ -7,10 +7,12 @@ import (
 	"testing"
 
 	"github.com/peerage/peerage/internal/config"
+	"github.com/peerage/peerage/internal/events"
 	"github.com/peerage/peerage/internal/handover"
 	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/plan"
 	"github.com/peerage/peerage/internal/steps"
 )
 
@@ -60,10 +62,11 @@ func TestARefusedOrderSaysWhy(t *testing.T) {
 		record link.Record
 		says   string
 	}{
-		"a paused link takes no order":   {intent.ActionDisconnect, link.Record{Key: pair, Orders: link.Orders{Paused: true}}, "peerage resume " + string(pair.ID())},
-		"no approval beats a deny rule":  {intent.ActionApprove, link.Record{Key: pair, State: link.Denied}, "deny rule"},
-		"a removed link is not approved": {intent.ActionApprove, link.Record{Key: pair, State: link.Removed}, "nothing to approve"},
-		"a newer link is not released":   {intent.ActionRelease, newer, "Upgrade Peerage"},
+		"a paused link takes no order":    {intent.ActionDisconnect, link.Record{Key: pair, Orders: link.Orders{Paused: true}}, "peerage resume " + string(pair.ID())},
+		"no approval beats a deny rule":   {intent.ActionApprove, link.Record{Key: pair, State: link.Denied}, "deny rule"},
+		"a removed link is not approved":  {intent.ActionApprove, link.Record{Key: pair, State: link.Removed}, "nothing to approve"},
+		"static routes follow the config": {intent.ActionDisconnect, link.Record{Key: link.StaticRoutes(db.At("tgw-0ccc3333"))}, "`routes`"},
+		"a newer link is not released":    {intent.ActionRelease, newer, "Upgrade Peerage"},
 	} {
 		_, err := ordersAfter(&tc.record, intent.Input{Action: tc.action})
 		if bad, ok := errors.AsType[*steps.BadInput](err); !ok || !strings.Contains(bad.Message, tc.says) {
@@ -87,6 +90,8 @@ func TestStatusValue(t *testing.T) {
 	}{
 		"a VPC that takes no part loses the tag": {old, nil, "0a1b2c3d", ""},
 		"so does one that is switched off":       {network.Tags{"peerage:enabled": "false"}, nil, "0a1b2c3d", ""},
+		"even while it has a link":               {network.Tags{"peerage:enabled": "false"}, connected, "0a1b2c3d", ""},
+		"a stranger's wish gives no tag":         {nil, []link.Entry{{Key: pair, State: link.Denied, View: link.View{Bystander: true}}}, "0a1b2c3d", ""},
 		"consent alone takes part":               {network.Tags{"peerage:allow": "222222222222"}, nil, "0a1b2c3d", "connected 0/0 0a1b2c3d"},
 		"a new digest replaces the old":          {old, connected, "0a1b2c3d", "connected 1/1 0a1b2c3d"},
 		"with none, the tag keeps its own":       {old, connected, "", "connected 1/1 0ld0ld00"},
@@ -131,6 +136,15 @@ func TestOnlyAChildExecutionNamesAPage(t *testing.T) {
 	} {
 		if got := pageNamedBy([]byte(tc.input)); got != tc.want {
 			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
+func TestAReadThatLacksANearMissIsStale(t *testing.T) {
+	seen := sighting{Touched: plan.Touched{Found: true}, tags: network.Tags{"Name": "db"}}
+	for key, want := range map[string]bool{"peerage:subnets": true, "peerage-subnets": true, "Owner": false} {
+		if got := seen.contradicts(events.Hint{Tags: network.Tags{key: "x"}}); got != want {
+			t.Errorf("%s: got %t", key, got)
 		}
 	}
 }

@@ -98,7 +98,8 @@ func TestARemovalNeedsAFreshPlanToAgree(t *testing.T) {
 		"the route is wanted again":      {plan.Plan{Changes: changes{removeRule}}, false},
 		"the route points elsewhere":     {plan.Plan{Changes: changes{retargeted}}, false},
 		"its replacement is missing":     {plan.Plan{Changes: changes{addNarrow, removeWide}}, false},
-		"the brake has not counted it":   {plan.Plan{Changes: changes{removeWide}, Due: true}, false},
+		"the brake has not counted it":   {plan.Plan{Changes: changes{removeWide}, Due: true, Memory: link.Memory{Removal: &link.Removal{}}}, false},
+		"the brake holds the rest of it": {plan.Plan{Changes: changes{removeWide}, Due: true, Memory: link.Memory{Removal: &link.Removal{Held: 1}}}, true},
 		"the mode has turned to observe": {plan.Plan{Changes: changes{removeWide}, Observed: true}, false},
 	} {
 		check(t, name, stillRemoves(tc.fresh, removeWide), tc.want)
