@@ -52,6 +52,20 @@ func explains(reasons []string, text string) bool {
 	return strings.Contains(strings.Join(reasons, "\n"), text)
 }
 
+func TestAnEntryThatMayLimitAPairStopsItsOptions(t *testing.T) {
+	const mesh = "\nmeshes: [[vpc-0aaa1111, vpc-0bbb2222]]"
+	for entry, stops := range map[string]bool{
+		"{requester: vpc-0aaa1111, accepter: 222222222222/Env=prod, enabled: false}":              true,
+		"{requester: vpc-0aaa1111, accepter: {vpc: 222222222222/Env=prod, cidrs: [10.2.0.0/24]}}": true,
+		"{requester: vpc-0aaa1111, accepter: 222222222222/Env=prod}":                              false,
+	} {
+		_, err := newWorld("peerings: ["+entry+"]"+mesh, "", nil).Pair(webAndDB()).Options(0)
+		if stops != (err != nil) {
+			t.Errorf("%s gives %v", entry, err)
+		}
+	}
+}
+
 func TestDeclarationOfAPair(t *testing.T) {
 	const ambiguous = "peerings: [{requester: vpc-0aaa1111, accepter: 222222222222/Env=prod}]"
 	const mesh = "\nmeshes: [[111111111111/Env=prod, 222222222222/Env=prod]]"
@@ -74,7 +88,7 @@ func TestDeclarationOfAPair(t *testing.T) {
 		{name: "an unreadable VPC may be in it", config: mesh, facts: answers{vpcsIn(db.Scope): denied}, want: Declaration{Declared: policy.Unknown}, unsure: "access denied"},
 	} {
 		got := newWorld(c.config, "", c.facts).Pair(webAndDB()).Declaration
-		c.want.Unsure = got.Unsure
+		c.want.Unsure, c.want.selectors = got.Unsure, got.selectors
 		if !reflect.DeepEqual(got, c.want) || !explains(got.Unsure, c.unsure) {
 			t.Errorf("%s: got %+v", c.name, got)
 		}

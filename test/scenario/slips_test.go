@@ -189,6 +189,11 @@ func TestDisconnectByID(t *testing.T) {
 				}[kind]
 				r.Order("disconnect", id)
 				r.Sweep()
+				if config != nil { // what is in B cannot be removed
+					r.Expect(link.Blocked, b, "these stay there", "peerage release "+string(id))
+					r.Order("release", id)
+					r.Sweep()
+				}
 				record, err := r.Hub.Env.Ledger.Record(t.Context(), id)
 				r.Must(err)
 				if len(record.Claims) > 0 || record.State != link.Denied && record.State != link.Removed {

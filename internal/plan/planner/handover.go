@@ -85,7 +85,6 @@ func recordAfter(record *link.Record, p plan.Plan) *link.Record {
 func release(w world.World, record *link.Record) plan.Plan {
 	fresh := &link.Record{Key: record.Key, State: link.Removed, Orders: record.Orders}
 	fresh.Orders.Release = false
-	fresh.Orders.Disconnect = false
 	fresh.Orders.Paused = false
 	fresh.Orders.Adopt = ""
 	fresh.Orders.Approval = nil
@@ -95,6 +94,7 @@ func release(w world.World, record *link.Record) plan.Plan {
 		p.Drop = append(p.Drop, c.Resource)
 	}
 	next := byKind(w, fresh, plan.Options{})
+	p.Orders = next.Orders // a disconnect that could not be finished still keeps the link from being made again
 	switch {
 	case len(next.Changes) > 0:
 		p.State = link.Waiting
