@@ -175,6 +175,15 @@ func TestHubWith125PeersAnd50Tables(t *testing.T) {
 }
 
 func TestGatewayWith300Attachments(t *testing.T) {
+	attach300(t, "A gateway with 300 attachments")
+}
+
+// The rule keeps nobody out, so every attachment has to be held against every other.
+func TestGatewayWith300AttachmentsUnderADenyRule(t *testing.T) {
+	attach300(t, "The same under a deny rule", `policy: [{between: ["999999999999", "*"], effect: deny}]`)
+}
+
+func attach300(t *testing.T, name string, config ...string) {
 	large(t)
 	r := rig.With(t, sandbox.Options{Throttle: true})
 	r.OnEvent(nil)
@@ -186,14 +195,13 @@ func TestGatewayWith300Attachments(t *testing.T) {
 		})
 		vpcs[i].Subnets[0].Tag("peerage:attach", "true")
 	}
-	r.Configure("organization: {id: o-ab12cd34ef}", "regions: [us-east-1]",
-		fmt.Sprintf("transit: {core: {gateways: [%s], destinations: [10.0.0.0/8], segments: {default: {allow: [o-ab12cd34ef]}}}}", gateway.Ref()))
+	r.Configure(append(config, "organization: {id: o-ab12cd34ef}", "regions: [us-east-1]",
+		fmt.Sprintf("transit: {core: {gateways: [%s], destinations: [10.0.0.0/8], segments: {default: {allow: [o-ab12cd34ef]}}}}", gateway.Ref()))...)
 	simulated, real := sweep(r)
 	expectAllConnected(t, r, len(vpcs))
 	for _, vpc := range vpcs[1:] {
 		r.ExpectFlow(true, vpcs[0].Subnets[0], vpc.Subnets[0])
 	}
-	const name = "A gateway with 300 attachments"
 	show(name, fmt.Sprintf("%.0f s, $%.2f (%.1f s to simulate)", simulated.Seconds(), dollars(r), real.Seconds()), "converges")
 	expectWithinLimits(t, name, r.Hub.Machine.Stats())
 	r.ExpectQuiet()
