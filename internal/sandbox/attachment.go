@@ -13,6 +13,9 @@ type Attachment struct {
 	Gateway *Gateway
 	VPC     *VPC
 	MadeBy  Maker
+	// AcceptedBy is empty if nobody had to accept the attachment, or nobody has yet.
+	AcceptedBy Maker
+	Created    time.Time
 
 	state        history[network.AttachmentState]
 	config       history[attachmentConfig]
@@ -51,7 +54,7 @@ func (g *Gateway) Attach(v *VPC, subnets ...*Subnet) *Attachment {
 }
 
 func (g *Gateway) newAttachment(v *VPC, config attachmentConfig, by Maker) *Attachment {
-	o, a := g.org, &Attachment{Gateway: g, VPC: v, MadeBy: by}
+	o, a := g.org, &Attachment{Gateway: g, VPC: v, MadeBy: by, Created: g.org.Clock.Now()}
 	a.state.now, a.config.now = attachmentPending, config
 	o.add(a, v.Scope, network.KindAttachment, "")
 	g.attachments, v.attachments = append(g.attachments, a), append(v.attachments, a)
@@ -70,8 +73,8 @@ func (a *Attachment) finishAttaching() {
 	default:
 		a.state.set(a.org, network.AttachmentAvailable)
 		if t != nil {
-			a.association.set(a.org, association{t, associated, a.MadeBy})
-			a.propagate(t, enabled, a.MadeBy)
+			a.association.set(a.org, association{t, associated, a.keeper()})
+			a.propagate(t, enabled, a.keeper())
 		}
 	}
 }
@@ -88,6 +91,9 @@ func (a *Attachment) end(state network.AttachmentState) {
 	a.endedAt = a.org.Clock.Now()
 	a.Gateway.live--
 }
+
+// keeper says who may change or delete the attachment. One that the product accepted is the product's.
+func (a *Attachment) keeper() Maker { return pick(a.AcceptedBy == ByProduct, ByProduct, a.MadeBy) }
 
 func (a *Attachment) ended() bool { return a.State().Ended() }
 

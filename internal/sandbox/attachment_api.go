@@ -46,6 +46,7 @@ func (a *Attachment) render(c *Call) types.TransitGatewayVpcAttachment {
 	return types.TransitGatewayVpcAttachment{
 		TransitGatewayAttachmentId: text(a.ID), TransitGatewayId: text(a.Gateway.ID), VpcId: text(a.VPC.ID), VpcOwnerId: text(a.Account),
 		State: types.TransitGatewayAttachmentState(a.state.at(c)), SubnetIds: each(config.subnets, idOf), Tags: a.shownTags(c),
+		CreationTime: new(a.Created),
 		Options: &types.TransitGatewayVpcAttachmentOptions{
 			ApplianceModeSupport:            onOff[types.ApplianceModeSupportValue](config.options.Appliance),
 			DnsSupport:                      onOff[types.DnsSupportValue](config.options.DNS),
@@ -65,6 +66,7 @@ func (a *Attachment) renderSpoke(c *Call) types.TransitGatewayAttachment {
 		TransitGatewayAttachmentId: text(a.ID), TransitGatewayId: text(a.Gateway.ID), TransitGatewayOwnerId: text(a.Gateway.Account),
 		ResourceId: text(a.VPC.ID), ResourceOwnerId: text(a.Account), ResourceType: types.TransitGatewayAttachmentResourceTypeVpc,
 		State: types.TransitGatewayAttachmentState(a.state.at(c)), Tags: a.shownTags(c),
+		CreationTime: new(a.Created),
 	}
 	if as := a.association.at(c); as.table != nil && c.Scope == a.Gateway.Scope {
 		out.Association = &types.TransitGatewayAttachmentAssociation{TransitGatewayRouteTableId: text(as.table.ID), State: types.TransitGatewayAssociationState(as.state)}
@@ -149,6 +151,7 @@ func (cl *client) AcceptTransitGatewayVpcAttachment(ctx context.Context, in *ec2
 		if c.Scope != a.Gateway.Scope {
 			return nil, Error("OperationNotPermitted", "Only the owner of %s can accept %s", a.Gateway.ID, a.ID)
 		}
+		a.AcceptedBy = c.by
 		a.state.set(c.org, attachmentPending)
 		defer c.after(c.org.AttachTime, a.finishAttaching)
 		return &ec2.AcceptTransitGatewayVpcAttachmentOutput{TransitGatewayVpcAttachment: a.reply(c)}, nil
@@ -172,7 +175,7 @@ func (cl *client) ModifyTransitGatewayVpcAttachment(ctx context.Context, in *ec2
 		if err != nil {
 			return nil, err
 		}
-		c.removes(a.MadeBy, a, a.VPC.ID)
+		c.removes(a.keeper(), a, a.VPC.ID)
 		a.config.set(c.org, config)
 		a.state.set(c.org, attachmentModifying)
 		defer c.after(c.org.AttachTime, func() {
@@ -190,7 +193,7 @@ func (cl *client) DeleteTransitGatewayVpcAttachment(ctx context.Context, in *ec2
 		if err != nil {
 			return nil, err
 		}
-		c.removes(a.MadeBy, a, a.VPC.ID)
+		c.removes(a.keeper(), a, a.VPC.ID)
 		a.state.set(c.org, network.AttachmentDeleting)
 		defer c.after(c.org.AttachTime, func() { a.end(network.AttachmentDeleted) })
 		return &ec2.DeleteTransitGatewayVpcAttachmentOutput{TransitGatewayVpcAttachment: a.reply(c)}, nil

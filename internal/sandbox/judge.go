@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -12,6 +13,8 @@ import (
 type Verdict struct {
 	OK     bool
 	Reason string
+	// Via lists the peerings, attachments, NAT gateways and appliances that a packet which arrived has passed, in order.
+	Via []network.ID
 }
 
 func (v Verdict) String() string { return v.Reason }
@@ -20,7 +23,8 @@ func stopped(format string, args ...any) Verdict {
 	return Verdict{Reason: fmt.Sprintf(format, args...)}
 }
 
-// Flows follows an IPv4 packet from one subnet to another and back, through route tables, peerings and gateways.
+// Flows follows an IPv4 packet from one subnet to another and back, through route tables, peerings, gateways
+// and VPCs that forward: by a NAT gateway, an appliance, or a route straight back to a gateway.
 // It reads the simulated network alone, and shares no code with the product's planner.
 func Flows(src, dst *Subnet) Verdict { return flows(src, dst, false) }
 
@@ -33,47 +37,37 @@ func flows(src, dst *Subnet, ipv6 bool) Verdict {
 	if i < 0 || j < 0 {
 		return stopped("%s has no IPv%d block", pick(i < 0, src, dst).ID, pick(ipv6, 6, 4))
 	}
-	return roundTrip(src, dst, host(src.Blocks[i], 0), host(dst.Blocks[j], 0))
+	verdict, _ := roundTrip(src, dst, host(src.Blocks[i], 0), host(dst.Blocks[j], 0))
+	return verdict
 }
 
-func roundTrip(src, dst *Subnet, from, to netip.Addr) Verdict {
-	there := OneWay(src, dst, to)
+// roundTrip also returns the NAT gateway whose address the destination sees as the source, or nil.
+func roundTrip(src, dst *Subnet, from, to netip.Addr) (Verdict, *NAT) {
+	request := &packet{at: src, source: src.VPC, dst: dst, to: to}
+	there := request.follow()
 	if !there.OK {
-		return there
+		return there, nil
 	}
-	if back := OneWay(dst, src, from); !back.OK {
-		return stopped("the reply is lost: %s", back)
+	// The reply goes to each NAT gateway that the request passed, the last one first.
+	var last *NAT
+	replier := dst
+	for _, nat := range slices.Backward(request.nats) {
+		if back := OneWay(replier, nat.Subnet, nat.Address()); !back.OK {
+			return stopped("the reply is lost: %s", back), nil
+		}
+		last = cmp.Or(last, nat)
+		replier = nat.Subnet
 	}
-	return there
+	if back := OneWay(replier, src, from); !back.OK {
+		return stopped("the reply is lost: %s", back), nil
+	}
+	return there, last
 }
 
 // OneWay follows a packet from a subnet to an address in another, and not back.
 func OneWay(src, dst *Subnet, to netip.Addr) Verdict {
-	o, t := src.org, src.Table()
-	switch {
-	case !src.Exists() || !dst.Exists():
-		return stopped("%s is deleted", pick(src.Exists(), dst, src).ID)
-	case src.VPC == dst.VPC:
-		return Verdict{true, "flows inside " + string(src.VPC.ID)}
-	case src.VPC.holds(netip.PrefixFrom(to, to.BitLen())):
-		return stopped("%s keeps %s local", t.ID, to)
-	}
-	r, found := o.bestRoute(t.routes.now, to)
-	if !found {
-		return stopped("%s has no route to %s", t.ID, to)
-	}
-	switch via := o.resources[r.Target].(type) {
-	case *Peering:
-		if via.State() != network.PeeringActive {
-			return stopped("%s sends %s to %s, which is %s", t.ID, to, via.ID, via.State())
-		}
-		if via.other(src.VPC) == dst.VPC && via.other(dst.VPC) == src.VPC {
-			return Verdict{true, "flows over " + string(via.ID)}
-		}
-	case *Gateway:
-		return via.forward(src, dst, to)
-	}
-	return stopped("%s sends %s to %s, which does not lead to %s", t.ID, to, r.Target, dst.VPC.ID)
+	p := &packet{at: src, source: src.VPC, dst: dst, to: to}
+	return p.follow()
 }
 
 // bestRoute picks the longest prefix; then a range beats a prefix list, and static beats propagated.
@@ -89,36 +83,20 @@ func (o *Org) bestRoute(routes []Route, to netip.Addr) (best Route, found bool) 
 	return best, top >= 0
 }
 
-func (g *Gateway) forward(src, dst *Subnet, to netip.Addr) Verdict {
-	in := src.VPC.AttachmentTo(g)
-	switch {
-	case !in.carries(nil):
-		return stopped("%s has no available attachment to %s", src.VPC.ID, g.ID)
-	case !slices.ContainsFunc(in.config.now.subnets, func(s *Subnet) bool { return s.Zone == src.Zone }):
-		return stopped("%s has no subnet in %s", in.ID, src.Zone)
-	case in.Table() == nil:
-		return stopped("%s is associated with no table", in.ID)
-	}
-	switch r, found := g.org.bestRoute(in.Table().Routes(), to); {
-	case !found:
-		return stopped("%s has no route to %s", in.Table().ID, to)
-	case r.Blackhole:
-		return stopped("%s has a blackhole for %s", r.Table, r.Destination)
-	case Find[*Attachment](g.org, r.Target).VPC != dst.VPC:
-		return stopped("%s sends %s to %s, which does not lead to %s", r.Table, to, r.Target, dst.VPC.ID)
-	}
-	return Verdict{true, "flows over " + string(g.ID)}
-}
-
 const ephemeralPort = 49152
 
 // Reaches reports whether one interface can open a TCP connection to another, at their
-// first addresses: as Flows, and through network ACLs and security groups too.
+// first addresses: as Flows, and through the two ends' network ACLs and security groups too.
 func Reaches(src, dst *Interface, port int32) Verdict {
 	from, to := src.Addresses[0], dst.Addresses[0]
-	path := roundTrip(src.Subnet, dst.Subnet, from, to)
+	path, nat := roundTrip(src.Subnet, dst.Subnet, from, to)
 	if !path.OK {
 		return path
+	}
+	sender := src // as the destination sees it
+	if nat != nil {
+		sender = nat.Interface
+		from = nat.Address()
 	}
 	for _, hop := range []struct {
 		acl    *ACL
@@ -133,7 +111,7 @@ func Reaches(src, dst *Interface, port int32) Verdict {
 	switch {
 	case !src.admits(dst, true, port):
 		return stopped("no security group of %s allows tcp/%d to %s", src.ID, port, to)
-	case !dst.admits(src, false, port):
+	case !dst.admits(sender, false, port):
 		return stopped("no security group of %s allows tcp/%d from %s", dst.ID, port, from)
 	}
 	return path

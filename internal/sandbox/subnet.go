@@ -108,6 +108,8 @@ type Interface struct {
 	Subnet    *Subnet
 	Addresses []netip.Addr // one in each of the subnet's blocks
 	Groups    []*Group
+
+	forwards bool // it is an appliance's
 }
 
 // AddInterface makes an interface at the subnet's next free address, starting at .4.

@@ -72,7 +72,7 @@ func renderRoute(r network.Route) (out types.Route) {
 		out.TransitGatewayId = target
 	case network.KindInterface:
 		out.NetworkInterfaceId = target
-	case "nat":
+	case kindNAT:
 		out.NatGatewayId = target
 	case "eigw":
 		out.EgressOnlyInternetGatewayId = target
