@@ -81,28 +81,66 @@ func (g *Gateway) Routes(table network.ID) []network.Route { return g.routes[tab
 
 // toGateway takes packets from a VPC into a gateway.
 func (n *Network) toGateway(sofar Path, from network.Place, id network.ID) []Path {
-	at, managed := n.locate(id, from.Scope)
-	if !managed {
+	at, found := n.configured(id)
+	if !found {
+		at, found = n.seenFrom(from.Scope, id)
+	}
+	if !found && n.FindGateway != nil {
+		at = n.FindGateway(id, from.Region)
+	}
+	if at.Account == "" || !n.manages(at.Scope) {
 		return sofar.ending(Unseen)
 	}
 	g := n.Gateway(at)
 	return n.fromAttachment(sofar, g, g.AttachmentOf(from))
 }
 
-// locate finds a gateway among the config's, or else among those that a scope sees.
-func (n *Network) locate(id network.ID, seenFrom network.Scope) (at network.Place, managed bool) {
-	for _, transit := range n.world.Config.Transit {
-		if at, found := list.Find(transit.Gateways, func(g network.Place) bool { return g.ID == id }); found {
-			return at, n.world.Manages(at.Scope)
+// toPeerGateway takes packets over a gateway peering, which has one id on both sides.
+func (n *Network) toPeerGateway(sofar Path, out *Attachment) []Path {
+	at, found := n.peerGateway(out.Resource)
+	if !found {
+		return sofar.ending(Unseen)
+	}
+	sofar = sofar.entering(at)
+	if !n.manages(at.Scope) {
+		return sofar.ending(Unseen)
+	}
+	far := n.Gateway(at)
+	return n.fromAttachment(sofar, far, far.byID[out.ID])
+}
+
+// peerGateway finds the gateway behind a peering attachment. The attachment names its account, but not its region.
+func (n *Network) peerGateway(named network.Place) (at network.Place, found bool) {
+	if at, found = n.configured(named.ID); found {
+		return at, true
+	}
+	for _, region := range n.world.Config.Regions {
+		if at, found = n.seenFrom(network.Scope{Account: named.Account, Region: region}, named.ID); found {
+			return at, true
 		}
 	}
-	if !n.world.Manages(seenFrom) {
+	return network.Place{}, false
+}
+
+// configured finds a gateway among the config's.
+func (n *Network) configured(id network.ID) (at network.Place, found bool) {
+	for _, transit := range n.world.Config.Transit {
+		if at, found = list.Find(transit.Gateways, func(g network.Place) bool { return g.ID == id }); found {
+			return at, true
+		}
+	}
+	return network.Place{}, false
+}
+
+// seenFrom finds a gateway among those that a scope owns or has been given.
+func (n *Network) seenFrom(scope network.Scope, id network.ID) (at network.Place, found bool) {
+	if !n.manages(scope) {
 		return network.Place{}, false
 	}
-	gateways, err := n.world.Facts.Gateways(seenFrom)
+	gateways, err := n.world.Facts.Gateways(scope)
 	n.note(err)
 	g, found := list.Find(gateways, func(g network.Gateway) bool { return g.ID == id })
-	return g.Place, found && n.world.Manages(g.Scope)
+	return g.Place, found
 }
 
 func (n *Network) fromAttachment(sofar Path, g *Gateway, in *Attachment) []Path {
@@ -119,7 +157,7 @@ func (n *Network) fromAttachment(sofar Path, g *Gateway, in *Attachment) []Path 
 // inGateway follows packets from one of a gateway's tables.
 func (n *Network) inGateway(sofar Path, g *Gateway, table network.ID) []Path {
 	if sofar.hasPassed(table) {
-		return sofar.ending(Dropped)
+		return sofar.loopingAt(table)
 	}
 	var paths []Path
 	for _, share := range n.Split(g.Scope, g.routes[table], sofar.To) {
@@ -141,13 +179,10 @@ func (n *Network) outOfGateway(sofar Path, out *Attachment) []Path {
 	switch {
 	case isVPC && sofar.Last().Route.Propagated: // a VPC propagates only its own blocks
 		return sofar.ending(Arrived)
-	case isVPC && n.world.Manages(out.Resource.Scope):
+	case isVPC && n.manages(out.Resource.Scope):
 		return n.intoVPC(sofar, out)
 	case out.Resource.ID.Kind() == network.KindGateway:
-		if at, managed := n.locate(out.Resource.ID, out.Resource.Scope); managed {
-			far := n.Gateway(at)
-			return n.fromAttachment(sofar, far, far.byID[out.ID]) // a gateway peering has one id on both sides
-		}
+		return n.toPeerGateway(sofar, out)
 	}
 	return sofar.ending(Unseen)
 }

@@ -38,6 +38,8 @@ type Path struct {
 	To   []netip.Prefix
 	Hops []Hop
 	Fate Fate
+	// Loop is the table that the packets would meet a second time, if that is why they are dropped.
+	Loop network.ID
 }
 
 // Hop is one table's decision.
@@ -49,6 +51,7 @@ type Hop struct {
 	// Enters is what the route delivers the packets into: a VPC, or whatever else is behind an attachment.
 	Enters network.Place
 	// Assumed says that this table is only one of those that the packets may meet, as after a NAT gateway.
+	// The tables of an attachment's subnets are not assumed: each takes the packets of some zone.
 	Assumed bool
 }
 
@@ -68,7 +71,7 @@ func (p Path) Destination() network.Place {
 // Appliance returns the first appliance or firewall endpoint on the path, or "".
 func (p Path) Appliance() network.ID {
 	for _, hop := range p.Hops {
-		if isAppliance(hop.Route.Target) {
+		if IsAppliance(hop.Route.Target) {
 			return hop.Route.Target
 		}
 	}
@@ -83,7 +86,10 @@ type Network struct {
 	// OnVPC and OnGateway, if set, are called once for each that is read, so that a plan can be laid over it.
 	OnVPC     func(network.Place)
 	OnGateway func(*Gateway)
-	err       error
+	// FindGateway, if set, is asked for the owner of a gateway that is neither in the config nor shared with a VPC that
+	// routes to it. It returns the zero place if it finds none.
+	FindGateway func(network.ID, network.Region) network.Place
+	err         error
 }
 
 // New returns the network as it is.
@@ -95,6 +101,13 @@ func New(w world.World) *Network {
 func (n *Network) Err() error { return n.err }
 
 func (n *Network) note(err error) { n.err = cmp.Or(n.err, err) }
+
+// manages reports whether a scope can be read. If the organization could not say, that is a failed read.
+func (n *Network) manages(s network.Scope) bool {
+	party := n.world.Party(s.At(""))
+	n.note(party.Err)
+	return party.Reachable()
+}
 
 // FromTable follows packets that a host in a VPC sends by one of its tables.
 func (n *Network) FromTable(in network.Place, table network.ID, to []netip.Prefix) []Path {
@@ -114,6 +127,18 @@ func (p Path) then(hop Hop, to []netip.Prefix) Path {
 func (p Path) ending(fate Fate) []Path {
 	p.Fate = fate
 	return []Path{p}
+}
+
+func (p Path) loopingAt(table network.ID) []Path {
+	p.Loop = table
+	return p.ending(Dropped)
+}
+
+// entering returns the path with the place that its last hop delivers into.
+func (p Path) entering(at network.Place) Path {
+	p.Hops = slices.Clone(p.Hops)
+	p.Hops[len(p.Hops)-1].Enters = at
+	return p
 }
 
 func (p Path) hasPassed(table network.ID) bool {

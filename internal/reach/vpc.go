@@ -22,7 +22,8 @@ func LeadsToInternet(target network.ID) bool {
 // IsNAT reports whether a route's target is a NAT gateway.
 func IsNAT(target network.ID) bool { return target.Kind() == kindNAT }
 
-func isAppliance(target network.ID) bool {
+// IsAppliance reports whether a route's target is an interface, an instance or an endpoint, any of which may be a firewall.
+func IsAppliance(target network.ID) bool {
 	return slices.Contains([]network.Kind{network.KindInterface, kindEndpoint, kindInstance}, target.Kind())
 }
 
@@ -57,7 +58,7 @@ const (
 // inVPC follows packets from one of a VPC's tables.
 func (n *Network) inVPC(sofar Path, v *vpc, tableID network.ID, from origin, assumed bool) []Path {
 	if sofar.hasPassed(tableID) {
-		return sofar.ending(Dropped)
+		return sofar.loopingAt(tableID)
 	}
 	table, _ := list.Find(v.tables, func(t network.Table) bool { return t.ID == tableID })
 	var paths []Path
@@ -87,7 +88,7 @@ func (n *Network) leave(sofar Path, v *vpc, from origin) []Path {
 		return sofar.ending(Dropped)
 	case target.Kind() == network.KindPeering:
 		return n.overPeering(sofar, v.Place, target)
-	case IsNAT(target) || isAppliance(target):
+	case IsNAT(target) || IsAppliance(target):
 		return n.throughBox(sofar, v, target)
 	}
 	return sofar.ending(Unseen)
@@ -105,11 +106,12 @@ func (n *Network) overPeering(sofar Path, from network.Place, id network.ID) []P
 	if far.Place == from {
 		far = peering.Accepter
 	}
+	if len(far.Blocks) == 0 { // AWS does not show what the far VPC has
+		return sofar.entering(far.Place).ending(Unseen)
+	}
 	var paths []Path
 	if inside := network.Common(sofar.To, far.Blocks); len(inside) > 0 {
-		arrival := Path{To: inside, Hops: slices.Clone(sofar.Hops), Fate: Arrived}
-		arrival.Hops[len(arrival.Hops)-1].Enters = far.Place
-		paths = append(paths, arrival)
+		paths = append(paths, Path{To: inside, Hops: sofar.Hops, Fate: Arrived}.entering(far.Place))
 	}
 	if beyond := network.AllWithout(sofar.To, far.Blocks); len(beyond) > 0 {
 		paths = append(paths, Path{To: beyond, Hops: sofar.Hops, Fate: Dropped})
