@@ -169,11 +169,15 @@ func (t *tracer) adviseZone(e *end, a network.Attachment, gateway network.Place)
 	return command(e.VPC.Scope, "modify-transit-gateway-vpc-attachment --transit-gateway-attachment-id %s --add-subnet-ids %s", a.ID, e.Subnet)
 }
 
-func (t *tracer) adviseAssociation(e *end, a network.Attachment, gateway network.Place) Advice {
+func (t *tracer) adviseAssociation(e *end, attachment network.ID, gateway network.Place) Advice {
 	if r := t.transitLink(e, gateway); r != nil {
 		return cmp.Or(t.troubled(r), t.adviseSync(r))
 	}
-	return command(gateway.Scope, "associate-transit-gateway-route-table --transit-gateway-attachment-id %s --transit-gateway-route-table-id TABLE", a.ID)
+	return associate(gateway, attachment)
+}
+
+func associate(gateway network.Place, attachment network.ID) Advice {
+	return command(gateway.Scope, "associate-transit-gateway-route-table --transit-gateway-attachment-id %s --transit-gateway-route-table-id TABLE", attachment)
 }
 
 // advisePropagation says why a gateway's table does not lead to the far VPC.

@@ -6,12 +6,8 @@ import (
 
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/reach"
 )
-
-// carries reports whether an attachment passes traffic, as it does while it is being modified.
-func carries(s network.AttachmentState) bool {
-	return s == network.AttachmentAvailable || s == "modifying"
-}
 
 func (t *tracer) attachment(vpc network.Place, gateway network.ID) (network.Attachment, bool) {
 	attachments, err := t.Facts.Attachments(vpc)
@@ -19,35 +15,48 @@ func (t *tracer) attachment(vpc network.Place, gateway network.ID) (network.Atta
 	return list.Find(attachments, func(a network.Attachment) bool { return a.Gateway == gateway && !a.State.Ended() })
 }
 
-func (t *tracer) overGateway(l leg, sent Hop, route network.Route) way {
-	in, attached := t.attachment(l.from.VPC, route.Target)
+func (t *tracer) overGateway(l leg, p position, sent Hop) way {
+	route := p.hop().Route
+	in, attached := t.attachment(p.in.VPC, route.Target)
 	if !attached {
-		return way{hops: []Hop{t.blackhole(l, sent, route, "to which "+string(l.from.VPC.ID)+" is not attached")}}
+		return t.blackhole(l, p, sent, "to which "+string(p.in.VPC.ID)+" is not attached")
 	}
-	gateways, err := t.Facts.Gateways(l.from.VPC.Scope)
-	t.read(err)
-	gateway, seen := list.Find(gateways, func(g network.Gateway) bool { return g.ID == route.Target })
-	if !seen {
-		gateway = t.unshared(route.Target, l.from.VPC.Region)
+	gateway := t.gatewaySeenFrom(p.in.VPC.Scope, route.Target)
+	entered := t.enter(l, p, in, gateway.Place)
+	switch {
+	case entered.Verdict == Stopped:
+		return only(sent, entered)
+	case route.Blackhole:
+		return t.blackhole(l, p, sent, "which does not carry it")
 	}
-	w := way{hops: append([]Hop{sent}, t.enter(l, in, gateway.Place)...)}
-	if w.hops[len(w.hops)-1].Verdict == Stopped {
-		return w
+	w := t.cross(l, p, in.ID, gateway.Place).after(sent, entered)
+	if w.arrived && w.carrier == (carrier{}) {
+		w.carrier = t.gatewayCarrier(l, gateway, in)
 	}
-	w.hops = append(w.hops, t.cross(l, in, gateway.Place)...)
-	if w.hops[len(w.hops)-1].Verdict != Flows {
-		return w
-	}
-	w.noGroups[outbound] = "an outbound rule cannot name a group over a Transit Gateway"
+	return w
+}
+
+// gatewayCarrier says which group references work when one gateway takes a packet straight to the far VPC.
+func (t *tracer) gatewayCarrier(l leg, gateway network.Gateway, in network.Attachment) (c carrier) {
+	c.noGroups[outbound] = "an outbound rule cannot name a group over a Transit Gateway"
 	on := gateway.GroupReferences && in.Options.SecurityGroups
 	if l.to.visible {
 		out, _ := t.attachment(l.to.VPC, gateway.ID)
-		on, w.hops = on && out.Options.SecurityGroups, append(w.hops, t.leave(l, out)...)
+		on = on && out.Options.SecurityGroups
 	}
 	if !on {
-		w.noGroups[inbound] = "SecurityGroupReferencingSupport is not on for " + string(gateway.ID) + " and both attachments"
+		c.noGroups[inbound] = "SecurityGroupReferencingSupport is not on for " + string(gateway.ID) + " and both attachments"
 	}
-	return w
+	return c
+}
+
+func (t *tracer) gatewaySeenFrom(scope network.Scope, id network.ID) network.Gateway {
+	gateways, err := t.Facts.Gateways(scope)
+	t.read(err)
+	if gateway, seen := list.Find(gateways, func(g network.Gateway) bool { return g.ID == id }); seen {
+		return gateway
+	}
+	return t.unshared(id, scope.Region)
 }
 
 // unshared finds a gateway that an attached account no longer sees. Its account stays empty if no managed one sees it.
@@ -67,23 +76,28 @@ func (t *tracer) attachedSubnets(vpc network.Place, a network.Attachment) []netw
 }
 
 // enter takes a packet to the attachment's subnet in its own zone. Of that subnet's ACL, AWS applies the inbound rules alone.
-func (t *tracer) enter(l leg, in network.Attachment, gateway network.Place) []Hop {
-	at, zone := l.from.VPC.At(in.ID), l.from.subnet.Zone
-	if !carries(in.State) {
-		return []Hop{l.hop(Stopped, at, "attachment %s is %s", in.ID, in.State).with(t.adviseAttachment(l.from, in, gateway))}
+func (t *tracer) enter(l leg, p position, in network.Attachment, gateway network.Place) Hop {
+	from := p.in
+	at, zone := from.VPC.At(in.ID), from.subnet.Zone
+	if !reach.Carries(in.State) {
+		return l.hop(Stopped, at, "attachment %s is %s", in.ID, in.State).with(t.adviseAttachment(from, in, gateway))
 	}
-	door, found := list.Find(t.attachedSubnets(l.from.VPC, in), func(s network.Subnet) bool { return s.Zone == zone })
+	if from.Subnet == "" {
+		return l.hop(Flows, at, "attachment %s is %s", in.ID, in.State)
+	}
+	door, found := list.Find(t.attachedSubnets(from.VPC, in), func(s network.Subnet) bool { return s.Zone == zone })
 	if !found {
-		return []Hop{l.hop(Stopped, at, "attachment %s has no subnet in %s, the zone of %s", in.ID, zone, l.from.Subnet).with(t.adviseZone(l.from, in, gateway))}
+		return l.hop(Stopped, at, "attachment %s has no subnet in %s, the zone of %s", in.ID, zone, from.Subnet).with(t.adviseZone(from, in, gateway))
 	}
-	switch hop := t.acl(l, l.from.VPC, door.ID, inbound); {
+	switch hop := t.acl(l, from.VPC, door.ID, inbound); {
 	case hop.Verdict != Stopped:
-	case door.ID != l.from.Subnet:
-		return []Hop{hop}
+	case p.translated: // the rules were matched against an address that the packet no longer has
+	case door.ID != from.Subnet:
+		return hop
 	default:
 		t.note("%s also holds the attachment, so AWS may apply its inbound rules to what leaves for the gateway, and %s.", door.ID, hop.Text)
 	}
-	return []Hop{l.hop(Flows, at, "attachment %s is %s in %s", in.ID, in.State, zone)}
+	return l.hop(Flows, at, "attachment %s is %s in %s", in.ID, in.State, zone)
 }
 
 // leave takes a packet out of the far attachment. AWS picks the subnet, and applies its ACL's outbound rules alone.
@@ -107,58 +121,77 @@ func (t *tracer) leave(l leg, out network.Attachment) []Hop {
 	return nil
 }
 
-// cross follows the gateway's table that the attachment is associated with.
-func (t *tracer) cross(l leg, in network.Attachment, gateway network.Place) []Hop {
+// cross takes a packet that comes in by an attachment to the table that the attachment is associated with.
+func (t *tracer) cross(l leg, p position, in network.ID, gateway network.Place) way {
 	if gateway.Account == "" || !t.Manages(gateway.Scope) {
-		return []Hop{l.hop(Unknown, gateway, "gateway %s is external, so its route tables are not visible", gateway.ID).
-			with(fix("Ask its owner to check that the table of %s routes %s", in.ID, l.to.Address))}
+		return only(l.hop(Unknown, gateway, "gateway %s is external, so its route tables are not visible", gateway.ID).
+			with(fix("Ask its owner to check that the table of %s routes %s", in, l.to.Address)))
 	}
 	spokes, spokesErr := t.Facts.Spokes(gateway)
 	tables, tablesErr := t.Facts.GatewayTables(gateway)
 	t.read(spokesErr)
 	t.read(tablesErr)
-	seat, _ := list.Find(spokes, func(s network.Spoke) bool { return s.Attachment == in.ID })
-	table, associated := list.Find(tables, func(g network.GatewayTable) bool { return g.ID == seat.Table })
-	if !associated || seat.Moving {
-		return []Hop{l.hop(Stopped, gateway, "gateway %s has no route table associated with %s", gateway.ID, in.ID).with(t.adviseAssociation(l.from, in, gateway))}
+	spoke, _ := list.Find(spokes, func(s network.Spoke) bool { return s.Attachment == in })
+	table, associated := list.Find(tables, func(g network.GatewayTable) bool { return g.ID == spoke.Table })
+	next, followed := p.onTo(table.ID)
+	switch {
+	case p.paths[0].Loop != "" && p.ends():
+		return t.loop(l, p, gateway.At(p.paths[0].Loop))
+	case associated && followed && !spoke.Moving:
+		return t.inGateway(l, next, gateway, table)
 	}
-	at, name := gateway.At(table.ID), "gateway table "+string(table.ID)
+	stop := l.hop(Stopped, gateway, "gateway %s has no route table associated with %s", gateway.ID, in)
+	if p.hop().Enters == gateway { // the attachment is a gateway peering, which is no VPC's link
+		return only(stop.with(associate(gateway, in)))
+	}
+	return only(stop.with(t.adviseAssociation(p.in, in, gateway)))
+}
+
+// inGateway explains the way from a gateway's table on.
+func (t *tracer) inGateway(l leg, p position, gateway network.Place, table network.GatewayTable) way {
+	at, route, out := p.hop().Table, p.hop().Route, p.hop().Enters
+	t.noteSplitRoutes(l.to, at, table.Routes)
+	name := "gateway table " + string(table.ID)
 	if table.Name != "" {
 		name += " (" + network.Quote(table.Name) + ")"
 	}
-	route, found := t.bestRoute(at, table.Routes, l.to)
-	out, _ := list.Find(spokes, func(s network.Spoke) bool { return s.Attachment == route.Target })
-	sent := l.hop(Flows, at, "%s sends %s to %s of %s", name, route.Destination, route.Target, out.Resource.ID)
+	direct := func() Advice { return t.adviseGatewayTable(l, p, gateway, table) }
+	sent := l.hop(Flows, at, "%s sends %s to %s of %s", name, route.Destination, route.Target, out.ID)
 	switch {
-	case !found:
-		return []Hop{l.hop(Stopped, at, "%s has no route to %s", name, l.to.Address).with(t.advisePropagation(l, gateway, table))}
-	case route.Blackhole || !carries(out.State):
-		return []Hop{l.hop(Stopped, at, "%s has a blackhole for %s", name, route.Destination).with(t.adviseStaticRoute(at, route))}
-	case out.Resource == l.to.VPC:
-		return []Hop{sent}
-	case t.forwards(out, l.to):
-		return []Hop{sent.but(Unknown, "and Peerage cannot see where it goes from there").
-			with(fix("Check the way on from %s, as with VPC Reachability Analyzer", out.Resource.ID))}
+	case route == network.Route{}:
+		return only(l.hop(Stopped, at, "%s has no route to %s", name, l.to.Address).with(direct()))
+	case out.ID == "":
+		return only(l.hop(Stopped, at, "%s has a blackhole for %s", name, route.Destination).with(t.adviseStaticRoute(at, route)))
+	case out == l.to.VPC:
+		return t.arrive(l, gateway).after(sent)
+	case p.paths[0].Fate == reach.Unseen && p.ends(), !t.Manages(out.Scope):
+		return only(sent.unseen(out.ID))
+	case out.ID.Kind() == network.KindGateway:
+		w := t.cross(l, p, route.Target, out).after(sent)
+		w.carrier = withoutGroups("a group cannot be named over a peering between gateways")
+		return w
 	}
-	advice := t.advisePropagation(l, gateway, table)
-	if !route.Propagated && slices.ContainsFunc(l.to.vpc.Blocks, func(b netip.Prefix) bool { return network.Inside(route.Destination.Range, b) }) {
-		advice = t.adviseStaticRoute(at, route)
-	}
-	return []Hop{sent.but(Stopped, "which does not pass it on").with(advice)}
+	return t.throughVPC(l, p.detouring(direct), gateway, sent)
 }
 
-// forwards reports whether a spoke may pass on a packet that is not for it, as a VPN or an inspection VPC does.
-func (t *tracer) forwards(spoke network.Spoke, to *end) bool {
-	vpc := spoke.Resource
-	if vpc.ID.Kind() != network.KindVPC || !t.Manages(vpc.Scope) {
-		return true
+// arrive takes a packet from a gateway into the far VPC.
+func (t *tracer) arrive(l leg, gateway network.Place) way {
+	if !l.to.visible {
+		return way{arrived: true}
 	}
-	attachments, err := t.Facts.Attachments(vpc)
-	t.read(err)
-	a, _ := list.Find(attachments, func(a network.Attachment) bool { return a.ID == spoke.Attachment })
-	return slices.ContainsFunc(a.Subnets, func(subnet network.ID) bool {
-		table := t.tableOf(vpc, subnet)
-		route, found := t.bestRoute(table.at, table.Routes, to)
-		return found && !route.Blackhole && route.Target != network.Local && route.Target.Kind() != network.KindPeering && route.Target != a.Gateway
-	})
+	out, _ := t.attachment(l.to.VPC, gateway.ID)
+	return way{hops: t.leave(l, out), arrived: true}
+}
+
+// adviseGatewayTable is for a gateway's table that does not lead to the far VPC.
+func (t *tracer) adviseGatewayTable(l leg, p position, gateway network.Place, table network.GatewayTable) Advice {
+	if p.detour != nil {
+		return adviseOnDetour(l, p)
+	}
+	route := p.hop().Route
+	withinFarVPC := slices.ContainsFunc(l.to.vpc.Blocks, func(b netip.Prefix) bool { return network.Inside(route.Destination.Range, b) })
+	if !route.Propagated && withinFarVPC {
+		return t.adviseStaticRoute(p.hop().Table, route)
+	}
+	return t.advisePropagation(l, gateway, table)
 }

@@ -2,49 +2,54 @@ package why
 
 import (
 	"net/netip"
-	"slices"
 
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/reach"
 )
-
-// way is a leg's hops from the first route table to the far VPC.
-type way struct {
-	hops []Hop
-	carrier
-}
-
-// carrier is what takes a packet from one VPC to the other, as far as security groups care.
-type carrier struct {
-	// noGroups says, by direction, why a rule that names a group of the other VPC does not work over it.
-	noGroups [2]string
-}
 
 func (t *tracer) route(l leg) way {
 	from, to := l.from, l.to
 	switch {
 	case from.VPC.ID == "":
-		return way{hops: []Hop{l.hop(Unknown, from.VPC, "%s is in no VPC that Peerage can see, so its routes and filters are not visible", from.Address).
-			with(fix("Check the address. If it is right, check that side where it is run"))}}
+		return only(l.hop(Unknown, from.VPC, "%s is in no VPC that Peerage can see, so its routes and filters are not visible", from.Address).
+			with(fix("Check the address. If it is right, check that side where it is run")))
 	case !from.visible:
-		return way{hops: []Hop{l.hop(Unknown, from.VPC, "%s is external, so its routes, network ACLs and security groups are not visible", from.VPC.ID).
-			with(fix("Ask account %s to check that %s routes %s back over the connection, and admits the traffic", from.VPC.Account, from.VPC.ID, to.Address))}}
+		return only(l.hop(Unknown, from.VPC, "%s is external, so its routes, network ACLs and security groups are not visible", from.VPC.ID).
+			with(fix("Ask account %s to check that %s routes %s back over the connection, and admits the traffic", from.VPC.Account, from.VPC.ID, to.Address)))
 	case from.Subnet == to.Subnet:
 		return way{hops: []Hop{l.hop(Flows, from.VPC.At(from.Subnet), "%s holds both ends, so no route or network ACL applies", from.Subnet)}}
 	}
 	table := t.tableOf(from.VPC, from.Subnet)
-	route, found := t.bestRoute(table.at, table.Routes, to)
-	if !found {
-		return way{hops: []Hop{l.hop(Stopped, table.at, "route table %s has no route to %s", table.ID, to.Address).with(t.adviseRoute(l, table.ID))}}
+	paths := t.routes.FromTable(from.VPC, table.ID, []netip.Prefix{netip.PrefixFrom(to.Address, to.Address.BitLen())})
+	if !t.read(t.routes.Err()) {
+		return way{}
 	}
-	sent := l.hop(Flows, table.at, "route table %s sends %s to %s", table.ID, route.Destination, route.Target)
-	switch route.Target.Kind() {
-	case network.KindPeering:
-		return t.overPeering(l, sent, route)
-	case network.KindGateway:
-		return t.overGateway(l, sent, route)
+	return t.inVPC(l, position{paths: paths, in: from})
+}
+
+// inVPC explains the way from a VPC's route table on.
+func (t *tracer) inVPC(l leg, p position) way {
+	table, route := p.hop().Table, p.hop().Route
+	tables, err := t.Facts.Tables(p.in.VPC)
+	t.read(err)
+	listed, _ := list.Find(tables, func(x network.Table) bool { return x.ID == table.ID })
+	t.noteSplitRoutes(l.to, table, listed.Routes)
+	if route == (network.Route{}) {
+		return only(l.hop(Stopped, table, "route table %s has no route to %s", table.ID, l.to.Address).with(t.adviseMissing(l, p)))
 	}
-	return way{hops: []Hop{t.elsewhere(l, sent, route)}}
+	sent := l.hop(Flows, table, "route table %s sends %s to %s", table.ID, route.Destination, route.Target)
+	switch {
+	case route.Target.Kind() == network.KindPeering:
+		return t.overPeering(l, p, sent)
+	case route.Target.Kind() == network.KindGateway:
+		return t.overGateway(l, p, sent)
+	case p.ends():
+		return t.elsewhere(l, p, sent)
+	case reach.IsNAT(route.Target):
+		return t.throughNAT(l, p, sent)
+	}
+	return t.throughAppliance(l, p, sent)
 }
 
 type placedTable struct {
@@ -59,28 +64,16 @@ func (t *tracer) tableOf(vpc network.Place, subnet network.ID) placedTable {
 	return placedTable{table, vpc.At(table.ID)}
 }
 
-// bestRoute picks as AWS does: the longest prefix, then a static range, then a prefix list, then a propagated route.
-func (t *tracer) bestRoute(table network.Place, routes []network.Route, to *end) (best network.Route, found bool) {
-	var longest netip.Prefix
+// noteSplitRoutes warns of each route that is for only a part of a subnet that was asked about.
+func (t *tracer) noteSplitRoutes(to *end, table network.Place, routes []network.Route) {
+	if !to.whole {
+		return
+	}
 	for _, r := range routes {
 		for _, p := range t.ranges(table.Scope, r.Destination) {
 			t.noteSplit(to, p, table.ID)
-			if p.Contains(to.Address) && (p.Bits() > longest.Bits() || p.Bits() == longest.Bits() && priority(r) > priority(best)) {
-				best, longest = r, p
-			}
 		}
 	}
-	return best, longest.IsValid()
-}
-
-func priority(r network.Route) int {
-	switch {
-	case r.Propagated:
-		return 0
-	case r.Destination.List != "":
-		return 1
-	}
-	return 2
 }
 
 // ranges returns what a range or a prefix list stands for.
@@ -93,27 +86,29 @@ func (t *tracer) ranges(user network.Scope, d network.Destination) []netip.Prefi
 	return ranges
 }
 
-// toInternet are the targets that take a private address nowhere.
-var toInternet = []network.Kind{"igw", "eigw", "nat", "cagw"}
-
-// elsewhere judges a route to anything but a peering or a Transit Gateway.
-func (t *tracer) elsewhere(l leg, sent Hop, route network.Route) Hop {
+// elsewhere judges a route that is not followed any further, and is not to a peering or a Transit Gateway.
+func (t *tracer) elsewhere(l leg, p position, sent Hop) way {
+	route := p.hop().Route
 	private := l.to.Address.Is4() && !network.IsPublic(netip.PrefixFrom(l.to.Address, 32))
+	outwards := reach.LeadsToInternet(route.Target) || reach.IsNAT(route.Target)
 	switch {
-	case route.Target == network.Local && l.from.VPC == l.to.VPC:
-		return sent
+	case route.Target == network.Local && p.in.VPC == l.to.VPC:
+		return way{hops: []Hop{sent}, arrived: true}
 	case route.Target == network.Local:
-		return sent.but(Stopped, "so the packet never leaves "+string(l.from.VPC.ID)).with(overlapAdvice(l))
+		return only(sent.but(Stopped, "so the packet never leaves "+string(p.in.VPC.ID)).with(overlapAdvice(leg{from: p.in, to: l.to})))
 	case route.Blackhole:
-		return t.blackhole(l, sent, route, "which is gone")
-	case l.to.VPC.ID != "" && private && slices.Contains(toInternet, route.Target.Kind()):
-		return sent.but(Stopped, "which does not lead to "+string(l.to.VPC.ID)).with(t.adviseRoute(l, sent.Resource))
+		return t.blackhole(l, p, sent, "which is gone")
+	case l.to.VPC.ID != "" && private && outwards:
+		return only(sent.but(Stopped, "which does not lead to "+string(l.to.VPC.ID)).with(t.adviseMissing(l, p)))
 	}
-	advice := fix("Check the way on from %s, as with VPC Reachability Analyzer", route.Target)
+	if p.in.VPC != l.from.VPC {
+		sent.Text += " of " + string(p.in.VPC.ID)
+	}
+	unseen := sent.unseen(route.Target)
 	if known := t.troubled(t.peeringLink(l)); known.Fix != "" {
-		advice = known
+		unseen.Advice = known
 	}
-	return sent.but(Unknown, "and Peerage cannot see where it goes from there").with(advice)
+	return only(unseen)
 }
 
 func (h Hop) but(v Verdict, how string) Hop {
@@ -121,38 +116,50 @@ func (h Hop) but(v Verdict, how string) Hop {
 	return h
 }
 
-func (t *tracer) blackhole(l leg, sent Hop, route network.Route, why string) Hop {
-	return sent.but(Stopped, why+": the route is a blackhole").with(t.adviseWrongRoute(l, sent.Resource, route))
+// unseen ends the way at something that Peerage cannot look into.
+func (h Hop) unseen(beyond network.ID) Hop {
+	return h.but(Unknown, "and Peerage cannot see where it goes from there").
+		with(fix("Check the way on from %s, as with VPC Reachability Analyzer", beyond))
 }
 
-func (t *tracer) overPeering(l leg, sent Hop, route network.Route) way {
-	peerings, err := t.Facts.Peerings(l.from.VPC.Scope)
+func (t *tracer) blackhole(l leg, p position, sent Hop, why string) way {
+	return only(sent.but(Stopped, why+": the route is a blackhole").with(t.adviseMisled(l, p)))
+}
+
+func (t *tracer) overPeering(l leg, p position, sent Hop) way {
+	route := p.hop().Route
+	peerings, err := t.Facts.Peerings(p.in.VPC.Scope)
 	t.read(err)
-	p, found := list.Find(peerings, func(p network.Peering) bool { return p.ID == route.Target })
-	at, far := l.from.VPC.At(p.ID), p.Requester
-	if far.Place == l.from.VPC {
-		far = p.Accepter
+	peering, found := list.Find(peerings, func(x network.Peering) bool { return x.ID == route.Target })
+	at, far := p.in.VPC.At(peering.ID), peering.Requester
+	if far.Place == p.in.VPC {
+		far = peering.Accepter
 	}
 	switch {
 	case !found:
-		return way{hops: []Hop{t.blackhole(l, sent, route, "which is gone")}}
-	case !p.State.Live():
-		return way{hops: []Hop{t.blackhole(l, sent, route, "which is "+string(p.State))}}
+		return t.blackhole(l, p, sent, "which is gone")
+	case !peering.State.Live():
+		return t.blackhole(l, p, sent, "which is "+string(peering.State))
 	case far.Place != l.to.VPC && (l.to.VPC.ID != "" || len(far.Blocks) > 0):
 		how := "and a peering carries nothing on beyond its far VPC"
 		if contains(far.Blocks, l.to.Address) {
 			how = "which has " + l.to.Address.String() + " too"
 		}
-		return way{hops: []Hop{sent, l.hop(Stopped, at, "peering %s leads to %s, %s", p.ID, far.Place, how).with(t.adviseWrongRoute(l, sent.Resource, route))}}
-	case p.State != network.PeeringActive:
-		return way{hops: []Hop{sent, l.hop(Stopped, p.Accepter.At(p.ID), "peering %s is %s", p.ID, p.State).with(t.advisePending(p))}}
+		return only(sent, l.hop(Stopped, at, "peering %s leads to %s, %s", peering.ID, far.Place, how).with(t.adviseMisled(l, p)))
+	case peering.State != network.PeeringActive:
+		return only(sent, l.hop(Stopped, peering.Accepter.At(peering.ID), "peering %s is %s", peering.ID, peering.State).with(t.advisePending(peering)))
 	case route.Blackhole:
-		return way{hops: []Hop{t.blackhole(l, sent, route, "which does not carry it")}}
+		return t.blackhole(l, p, sent, "which does not carry it")
+	case p.paths[0].Fate == reach.Dropped:
+		return only(sent, l.hop(Stopped, at, "peering %s carries only packets between the addresses of its two VPCs", peering.ID).with(t.adviseMisled(l, p)))
 	}
-	w := way{hops: []Hop{sent, l.hop(Flows, at, "peering %s is active, and leads to %s", p.ID, far.ID)}}
-	if far.Region != l.from.VPC.Region {
-		const why = "a group cannot be named across regions"
-		w.noGroups = [2]string{why, why}
+	w := way{hops: []Hop{sent, l.hop(Flows, at, "peering %s is active, and leads to %s", peering.ID, far.ID)}, arrived: true}
+	if p.in.VPC != l.from.VPC && !p.translated {
+		t.note("%s carries the packet only if the appliance gives it an address of %s.", peering.ID, p.in.VPC.ID)
+		w.translated = true
+	}
+	if far.Region != p.in.VPC.Region {
+		w.carrier = withoutGroups("a group cannot be named across regions")
 	}
 	return w
 }

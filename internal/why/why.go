@@ -1,5 +1,8 @@
 // Package why follows a packet between two ends and back, and names the first thing that stops it. It makes no AWS call.
 //
+// Package reach says which way the packet goes. This package puts that way into words, and adds what routes
+// do not show: network ACLs, security groups and zones.
+//
 // The walk asks a facts.View as it goes. The first read that is missing or failed
 // is kept in tracer.err, and replaces whatever the walk concluded without it.
 package why
@@ -11,6 +14,7 @@ import (
 
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/reach"
 	"github.com/peerage/peerage/internal/world"
 )
 
@@ -80,6 +84,7 @@ func bad(format string, args ...any) error { return &BadQuestion{fmt.Sprintf(for
 
 type tracer struct {
 	world.World
+	routes *reach.Network
 	scopes []network.Scope
 	notes  []string
 	err    error
@@ -94,7 +99,8 @@ type leg struct {
 
 // Trace answers a question. An error is a *BadQuestion, or a read that failed or is yet to be made.
 func Trace(w world.World, q Question) (Answer, error) {
-	t := &tracer{World: w}
+	t := &tracer{World: w, routes: reach.New(w)}
+	t.routes.FindGateway = func(id network.ID, region network.Region) network.Place { return t.unshared(id, region).Place }
 	if t.scopes, t.err = w.Scopes(); t.err != nil {
 		return Answer{}, t.err
 	}
@@ -129,16 +135,24 @@ func (t *tracer) walk(there leg) (hops []Hop) {
 	if !there.from.visible {
 		carrier = t.route(back).carrier
 	}
-	for _, next := range []func() []Hop{
+	checks := []func() []Hop{
 		func() []Hop { return t.groups(there, outbound, carrier) },
 		func() []Hop { return t.ownACL(there, outbound) },
 		func() []Hop { return route.hops },
-		func() []Hop { return t.ownACL(there, inbound) },
-		func() []Hop { return t.groups(there, inbound, carrier) },
-		func() []Hop { return t.ownACL(back, outbound) },
-		func() []Hop { return t.route(back).hops },
-		func() []Hop { return t.ownACL(back, inbound) },
-	} {
+	}
+	// These checks rest on the source address, which the destination does not see after a NAT gateway.
+	if !route.translated {
+		checks = append(checks,
+			func() []Hop { return t.ownACL(there, inbound) },
+			func() []Hop { return t.groups(there, inbound, carrier) },
+			func() []Hop { return t.ownACL(back, outbound) },
+			func() []Hop { return t.route(back).hops },
+		)
+	} else {
+		t.note("The packet arrives with another source address than %s, so the destination's filters and the reply's routes were not checked.", there.from.Address)
+	}
+	checks = append(checks, func() []Hop { return t.ownACL(back, inbound) })
+	for _, next := range checks {
 		hops = append(hops, next()...)
 		if i := slices.IndexFunc(hops, func(h Hop) bool { return h.Verdict == Stopped }); i >= 0 {
 			return hops[:i+1]
