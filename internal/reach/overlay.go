@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/peerage/peerage/internal/link"
-	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 )
 
@@ -49,12 +48,13 @@ func (g *Gateway) RemoveRoute(table network.ID, to network.Destination) {
 	g.routes[table] = slices.DeleteFunc(g.routes[table], func(r network.Route) bool { return !r.Propagated && r.Destination == to })
 }
 
-// AddRoute adds a route to a VPC's table, unless the table has one for that destination.
+// AddRoute adds a route to a VPC's table, unless the table has a static one for that destination.
 func (n *Network) AddRoute(in network.Place, table network.ID, to network.Destination, target network.ID) {
 	v := n.vpc(in)
 	for i := range v.tables {
 		t := &v.tables[i]
-		if _, taken := list.Find(t.Routes, func(r network.Route) bool { return r.Destination == to }); t.ID == table && !taken {
+		taken := slices.ContainsFunc(t.Routes, func(r network.Route) bool { return !r.Propagated && r.Destination == to })
+		if t.ID == table && !taken {
 			t.Routes = append(slices.Clip(t.Routes), network.Route{Destination: to, Target: target})
 		}
 	}

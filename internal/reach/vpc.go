@@ -123,6 +123,9 @@ func (n *Network) overPeering(sofar Path, from network.Place, id network.ID) []P
 // An appliance may drop them, but routes cannot show that. It may give them its own address, as a NAT gateway does.
 func (n *Network) throughBox(sofar Path, v *vpc, box network.ID) []Path {
 	tables, certain := n.tablesOfBox(v, box)
+	if !certain && hasGuessedAfter(sofar, box) {
+		return nil // other paths follow each of these tables already, and every order of them would be too many
+	}
 	var paths []Path
 	for _, table := range tables {
 		if !sofar.hasPassed(table) {
@@ -133,6 +136,20 @@ func (n *Network) throughBox(sofar Path, v *vpc, box network.ID) []Path {
 		return sofar.ending(Unseen)
 	}
 	return paths
+}
+
+// hasGuessedAfter reports whether, since it entered this VPC, a path has assumed a table after a box of the same kind.
+func hasGuessedAfter(p Path, box network.ID) bool {
+	for i := len(p.Hops) - 1; i > 0; i-- {
+		before := p.Hops[i-1].Route.Target
+		if !IsNAT(before) && !IsAppliance(before) {
+			return false
+		}
+		if p.Hops[i].Assumed && before.Kind() == box.Kind() {
+			return true
+		}
+	}
+	return false
 }
 
 // tablesOfBox returns the table of an interface's subnet. For anything else, whose subnet is not read, it returns every table in use.
