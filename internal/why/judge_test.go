@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/netip"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -23,6 +24,8 @@ type maze struct {
 	org     *sandbox.Org
 	vpcs    []*sandbox.VPC
 	gateway *sandbox.Gateway
+	// rangesOnly keeps groups out of the rules. The judge lets a rule name a group over any way, and `why` does not through a forwarder.
+	rangesOnly bool
 }
 
 func (m *maze) chance(percent int) bool { return m.IntN(100) < percent }
@@ -137,6 +140,9 @@ func (m *maze) filter() {
 			group := nic.Groups[0]
 			peer := func() string {
 				other := string(one(m, one(m, m.vpcs...).Groups...).ID)
+				if m.rangesOnly {
+					other = m.someRange()
+				}
 				return one(m, m.someRange(), m.someRange(), string(m.org.AddPrefixList(v.Region, "", m.someRange()).ID), other, other, other)
 			}
 			restricted := m.chance(25) && group.DeleteRule("all to 0.0.0.0/0")
@@ -196,6 +202,114 @@ func TestAgreesWithTheSandboxOnRandomNetworks(t *testing.T) {
 	for _, outcome := range []string{"flows", "sg", "acl", "rtb", "tgw", "tgw-attach", "tgw-rtb"} {
 		if seen[outcome] < 5 {
 			t.Errorf("the networks hardly ever end in %s: %v", outcome, seen)
+		}
+	}
+	t.Log(seen)
+}
+
+// addForwarder attaches a VPC that both gateway tables fall back on, and which treats packets in a random way in each zone.
+func (m *maze) addForwarder() {
+	v := m.org.AddVPC(sandbox.VPCSpec{Account: one[network.Account](m, "111111111111", "222222222222"), CIDR: "10.9.0.0/16", Bare: true})
+	var doors, inner []*sandbox.Subnet
+	for i, zone := range []string{"a", "b", "c"}[:one(m, 1, 2, 3, 3)] {
+		doors = append(doors, v.AddSubnet(sandbox.SubnetSpec{CIDR: fmt.Sprintf("10.9.%d.0/24", i), Zone: zone, Table: v.AddTable()}))
+		inner = append(inner, v.AddSubnet(sandbox.SubnetSpec{CIDR: fmt.Sprintf("10.9.1%d.0/24", i), Zone: one(m, zone, zone, zone, "c"), Table: v.AddTable()}))
+	}
+	a := m.gateway.Attach(v, doors...)
+	m.org.Clock.Advance(5 * time.Minute)
+	onwards := m.gateway.AddTable("onwards")
+	a.Associate(onwards)
+	for _, spoke := range m.gateway.Attachments() {
+		spoke.Propagate(onwards, m.chance(90))
+		for _, table := range m.gateway.Tables[:2] {
+			spoke.Propagate(table, spoke == a || m.chance(15))
+		}
+	}
+	for _, table := range m.gateway.Tables {
+		table.AddRoute("0.0.0.0/0", a)
+	}
+	usual := m.IntN(3)
+	for i, door := range doors {
+		box := inner[i]
+		targets := []network.ID{m.gateway.ID, box.AddNAT().ID, box.AddAppliance().ID, box.AddInterface().ID, "igw-0a000001"}
+		door.Table().AddRoute("0.0.0.0/0", targets[one(m, usual, usual, usual, usual, m.IntN(len(targets)))])
+		box.Table().AddRoute("0.0.0.0/0", "igw-0a000001")
+		if m.chance(85) {
+			box.Table().AddRoute("10.0.0.0/8", m.gateway.ID)
+		}
+	}
+}
+
+// attachedPairs returns every two VPCs in the gateway's region, both ways round.
+func (m *maze) attachedPairs() (pairs [][2]*sandbox.VPC) {
+	for _, a := range m.vpcs {
+		for _, b := range m.vpcs {
+			if a != b && a.Region == m.gateway.Region && b.Region == m.gateway.Region {
+				pairs = append(pairs, [2]*sandbox.VPC{a, b})
+			}
+		}
+	}
+	return pairs
+}
+
+// outcome names a verdict, and for an unknown one, what it rests on.
+func outcome(a why.Answer) string {
+	if a.Verdict != why.Unknown {
+		return string(a.Verdict)
+	}
+	for _, assumption := range []string{"this NAT gateway", "this appliance", "it arrives in a zone"} {
+		if strings.Contains(a.Cause.Text, "assumes that "+assumption) {
+			return assumption
+		}
+	}
+	return "unseen"
+}
+
+// Where `why` has to assume, it says unknown, whatever the judge says. Everywhere else the two agree.
+func TestAgreesWithTheSandboxThroughVPCsThatForward(t *testing.T) {
+	c, err := config.Parse([]byte(threeAccounts))
+	check(t, err)
+	seen := map[string]int{}
+	for i := range uint64(30) {
+		seed := 2*i + 1 // an odd seed makes a maze with a gateway
+		m := newMaze(t, seed)
+		m.addForwarder()
+		w := newWorld(t, m.org, c)
+		compare := func(src, dst, port string, judge sandbox.Verdict) {
+			a, err := w.ask(src, dst, port)
+			check(t, err)
+			got := outcome(a)
+			wrong := map[bool][]string{true: {"stopped", "unseen"}, false: {"flows"}}[judge.OK]
+			if slices.Contains(wrong, got) || a.Cause != nil && a.Cause.Fix == "" {
+				t.Fatalf("seed %d, %s to %s: the judge says %q; got %s", seed, src, dst, judge, show(a))
+			}
+			if len(judge.Via) > 2 {
+				seen["forwarded, "+got]++
+			} else {
+				seen[got]++
+			}
+		}
+		for _, pair := range m.attachedPairs() {
+			for range 3 {
+				src, dst := one(m, pair[0].Subnets[:3]...), one(m, pair[1].Subnets[:3]...)
+				compare(string(src.ID), dst.Ref(), "", sandbox.Flows(src, dst))
+			}
+		}
+		m.rangesOnly = true
+		m.filter()
+		for _, v := range m.vpcs {
+			one(m, v.Interfaces...).Groups[0].AddRule("all from 10.9.0.0/16") // which only a NAT gateway gets through
+		}
+		for _, pair := range m.attachedPairs() {
+			for range 3 {
+				src, dst := one(m, pair[0].Interfaces...), one(m, pair[1].Interfaces...)
+				compare(string(src.ID), string(dst.ID), "5432", sandbox.Reaches(src, dst, 5432))
+			}
+		}
+	}
+	for _, outcome := range []string{"stopped", "forwarded, flows", "forwarded, this NAT gateway", "forwarded, this appliance", "it arrives in a zone"} {
+		if seen[outcome] < 5 {
+			t.Errorf("the networks hardly ever end in %q: %v", outcome, seen)
 		}
 	}
 	t.Log(seen)
