@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/reach"
 	"github.com/peerage/peerage/internal/world"
@@ -80,15 +81,22 @@ func entrancesFrom(n *reach.Network, g *reach.Gateway, table network.ID) []entra
 // gatewayPaths returns the paths that start at a gateway's attachments. Given a VPC, it returns only those that start, pass or end there.
 func gatewayPaths(n *reach.Network, g *reach.Gateway, only network.Place) []path {
 	var paths []path
-	byTable := map[network.ID][]entrance{}
+	type traced struct{ all, concerning []entrance }
+	byTable := map[network.ID]traced{}
 	for _, source := range g.Attachments {
 		for _, table := range source.Tables {
-			if _, traced := byTable[table]; !traced {
-				byTable[table] = entrancesFrom(n, g, table)
+			from, done := byTable[table]
+			if !done {
+				from.all = entrancesFrom(n, g, table)
+				from.concerning = list.Where(from.all, func(e entrance) bool { return e.place == only || slices.Contains(e.before, only) })
+				byTable[table] = from
 			}
-			for _, e := range byTable[table] {
-				concerned := only.ID == "" || source.Resource == only || e.place == only || slices.Contains(e.before, only)
-				if concerned && e.place != source.Resource {
+			entrances := from.concerning
+			if only.ID == "" || source.Resource == only {
+				entrances = from.all
+			}
+			for _, e := range entrances {
+				if e.place != source.Resource {
 					paths = append(paths, pathTo(e, source.Resource, g.Place))
 				}
 			}

@@ -1,6 +1,7 @@
 package reach
 
 import (
+	"net/netip"
 	"slices"
 
 	"github.com/peerage/peerage/internal/list"
@@ -13,6 +14,7 @@ type Gateway struct {
 	// Attachments are in a fixed order.
 	Attachments []*Attachment
 	byID        map[network.ID]*Attachment
+	byResource  map[network.Place]*Attachment
 	routes      map[network.ID][]network.Route
 }
 
@@ -25,6 +27,13 @@ type Attachment struct {
 	Resource network.Place
 	// Tables has the one that it is associated with, and while it moves, the one that it is going to.
 	Tables []network.ID
+	// spread has the routes that AWS shows it to propagate.
+	spread map[tableRoute]bool
+}
+
+type tableRoute struct {
+	table network.ID
+	to    netip.Prefix
 }
 
 // Carries reports whether an attachment passes traffic, as it does while it is being modified.
@@ -41,7 +50,7 @@ func (n *Network) Gateway(at network.Place) *Gateway {
 	spokes, spokesErr := n.world.Facts.Spokes(at)
 	n.note(tablesErr)
 	n.note(spokesErr)
-	g := &Gateway{Place: at, byID: map[network.ID]*Attachment{}, routes: map[network.ID][]network.Route{}}
+	g := &Gateway{Place: at, byID: map[network.ID]*Attachment{}, byResource: map[network.Place]*Attachment{}, routes: map[network.ID][]network.Route{}}
 	for _, table := range tables {
 		g.routes[table.ID] = slices.Clone(table.Routes)
 	}
@@ -54,6 +63,7 @@ func (n *Network) Gateway(at network.Place) *Gateway {
 			a.Tables = []network.ID{spoke.Table}
 		}
 	}
+	g.notePropagations()
 	n.gateways[at] = g
 	if n.OnGateway != nil {
 		n.OnGateway(g)
@@ -61,16 +71,27 @@ func (n *Network) Gateway(at network.Place) *Gateway {
 	return g
 }
 
+func (g *Gateway) notePropagations() {
+	for table, routes := range g.routes {
+		for _, route := range routes {
+			if a := g.byID[route.Target]; a != nil && route.Propagated {
+				a.spread[tableRoute{table, route.Destination.Range}] = true
+			}
+		}
+	}
+}
+
 func (g *Gateway) add(a *Attachment) *Attachment {
 	g.Attachments = append(g.Attachments, a)
 	g.byID[a.ID] = a
+	g.byResource[a.Resource] = a
+	a.spread = map[tableRoute]bool{}
 	return a
 }
 
 // AttachmentOf returns a VPC's attachment, or nil.
 func (g *Gateway) AttachmentOf(vpc network.Place) *Attachment {
-	a, _ := list.Find(g.Attachments, func(a *Attachment) bool { return a.Resource == vpc })
-	return a
+	return g.byResource[vpc]
 }
 
 // Attachment returns the attachment with this id, or nil.
@@ -89,20 +110,64 @@ func (n *Network) toGateway(sofar Path, from network.Place, id network.ID) []Pat
 	return n.fromAttachment(sofar, g, g.AttachmentOf(from))
 }
 
-// Locate finds a gateway among the config's, or else among those that a scope sees.
-func (n *Network) Locate(id network.ID, seenFrom network.Scope) (at network.Place, managed bool) {
-	for _, transit := range n.world.Config.Transit {
-		if at, found := list.Find(transit.Gateways, func(g network.Place) bool { return g.ID == id }); found {
-			return at, n.world.Manages(at.Scope)
+// Locate finds a gateway that a scope has an attachment to, and reports whether its account is managed.
+func (n *Network) Locate(id network.ID, from network.Scope) (at network.Place, managed bool) {
+	at, found := n.configured(id)
+	if !found {
+		at, found = n.seenFrom(from, id)
+	}
+	if !found && n.FindGateway != nil {
+		at = n.FindGateway(id, from.Region)
+	}
+	return at, at.Account != "" && n.manages(at.Scope)
+}
+
+// toPeerGateway takes packets over a gateway peering, which has one id on both sides.
+func (n *Network) toPeerGateway(sofar Path, out *Attachment) []Path {
+	at, found := n.peerGateway(out.Resource)
+	if !found {
+		return sofar.ending(Unseen)
+	}
+	sofar = sofar.entering(at)
+	if !n.manages(at.Scope) {
+		return sofar.ending(Unseen)
+	}
+	far := n.Gateway(at)
+	return n.fromAttachment(sofar, far, far.byID[out.ID])
+}
+
+// peerGateway finds the gateway behind a peering attachment. The attachment names its account, but not its region.
+func (n *Network) peerGateway(named network.Place) (at network.Place, found bool) {
+	if at, found = n.configured(named.ID); found {
+		return at, true
+	}
+	for _, region := range n.world.Config.Regions {
+		if at, found = n.seenFrom(network.Scope{Account: named.Account, Region: region}, named.ID); found {
+			return at, true
 		}
 	}
-	if !n.world.Manages(seenFrom) {
+	return network.Place{}, false
+}
+
+// configured finds a gateway among the config's.
+func (n *Network) configured(id network.ID) (at network.Place, found bool) {
+	for _, transit := range n.world.Config.Transit {
+		if at, found = list.Find(transit.Gateways, func(g network.Place) bool { return g.ID == id }); found {
+			return at, true
+		}
+	}
+	return network.Place{}, false
+}
+
+// seenFrom finds a gateway among those that a scope owns or has been given.
+func (n *Network) seenFrom(scope network.Scope, id network.ID) (at network.Place, found bool) {
+	if !n.manages(scope) {
 		return network.Place{}, false
 	}
-	gateways, err := n.world.Facts.Gateways(seenFrom)
+	gateways, err := n.world.Facts.Gateways(scope)
 	n.note(err)
 	g, found := list.Find(gateways, func(g network.Gateway) bool { return g.ID == id })
-	return g.Place, found && n.world.Manages(g.Scope)
+	return g.Place, found
 }
 
 func (n *Network) fromAttachment(sofar Path, g *Gateway, in *Attachment) []Path {
@@ -119,7 +184,7 @@ func (n *Network) fromAttachment(sofar Path, g *Gateway, in *Attachment) []Path 
 // inGateway follows packets from one of a gateway's tables.
 func (n *Network) inGateway(sofar Path, g *Gateway, table network.ID) []Path {
 	if sofar.hasPassed(table) {
-		return sofar.ending(Dropped)
+		return sofar.loopingAt(table)
 	}
 	var paths []Path
 	for _, share := range n.Split(g.Scope, g.routes[table], sofar.To) {
@@ -141,13 +206,10 @@ func (n *Network) outOfGateway(sofar Path, out *Attachment) []Path {
 	switch {
 	case isVPC && sofar.Last().Route.Propagated: // a VPC propagates only its own blocks
 		return sofar.ending(Arrived)
-	case isVPC && n.world.Manages(out.Resource.Scope):
+	case isVPC && n.manages(out.Resource.Scope):
 		return n.intoVPC(sofar, out)
 	case out.Resource.ID.Kind() == network.KindGateway:
-		if at, managed := n.Locate(out.Resource.ID, out.Resource.Scope); managed {
-			far := n.Gateway(at)
-			return n.fromAttachment(sofar, far, far.byID[out.ID]) // a gateway peering has one id on both sides
-		}
+		return n.toPeerGateway(sofar, out)
 	}
 	return sofar.ending(Unseen)
 }
