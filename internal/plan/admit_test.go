@@ -61,6 +61,10 @@ func showsSegment(h *hearing)    { h.Shown.Segment = "core/prod" }
 func beingRemoved(h *hearing)    { h.record.Memory.Removal = &link.Removal{Since: now} }
 func placed(h *hearing)          { h.record.Memory.Placement = &link.Placement{Segment: "core/dev"} }
 
+func inheritedPath(h *hearing) { h.Paths.Inherited = "it joins prod" }
+func opensPath(h *hearing)     { h.Paths.MustNotOpen = "it would join prod" }
+func pathsUnread(h *hearing)   { h.Paths.Incomplete = true }
+
 func webUnread(h *hearing) {
 	h.Asks[0] = policy.Unknown
 	h.Unsure = append(h.Unsure, "cannot read web")
@@ -117,6 +121,8 @@ func TestJudgeFreezes(t *testing.T) {
 		"an account left a declared link":              {edits{dbLeft, declared}, link.Blocked, "no longer managed"},
 		"a tag went that the link does not need":       {edits{dbLeft, declared, notAsked}, link.Blocked, "no longer managed"},
 		"it is unknown whether an account left":        {edits{dbLeft, dbFails}, link.Blocked, "cannot tell"},
+		"an earlier release let the path open":         {edits{inheritedPath}, link.Blocked, "peerage disconnect " + string(pair.ID())},
+		"a live link would open a denied path":         {edits{opensPath}, link.Blocked, "stays as it is"},
 		"a new approve rule does not cut a link":       {edits{approveRule}, link.NeedsApproval, "peerage approve " + string(pair.ID())},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -147,7 +153,7 @@ func TestJudgeWithdraws(t *testing.T) {
 		"the config switches it off":        {edits{configOff}, link.Removed, byConfig, atOnce, "enabled: false"},
 		"the asker switches off":            {edits{webOff}, link.Removed, byWeb, atOnce, web.String()},
 		"the one asked switches off":        {edits{dbOff}, link.Waiting, byDB, atOnce, db.String()},
-		"both switch off":                   {edits{webOff, dbOff}, link.Removed, byDB, atOnce, db.String()},
+		"both switch off":                   {edits{webOff, dbOff}, link.Removed, byWeb, atOnce, db.String()},
 		"rejected while asked for":          {edits{rejected}, link.Denied, "", unbraked, "(ann). To allow it again"},
 		"disconnected and not asked for":    {edits{disconnected, notAsked}, link.Removed, "", unbraked, "disconnected"},
 		"disconnected after a party left":   {edits{disconnected, dbLeft}, link.Denied, "", unbraked, "disconnected"},
@@ -155,6 +161,7 @@ func TestJudgeWithdraws(t *testing.T) {
 		"a deny rule needs no read":         {edits{denyRule, webUnread}, link.Denied, byConfig, atOnce, "denies"},
 		"denied and not asked for":          {edits{denyRule, notAsked}, link.Removed, byConfig, atOnce, "denies"},
 		"it would get round a deny rule":    {edits{indirectDeny}, link.Denied, byConfig, atOnce, "it would reach prod"},
+		"a new link would open a path":      {edits{isNew, opensPath}, link.Denied, byConfig, atOnce, "it would join prod"},
 		"the wish is gone":                  {edits{notAsked}, link.Removed, byWeb, afterGrace, "nothing asks"},
 		"an approval is no wish":            {edits{notAsked, approved}, link.Removed, byWeb, afterGrace, "nothing asks"},
 		"the owner who stayed stops asking": {edits{notAsked, dbLeft}, link.Removed, byWeb, afterGrace, "nothing asks"},
@@ -171,7 +178,9 @@ func TestJudgeWithdraws(t *testing.T) {
 			v := judge(tc.given)
 			check(t, "action", v.Action, Withdraw)
 			check(t, "state", v.State, tc.state)
-			check(t, "cause", v.Causes[0].Who, tc.cause)
+			if !tc.skips.Brake { // only the brake asks for the cause
+				check(t, "cause", v.Causes[0].Who, tc.cause)
+			}
 			check(t, "skips", skips{v.SkipGrace, v.SkipBrake}, tc.skips)
 			check(t, v.Reason+" has "+tc.says, strings.Contains(v.Reason, tc.says), true)
 		})
@@ -190,13 +199,37 @@ func TestJudgeRemembers(t *testing.T) {
 		"that an external party is external":   {edits{isNew, dbLeft, approved}, link.Memory{Wish: agreed, Managed: [2]bool{true, false}, Basis: "an operator's approval (ann)"}},
 		"an unread answer as it was":           {edits{dbUnread, allowRule}, link.Memory{Wish: agreed, Managed: both, Basis: "policy rule 1"}},
 		"no removal once the tag is back":      {edits{beingRemoved}, link.Memory{Wish: agreed, Managed: both, Basis: "peerage:allow on db"}},
-		"everything while it is frozen":        {edits{beingRemoved, dbUnread}, link.Memory{Wish: agreed, Managed: both, Removal: removal}},
+		"everything while a side is unread":    {edits{beingRemoved, dbUnread, dbFails}, link.Memory{Wish: agreed, Managed: both, Removal: removal}},
+		"no removal once a bad tag may ask":    {edits{beingRemoved, dbUnread}, link.Memory{Wish: agreed, Managed: both}},
 		"the old wish while it owns something": {edits{noConsent, showsSegment}, link.Memory{Wish: agreed, Managed: both, Shown: shown}},
 		"today's wish once it owns nothing":    {edits{noConsent, ownsNothing}, link.Memory{Wish: link.Wish{Asks: agreed.Asks}, Managed: both}},
-		"no placement after its removal":       {edits{placed, beingRemoved, ownsNothing, dbUnread}, link.Memory{Wish: agreed, Managed: both, Removal: removal}},
+		"no placement after its removal":       {edits{placed, beingRemoved, ownsNothing, dbUnread}, link.Memory{Wish: agreed, Managed: both}},
 		"what an approval would cover":         {edits{approveRule, showsSegment, beingRemoved}, link.Memory{Wish: agreed, Managed: both, Shown: shown}},
 	} {
-		check(t, name, judge(tc.given).Memory, tc.want)
+		got := judge(tc.given).Memory
+		got.JudgedByPackets = false // it and Consented have tests of their own
+		got.Units = [2]string{}
+		got.Shown.Consented = false
+		check(t, name, got, tc.want)
 	}
 	check(t, "a withdrawal says who still asks", judge(edits{noConsent}).Wish, link.Wish{Asks: agreed.Asks})
+}
+
+func TestALinkCountsAsJudgedByPacketsOnceFoundInOrder(t *testing.T) {
+	for name, tc := range map[string]struct {
+		given edits
+		want  bool
+	}{
+		"a new link":                      {edits{isNew}, true},
+		"a live link in order":            {nil, true},
+		"a live link with an old path":    {edits{inheritedPath}, false},
+		"a live link with an unread path": {edits{pathsUnread}, false},
+	} {
+		check(t, name, judge(tc.given).Memory.JudgedByPackets, tc.want)
+	}
+}
+
+func TestALinkShowsWhetherItHasConsent(t *testing.T) {
+	check(t, "with consent", judge(edits{approveRule}).Memory.Shown.Consented, true)
+	check(t, "without", judge(edits{approveRule, noConsent}).Memory.Shown.Consented, false)
 }

@@ -26,6 +26,8 @@ func (f fakeLink) Build() (Outcome, error) {
 	return Outcome{}, f.err
 }
 
+func (fakeLink) Restrict() {}
+
 func (f fakeLink) Retirers() Retirers {
 	return Retirers{link.Route: func(c link.Claim) error {
 		f.b.Remove(c, link.PhaseRemoveRoutes)
@@ -93,12 +95,15 @@ func TestAWithdrawalWaitsForGraceAndBrake(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			record := owning(made(oldRoute, "pcx-1"))
 			record.Memory.Removal = tc.earlier
-			want := link.Removal{Since: now, Cause: link.CauseConfig}
+			cause := ByConfig("undeclared")
+			want := link.Removal{Since: now, Cause: cause.Who, Grounds: []string{cause.String()}}
 			if tc.earlier != nil {
+				tc.earlier.Cause = want.Cause
+				tc.earlier.Grounds = want.Grounds
 				want = *tc.earlier
 			}
 			want.Passed = want.Passed || tc.allow
-			v := Verdict{Action: Withdraw, Outcome: Outcome{link.Removed, "nothing asks"}, Cause: link.CauseConfig, SkipGrace: tc.skipGrace, SkipBrake: tc.skipBrake}
+			v := Verdict{Action: Withdraw, Outcome: Outcome{link.Removed, "nothing asks"}, Causes: []Cause{cause}, SkipGrace: tc.skipGrace, SkipBrake: tc.skipBrake}
 			p := carryOut(record, v, Options{AllowRemovals: tc.allow}, nil)
 			check(t, "state", p.State, tc.state)
 			check(t, "removes", p.ChangesAWS(), tc.removes)

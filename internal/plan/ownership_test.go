@@ -1,11 +1,9 @@
 package plan
 
 import (
-	"net/netip"
 	"testing"
 	"time"
 
-	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
 )
@@ -75,26 +73,6 @@ func TestATurnedDownConnectionCountsAgainstOneWish(t *testing.T) {
 	b = NewBuilder(worldWith(), later, Options{})
 	b.RememberTurnedDown(connection, "second", "failed")
 	check(t, "the changed wish, once its own request fails", b.Refusal(connection, "second"), "failed")
-}
-
-func TestARuleIsPlainlyWithdrawnWhenNoTagMentionsItsPorts(t *testing.T) {
-	postgres := network.Rule{Ports: network.Ports{Protocol: "tcp", From: 5432, To: 5432}, Range: netip.MustParsePrefix("10.2.0.0/16")}
-	ping6 := network.Rule{Ports: network.Ports{Protocol: "icmpv6", From: -1, To: -1}, Range: netip.MustParsePrefix("2001:db8::/56")}
-	for name, tc := range map[string]struct {
-		rule network.Rule
-		tags network.Tags
-		want bool
-	}{
-		"no tags":                 {postgres, nil, true},
-		"other ports":             {postgres, network.Tags{"peerage:ingress": "443 from vpc-0bbb2222"}, true},
-		"the other direction":     {postgres, network.Tags{"peerage:egress": "5432 to vpc-0bbb2222"}, true},
-		"its port, whoever from":  {postgres, network.Tags{"peerage:ingress": "5432 from sg-0ccc3333"}, false},
-		"a range around its port": {postgres, network.Tags{"peerage:ingress": "tcp/5000-6000 from vpc-0bbb2222"}, false},
-		"a bad tag might mean it": {postgres, network.Tags{"peerage:ingress": "postgres please"}, false},
-		"icmp stands for icmpv6":  {ping6, network.Tags{"peerage:ingress": "icmp from vpc-0bbb2222"}, false},
-	} {
-		check(t, name, plainlyWithdrawn(tc.rule, intent.ParseGroup(tc.tags)), tc.want)
-	}
 }
 
 func TestSplitAssociations(t *testing.T) {
