@@ -1,0 +1,117 @@
+package scenario
+
+import (
+	"testing"
+	"time"
+
+	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/sandbox"
+	"github.com/peerage/peerage/test/rig"
+)
+
+// Of a share of A's subnet with C, and a link between A's VPC and B's, the later gives way when B and C are kept apart.
+func TestAParticipantCountsAsBeingInTheVPC(t *testing.T) {
+	for _, kind := range []string{"peering", "transit"} {
+		for _, story := range []struct {
+			name                  string
+			shareFirst, denyFirst bool
+		}{
+			{"the link is refused", true, true},
+			{"the share is refused", false, true},
+			{"the link goes", true, false},
+			{"the share goes", false, false},
+		} {
+			t.Run(kind+"/"+story.name, func(t *testing.T) {
+				r, g := withGateway(t, sandbox.GatewaySpec{})
+				deny := func() { r.Configure(segments(g.Ref()), between(B, C, "deny")) }
+				a, b := r.VPC(A, 1), attachable(r.VPC(B, 2, "peerage:allow", string(A)))
+				share := func() { a.Subnets[0].Tag("peerage:share", string(C)) }
+				join := func() { a.Tag("peerage:peer", b.Ref()) }
+				if kind == "transit" {
+					// The gateway is C's, so the rule keeps B from a fourth account instead.
+					const fourth = "444444444444"
+					r.Account(fourth)
+					r.Configure(entireOrganization, segments(g.Ref()))
+					deny = func() { r.Configure(entireOrganization, segments(g.Ref()), between(B, fourth, "deny")) }
+					share = func() { a.Subnets[0].Tag("peerage:share", fourth) }
+					attachable(a).Tag("peerage:transit", "core/prod")
+					join = func() { b.Tag("peerage:transit", "core/prod") }
+				}
+				shared := func() bool { return len(a.Subnets[0].Principals()) > 0 }
+				steps := []func(){join, share, deny}
+				if story.shareFirst {
+					steps = []func(){share, join, deny}
+				}
+				if story.denyFirst {
+					deny()
+					keepTrue(r, "the two are apart", func() bool { return !shared() || !meet(a, b) })
+				}
+				for _, step := range steps {
+					step()
+					r.Sweep()
+					r.Clock.Advance(5 * time.Minute)
+				}
+				if shared() != story.shareFirst || meet(a, b) == story.shareFirst {
+					t.Fatalf("shared: %t, joined: %t\n%s", shared(), meet(a, b), r.Status())
+				}
+				r.Sweep()
+				r.Expect(link.Denied, nil, "shares a subnet")
+				r.ExpectQuiet()
+			})
+		}
+	}
+}
+
+func TestTwoDeniedAccountsNeverShareOneVPC(t *testing.T) {
+	r := rig.New(t)
+	r.Configure(between(B, C, "deny"))
+	a := r.VPC(A, 1)
+	a.Subnets[0].Tag("peerage:share", string(B))
+	a.Subnets[1].Tag("peerage:share", string(C))
+	keepTrue(r, "one of them is out", func() bool { return len(a.Accounts()) < 3 })
+	r.Sweep()
+	r.Sweep()
+	r.Expect(link.Connected, a)
+	r.Expect(link.Denied, a)
+	r.ExpectQuiet()
+}
+
+func TestNoShareWithADeniedOUThatIsEmpty(t *testing.T) {
+	r := inProd(t)
+	r.Configure(entireOrganization, between(prodUnit, devUnit, "deny"))
+	a := r.VPC(A, 1)
+	a.Subnets[0].Tag("peerage:share", string(devUnit))
+	r.Sweep()
+	r.Expect(link.Denied, a, string(devUnit))
+	r.ExpectChanges()
+	r.ExpectQuiet()
+}
+
+func TestAnApprovedShareNeedsApprovalForWhoJoinsLater(t *testing.T) {
+	r := inProd(t)
+	r.Configure(entireOrganization, between(A, "*", "approve"))
+	a := r.VPC(A, 1)
+	a.Subnets[0].Tag("peerage:share", string(prodUnit))
+	r.Sweep()
+	r.Order("approve", r.Expect(link.NeedsApproval, a))
+	r.Expect(link.Connected, a)
+	r.Account(C).Move(prodUnit)
+	r.Sweep()
+	r.Order("approve", r.Expect(link.NeedsApproval, a))
+	r.Expect(link.Connected, a)
+	r.ExpectQuiet()
+}
+
+func TestARejectedShareIsNotRegainedThroughAnOU(t *testing.T) {
+	r := inProd(t)
+	r.Configure(entireOrganization)
+	a := r.VPC(A, 1)
+	a.Subnets[0].Tag("peerage:share", string(B))
+	r.Sweep()
+	r.Order("reject", r.Expect(link.Connected, a))
+	a.Subnets[0].Tag("peerage:share", string(prodUnit))
+	r.Sweep()
+	expectShared(t, r, a.Subnets[0])
+	r.Order("approve", r.Expect(link.NeedsApproval, a, "rejected"))
+	expectShared(t, r, a.Subnets[0], B)
+}
