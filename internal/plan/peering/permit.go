@@ -49,8 +49,11 @@ func (p pair) permit(s side) (permitted, error) {
 
 	result.held = map[link.Resource]bool{}
 	n := guard.Network(p.World)
+	allowedBefore := network.Common(p.Record.Memory.Routed, peer.blocks)
 	for _, r := range result.ranges {
-		addedLater := len(known) > 0 && slices.Contains(fresh, r)
+		// A range that is held in one table is routed in the others, and is no less new for that.
+		stillHeld := len(allowedBefore) > 0 && !network.Covered(r, allowedBefore)
+		addedLater := stillHeld || (len(known) > 0 && slices.Contains(fresh, r))
 		for _, table := range s.tables {
 			if !p.mayTakeTraffic(table, r) {
 				continue
