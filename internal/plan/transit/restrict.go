@@ -44,6 +44,9 @@ func (l vpcLink) leaveTables() {
 			_ = retirers[c.Type](c) // they read only the gateway, which has been read
 		}
 	}
+	if l.HasChanges() {
+		l.Replan() // so that the link forgets its placement once it has left
+	}
 	if !l.Own.AnyOf(link.Association) && !l.Own.AnyOf(link.Propagation) {
 		l.Memory.Placement = nil
 	}
