@@ -73,8 +73,8 @@ func (a *Attachment) finishAttaching() {
 	default:
 		a.state.set(a.org, network.AttachmentAvailable)
 		if t != nil {
-			a.association.set(a.org, association{t, associated, a.keeper()})
-			a.propagate(t, enabled, a.keeper())
+			a.association.set(a.org, association{t, associated, a.Keeper()})
+			a.propagate(t, enabled, a.Keeper())
 		}
 	}
 }
@@ -92,8 +92,8 @@ func (a *Attachment) end(state network.AttachmentState) {
 	a.Gateway.live--
 }
 
-// keeper says who may change or delete the attachment. One that the product accepted is the product's.
-func (a *Attachment) keeper() Maker { return pick(a.AcceptedBy == ByProduct, ByProduct, a.MadeBy) }
+// Keeper says who may change or delete the attachment. One that the product accepted is the product's.
+func (a *Attachment) Keeper() Maker { return pick(a.AcceptedBy == ByProduct, ByProduct, a.MadeBy) }
 
 func (a *Attachment) ended() bool { return a.State().Ended() }
 

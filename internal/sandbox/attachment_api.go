@@ -175,7 +175,7 @@ func (cl *client) ModifyTransitGatewayVpcAttachment(ctx context.Context, in *ec2
 		if err != nil {
 			return nil, err
 		}
-		c.removes(a.keeper(), a, a.VPC.ID)
+		c.removes(a.Keeper(), a, a.VPC.ID)
 		a.config.set(c.org, config)
 		a.state.set(c.org, attachmentModifying)
 		defer c.after(c.org.AttachTime, func() {
@@ -193,7 +193,7 @@ func (cl *client) DeleteTransitGatewayVpcAttachment(ctx context.Context, in *ec2
 		if err != nil {
 			return nil, err
 		}
-		c.removes(a.keeper(), a, a.VPC.ID)
+		c.removes(a.Keeper(), a, a.VPC.ID)
 		a.state.set(c.org, network.AttachmentDeleting)
 		defer c.after(c.org.AttachTime, func() { a.end(network.AttachmentDeleted) })
 		return &ec2.DeleteTransitGatewayVpcAttachmentOutput{TransitGatewayVpcAttachment: a.reply(c)}, nil

@@ -142,8 +142,8 @@ func (p *Peering) switchDNS(side int, on bool, by Maker) {
 	}
 }
 
-// keeper is the product if it requested or accepted the connection.
-func (p *Peering) keeper() Maker { return pick(p.AcceptedBy == ByProduct, ByProduct, p.MadeBy) }
+// Keeper is the product if it requested or accepted the connection.
+func (p *Peering) Keeper() Maker { return pick(p.AcceptedBy == ByProduct, ByProduct, p.MadeBy) }
 
 // RouteAll routes, by hand, each VPC's IPv4 blocks from every table of the other that has no such route.
 func (p *Peering) RouteAll() {

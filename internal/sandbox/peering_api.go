@@ -226,7 +226,7 @@ func (cl *client) DeleteVpcPeeringConnection(ctx context.Context, in *ec2.Delete
 		case state != network.PeeringPending && state != network.PeeringActive:
 			err = p.wrongState("delete")
 		default:
-			c.removes(p.keeper(), p, p.Requester.ID)
+			c.removes(p.Keeper(), p, p.Requester.ID)
 			p.endedBy = c.Account
 			p.become(pick(p.Region == p.target.Region, network.PeeringDeleted, network.PeeringDeleting))
 			c.after(c.org.ActiveTime, p.step(network.PeeringDeleting, network.PeeringDeleted))
@@ -272,7 +272,7 @@ func (cl *client) ModifyVpcPeeringConnectionOptions(ctx context.Context, in *ec2
 				continue
 			}
 			on := *options.AllowDnsResolutionFromRemoteVpc
-			if !on && p.keeper() == ByOwner {
+			if !on && p.Keeper() == ByOwner {
 				c.removes(p.dnsBy[i], p, p.Requester.ID)
 			}
 			p.switchDNS(i, on, c.by)
