@@ -31,43 +31,69 @@ func TestMain(m *testing.M) {
 }
 
 // try plays n worlds on every core. Each comes with the flag that replays it.
-func try(t *testing.T, n int, play func(i int) (w *world, replay string)) {
+func try(t *testing.T, n int, play func(i int) (j *journal, replay string)) {
 	var failures atomic.Int64
 	clock.Real{}.Each(n, runtime.GOMAXPROCS(0), func(i int) {
 		if failures.Load() >= int64(*most) {
 			return
 		}
-		switch w, replay := play(i); {
-		case replaying() && w.failure != "":
-			t.Error("\n" + w.report(math.MaxInt))
+		switch j, replay := play(i); {
+		case replaying() && j.failure != "":
+			t.Error("\n" + j.report(math.MaxInt))
 		case replaying():
-			t.Log("\n" + w.report(math.MaxInt))
-		case w.failure != "":
+			t.Log("\n" + j.report(math.MaxInt))
+		case j.failure != "":
 			failures.Add(1)
-			t.Errorf("\n%s\nreplay with: go test ./test/soak -run '%s' %s", w.report(shortTrace), t.Name(), replay)
+			t.Errorf("\n%s\nreplay with: go test ./test/soak -run '%s' %s", j.report(shortTrace), t.Name(), replay)
 		}
 	})
 }
 
-func TestHistories(t *testing.T) {
-	from, n := *first, *seeds
+// seedsToPlay returns the first seed and how many to play, given a family's two default sizes.
+func seedsToPlay(quick, full int) (from, n int) {
 	switch {
 	case *seed >= 0:
-		from, n = *seed, 1
-	case n == 0 && *long:
-		n = 10000
-	case n == 0:
-		n = 60
+		return *seed, 1
+	case *seeds > 0:
+		return *first, *seeds
+	case *long:
+		return *first, full
 	}
+	return *first, quick
+}
+
+func TestHistories(t *testing.T) {
+	from, n := seedsToPlay(60, 10000)
 	var calls, raced atomic.Int64
-	try(t, n, func(i int) (*world, string) {
+	try(t, n, func(i int) (*journal, string) {
 		h := newHistory(uint64(from + i))
 		h.play()
 		calls.Add(int64(h.Count("", "")))
 		raced.Add(int64(h.raced))
-		return h.world, fmt.Sprint("-seed ", from+i)
+		return &h.journal, fmt.Sprint("-seed ", from+i)
 	})
 	t.Logf("seeds %d to %d: %d calls; %d foreign things were lost in a race that AWS leaves open", from, from+n-1, calls.Load(), raced.Load())
+}
+
+func TestEstateHistories(t *testing.T) {
+	from, n := seedsToPlay(16, 2000)
+	var calls atomic.Int64
+	try(t, n, func(i int) (*journal, string) {
+		e := newEstate(uint64(from + i))
+		e.play()
+		calls.Add(int64(e.Count("", "")))
+		return &e.journal, fmt.Sprint("-seed ", from+i)
+	})
+	t.Logf("seeds %d to %d: %d calls", from, from+n-1, calls.Load())
+}
+
+func TestAnEstateReplaysExactly(t *testing.T) {
+	a, b := newEstate(1), newEstate(1)
+	a.play()
+	b.play()
+	if a.report(math.MaxInt) != b.report(math.MaxInt) || a.Snapshot() != b.Snapshot() {
+		t.Errorf("one seed gave two histories:\n%s\n\n%s", a.report(math.MaxInt), b.report(math.MaxInt))
+	}
 }
 
 func TestAHistoryReplaysExactly(t *testing.T) {
@@ -94,9 +120,9 @@ func TestCrashAtEveryPoint(t *testing.T) {
 				}
 				crashes := crashesOf(calls)
 				points := pointsToTry(len(crashes))
-				try(t, len(points), func(i int) (*world, string) {
+				try(t, len(points), func(i int) (*journal, string) {
 					w, _ := s.tell(phase, crashes[points[i]])
-					return w, fmt.Sprint("-point ", points[i])
+					return &w.journal, fmt.Sprint("-point ", points[i])
 				})
 				t.Logf("%d calls, %d of %d crash points", len(calls), len(points), len(crashes))
 			})

@@ -252,11 +252,15 @@ func (w *world) byHand(f flow) bool {
 func subject(c *sandbox.Call) (in, what string) {
 	switch input := c.Input.(type) {
 	case *ec2.CreateRouteInput:
-		return *input.RouteTableId, *input.DestinationCidrBlock + " " + aws.ToString(input.VpcPeeringConnectionId)
+		return *input.RouteTableId, destination(input.DestinationCidrBlock, input.DestinationIpv6CidrBlock) + " " + aws.ToString(input.VpcPeeringConnectionId)
 	case *ec2.ReplaceRouteInput:
-		return *input.RouteTableId, *input.DestinationCidrBlock + " " + aws.ToString(input.VpcPeeringConnectionId)
+		return *input.RouteTableId, destination(input.DestinationCidrBlock, input.DestinationIpv6CidrBlock) + " " + aws.ToString(input.VpcPeeringConnectionId)
 	case *ec2.DeleteRouteInput:
-		return *input.RouteTableId, *input.DestinationCidrBlock
+		return *input.RouteTableId, destination(input.DestinationCidrBlock, input.DestinationIpv6CidrBlock)
+	case *ec2.CreateTransitGatewayRouteInput:
+		return *input.TransitGatewayRouteTableId, *input.DestinationCidrBlock + " " + aws.ToString(input.TransitGatewayAttachmentId)
+	case *ec2.DeleteTransitGatewayRouteInput:
+		return *input.TransitGatewayRouteTableId, *input.DestinationCidrBlock
 	case *ec2.DeleteVpcPeeringConnectionInput:
 		return *input.VpcPeeringConnectionId, ""
 	case *ec2.AuthorizeSecurityGroupIngressInput:
@@ -266,6 +270,8 @@ func subject(c *sandbox.Call) (in, what string) {
 	}
 	return "", ""
 }
+
+func destination(ipv4, ipv6 *string) string { return aws.ToString(ipv4) + aws.ToString(ipv6) }
 
 func describe(c *sandbox.Call) string {
 	in, what := subject(c)

@@ -52,17 +52,12 @@ type world struct {
 	rejected map[tie]bool
 	read     map[fact]bool
 	watch
-	trace   []line
-	failure string
-}
-
-type line struct {
-	at   time.Time
-	text string
+	journal
 }
 
 func newWorld(s shape) *world {
 	w := &world{Org: sandbox.New(s.Options), shape: s, random: rand.New(rand.NewPCG(s.Seed, 2)), said: timeline{}, links: map[link.ID]tie{}, rejected: map[tie]bool{}}
+	w.journal.clock = w.Clock
 	s.gateway.Account, s.gateway.Tables, s.gateway.GroupReferences = gatewayOwner, segmentNames, true
 	w.gateway = w.AddGateway(s.gateway)
 	for i, account := range []network.Account{rig.A, rig.B, rig.C}[:s.vpcs] {
@@ -167,28 +162,6 @@ func (w *world) set(f fact, to value) {
 }
 
 func (w *world) view(r reading, since time.Time) view { return view{w, since, r} }
-
-func (w *world) log(format string, args ...any) {
-	if w.failure == "" {
-		w.trace = append(w.trace, line{w.Clock.Now(), fmt.Sprintf(format, args...)})
-	}
-}
-
-// fail keeps the first thing that went wrong.
-func (w *world) fail(format string, args ...any) {
-	if w.failure == "" {
-		w.failure = fmt.Sprintf(format, args...)
-	}
-}
-
-// report returns the failure, after the last lines of the trace.
-func (w *world) report(lines int) string {
-	var text strings.Builder
-	for _, l := range w.trace[max(0, len(w.trace)-lines):] {
-		fmt.Fprintf(&text, "%s %s\n", l.at.Format("15:04:05.000"), l.text)
-	}
-	return text.String() + w.failure
-}
 
 func name(i int) string { return string(rune('a' + i)) }
 
