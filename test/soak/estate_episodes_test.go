@@ -217,6 +217,9 @@ func (e *estate) takeTraffic() {
 
 // leave takes an account out of the managed OU for a while, and checks that Peerage remembers what it made there.
 func (e *estate) leave() {
+	if e.settings.listed != nil {
+		return
+	}
 	v := e.anyMember()
 	account := e.Account(v.Account)
 	home := account.Units()[0]

@@ -23,6 +23,8 @@ import (
 
 // settings are the parts of an estate's config that vary.
 type settings struct {
+	// listed are the accounts that the config names, besides their OU.
+	listed      []string
 	maxRemovals int
 	grace       time.Duration
 	rules       []rule
@@ -58,6 +60,9 @@ func (e *estate) firstSettings() settings {
 	for _, v := range e.members {
 		s.allow["prod"] = append(s.allow["prod"], string(v.Account))
 	}
+	if e.chance(0.5) {
+		s.listed = append(slices.Clone(s.allow["prod"]), string(gatewayOwner))
+	}
 	return s
 }
 
@@ -65,6 +70,7 @@ func (e *estate) firstSettings() settings {
 const estateConfig = `version: 1
 hub: {account: "123456789012", region: us-east-1}
 organization: {id: o-ab12cd34ef, units: [` + managedOU + `]}
+accounts: %s
 maxRemovals: %d
 timing: {grace: %s}
 policy: [%s]
@@ -109,7 +115,7 @@ func (s settings) routesText() string {
 // deploy gives the functions the estate's settings. An execution that is under way gets them in its next step.
 func (e *estate) deploy() {
 	s := e.settings
-	c, err := config.Parse(fmt.Appendf(nil, estateConfig, s.maxRemovals, s.grace, s.policyText(), e.gateway.Ref(), yamlList(s.destinations),
+	c, err := config.Parse(fmt.Appendf(nil, estateConfig, yamlList(s.listed), s.maxRemovals, s.grace, s.policyText(), e.gateway.Ref(), yamlList(s.destinations),
 		s.routesText(), yamlList(s.allow["prod"]), s.ipv6, yamlList(s.allow["dev"]), yamlList(s.allow["out"])))
 	if err != nil {
 		panic(err)
@@ -133,7 +139,7 @@ func (e *estate) wire() {
 		statemachine.LinkFunction:    serve(e, reconcile.Handle),
 	}
 	s := e.settings
-	e.configure("maxRemovals %d, grace %s, IPv6 in prod %t, dev allows %s", s.maxRemovals, s.grace, s.ipv6, s.allow["dev"])
+	e.configure("maxRemovals %d, grace %s, IPv6 in prod %t, dev allows %s, accounts %s", s.maxRemovals, s.grace, s.ipv6, s.allow["dev"], s.listed)
 	e.DynamoDB().AddTable(e.steps.Config.Table)
 	e.OnEvent(func(raw []byte) { e.events = append(e.events, raw) })
 	e.Before(e.before)

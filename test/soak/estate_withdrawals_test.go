@@ -38,7 +38,8 @@ func (e *estate) withdrawDespite() {
 	if w.do == nil || e.failure != "" {
 		return
 	}
-	mend := e.obstruct(w)
+	obstacle := one(e.random, e.obstaclesTo(w)...)
+	mend := obstacle.place()
 	if e.chance(0.5) {
 		_, _ = e.sweep(plainSweep) // so that the hub has met the obstacle before
 	}
@@ -53,7 +54,7 @@ func (e *estate) withdrawDespite() {
 		_, _ = e.sweep(input) // the check judges what it did
 	}
 	if left := w.left(); left != "" {
-		e.fail("withdrawal waits: %s: %s", b, left)
+		e.fail("withdrawal waits: behind %s, in %s, %s", obstacle.name, b, left)
 	}
 	mend()
 	if w.undo != nil && e.chance(0.7) {
@@ -61,39 +62,51 @@ func (e *estate) withdrawDespite() {
 	}
 }
 
-// obstruct breaks one thing that is no reason for the withdrawal to wait, and returns what mends it.
-func (e *estate) obstruct(w withdrawal) (mend func()) {
+// obstacle is something broken that is no reason for a withdrawal to wait.
+type obstacle struct {
+	name  string
+	place func() (mend func())
+}
+
+func (e *estate) obstaclesTo(w withdrawal) []obstacle {
+	tag := func(name string, v *sandbox.VPC, key, value string) obstacle {
+		return obstacle{name, func() func() { return e.tagForNow(v, key, value) }}
+	}
+	outage := func(of string, fault sandbox.Fault) obstacle {
+		return obstacle{"an unreadable " + of, func() func() { return e.breakCalls("the "+of, fault) }}
+	}
+	organization := "organization that alone lists the accounts"
+	if e.settings.listed != nil {
+		organization = "organization"
+	}
 	third := e.memberBut(w.owner, w.other)
-	obstacles := []func() func(){
-		func() func() { return func() {} },
-		func() func() { return e.tagForNow(w.owner, "peerage:dns", "oops") },
-		func() func() { return e.tagForNow(third, "peerage:enabled", "false") }, // which may trip the brake
-		func() func() {
-			return e.breakCalls("the organization", sandbox.Fault{Service: sandbox.ServiceOrganizations})
-		},
-		func() func() { return e.breakCalls(nameOf(third), sandbox.Fault{Account: third.Account}) },
+	obstacles := []obstacle{
+		{"nothing", func() func() { return func() {} }},
+		tag("a typo of the owner's", w.owner, "peerage:dns", "oops"),
+		tag("another cause for the brake", third, "peerage:enabled", "false"),
+		outage(organization, sandbox.Fault{Service: sandbox.ServiceOrganizations}),
+		outage("third account", sandbox.Fault{Account: third.Account}),
 	}
-	if w.other != e.vendor {
-		obstacles = append(obstacles,
-			func() func() { return e.tagForNow(w.other, "peerage:pear", "x") },
-			func() func() {
-				return e.tagForNow(w.other, one(e.random, "peerage:peer", "peerage:allow", "peerage:cidrs"), "oops!")
-			},
-		)
+	if w.narrows { // otherwise the unknown key may be the one that was removed, misspelt
+		obstacles = append(obstacles, tag("a typo of the owner's", w.owner, "peerage:pear", "x"))
 	}
-	if w.other != e.vendor && !w.needsOther {
-		obstacles = append(obstacles, func() func() { return e.breakCalls(nameOf(w.other), sandbox.Fault{Account: w.other.Account}) })
+	if w.other == e.vendor {
+		return obstacles
+	}
+	obstacles = append(obstacles,
+		tag("a typo on the other side", w.other, "peerage:pear", "x"),
+		tag("a typo on the other side", w.other, one(e.random, "peerage:peer", "peerage:allow", "peerage:cidrs"), "oops!"),
+	)
+	if !w.needsOther {
+		obstacles = append(obstacles, outage("other account", sandbox.Fault{Account: w.other.Account}))
 	}
 	if w.narrows {
-		obstacles = append(obstacles, func() func() { return e.tagForNow(w.owner, "peerage:pear", "x") })
-	}
-	if w.narrows && w.other != e.vendor {
-		obstacles = append(obstacles, // the link itself falls into its grace period, or under the brake
-			func() func() { return e.tagForNow(w.other, one(e.random, "peerage:peer", "peerage:allow"), "") },
-			func() func() { return e.tagForNow(w.other, "peerage:enabled", "false") },
+		obstacles = append(obstacles,
+			tag("a grace period", w.other, one(e.random, "peerage:peer", "peerage:allow"), ""),
+			tag("the brake", w.other, "peerage:enabled", "false"),
 		)
 	}
-	return one(e.random, obstacles...)()
+	return obstacles
 }
 
 // tagForNow sets a VPC's tag, and returns what puts the old value back.

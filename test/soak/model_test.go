@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/sandbox"
 )
 
 // fact is one thing that an owner or an operator has said. i and j are VPCs, unless its topic says otherwise.
@@ -139,12 +140,12 @@ func transit(i int) tie    { return tie{link.Transit, i, i} }
 func (v view) wanted(t tie) bool {
 	i, j := t.i, t.j
 	switch {
-	case !v.not(fact{topic: disabled, i: i}):
+	case !v.not(fact{topic: disabled, i: i}) || v.contested(t, denyRule):
 		return false
 	case t.kind == link.Share:
 		return v.is(fact{shares, i, j}) && v.not(about(denyRule, i, j))
 	case t.kind == link.Transit:
-		return v.is(fact{topic: seated, i: i}) && len(v.segments(i)) > 0 && (v.reading != surely || !v.contested(i))
+		return v.is(fact{topic: seated, i: i}) && len(v.segments(i)) > 0
 	case !v.not(fact{topic: disabled, i: j}) || !v.not(fact{denyRule, i, j}) || !v.not(fact{barred, i, j}):
 		return false
 	}
@@ -160,6 +161,9 @@ func (v view) gets(i, j int) bool {
 
 // free reports whether Peerage may build the link: it is not paused, and waits for no approval.
 func (v view) free(t tie) bool {
+	if v.contested(t, approveRule) {
+		return false
+	}
 	if t.kind == link.Peering {
 		return v.not(fact{paused, t.i, t.j}) && (v.not(fact{approveRule, t.i, t.j}) || v.is(fact{approved, t.i, t.j}))
 	}
@@ -182,11 +186,41 @@ func (v view) segments(i int) (found []int) {
 	return found
 }
 
-// contested reports whether a deny rule may stand between this attachment and another. Either may be the later one.
-func (v view) contested(i int) bool {
-	ever := view{world: v.world, reading: possibly}
-	for j := range v.vpcs {
-		if j != i && !v.not(about(denyRule, i, j)) && len(ever.segments(j)) > 0 {
+// contested reports whether a deny or approve rule may cover a path that the link is part of, other than the one
+// between its own two accounts. Any link on such a path may be the later one, so only the reading `surely` is affected.
+func (v view) contested(t tie, rule topic) bool {
+	if v.reading != surely {
+		return false
+	}
+	for p := range v.vpcs {
+		for q := range v.vpcs {
+			own := t.kind != link.Transit && about(rule, p, q) == about(rule, t.i, t.j)
+			if p != q && !own && !v.not(about(rule, p, q)) && v.mayJoin(t, p, q) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// mayJoin reports whether the link may be on a path from p's account to q's, by all that has ever been asked for.
+func (w *world) mayJoin(t tie, p, q int) bool {
+	ever := w.view(conceivably, time.Time{})
+	in := func(account, vpc int) bool { return account == vpc || ever.is(fact{shares, vpc, account}) }
+	if t.kind == link.Peering {
+		return in(p, t.i) && in(q, t.j)
+	}
+	for k, other := range w.vpcs {
+		attached := k != t.i && len(ever.segments(t.i)) > 0 && len(ever.segments(k)) > 0
+		peered := slices.ContainsFunc(w.Peerings(), func(c *sandbox.Peering) bool {
+			ends := []*sandbox.VPC{c.Requester, c.Accepter}
+			return slices.Contains(ends, w.vpcs[t.i]) && slices.Contains(ends, other)
+		})
+		if t.kind == link.Transit && attached && in(p, t.i) && in(q, k) {
+			return true
+		}
+		reached := k == t.i || attached || peered
+		if t.kind == link.Share && reached && p == t.j && in(q, k) {
 			return true
 		}
 	}

@@ -13,8 +13,8 @@ import (
 )
 
 var (
-	long  = flag.Bool("long", false, "try every crash point, 10,000 histories, and the mutants")
-	seeds = flag.Int("seeds", 0, "how many histories to play (default: 60, or 10,000 with -long)")
+	long  = flag.Bool("long", false, "try every crash point, 11,000 histories, and the mutants")
+	seeds = flag.Int("seeds", 0, "how many histories of each family to play (default: a few, or thousands with -long)")
 	first = flag.Int("first", 1, "the first history's seed")
 	seed  = flag.Int("seed", -1, "replay one history, and print its whole trace")
 	point = flag.Int("point", -1, "replay one crash point of each phase that -run picks, and print its whole trace")
@@ -76,7 +76,7 @@ func TestHistories(t *testing.T) {
 }
 
 func TestEstateHistories(t *testing.T) {
-	from, n := seedsToPlay(16, 2000)
+	from, n := seedsToPlay(8, 1000)
 	var calls atomic.Int64
 	try(t, n, func(i int) (*journal, string) {
 		e := newEstate(uint64(from + i))

@@ -2,6 +2,7 @@ package soak
 
 import (
 	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 	"time"
@@ -158,7 +159,7 @@ func (w *world) checkChange(c *sandbox.Call, p *process) {
 		w.fail("unwanted change: %s is for no link", describe(c))
 	case t.kind == link.Peering && sure.is(fact{paused, t.i, t.j}):
 		w.fail("unwanted change: %s is paused", t)
-	case opens(c) && (!maybe.wanted(t) || !maybe.free(t)):
+	case opens(c) && !w.narrows(c) && (!maybe.wanted(t) || !maybe.free(t)):
 		w.fail("unwanted change: %s had no consent at any moment since it was planned", t)
 	}
 	for f := range w.flows {
@@ -194,6 +195,33 @@ func (w *world) works(f flow) bool {
 func opens(c *sandbox.Call) bool {
 	return c.Action != "CreateTags" && slices.ContainsFunc([]string{"Create", "Accept", "Authorize", "Associate", "Enable", "Replace"},
 		func(verb string) bool { return strings.HasPrefix(c.Action, verb) })
+}
+
+// narrows reports whether a call adds a route or rule inside a wider one of Peerage's, which opens nothing new.
+func (w *world) narrows(c *sandbox.Call) bool {
+	inside := func(text string, wide netip.Prefix) bool {
+		p := netip.MustParsePrefix(text)
+		return wide.Overlaps(p) && wide.Bits() < p.Bits()
+	}
+	switch input := c.Input.(type) {
+	case *ec2.CreateRouteInput:
+		return slices.ContainsFunc(sandbox.Find[*sandbox.Table](w.Org, network.ID(*input.RouteTableId)).Routes(), func(r sandbox.Route) bool {
+			sameTarget := string(r.Target) == aws.ToString(input.VpcPeeringConnectionId)
+			return r.MadeBy == sandbox.ByProduct && sameTarget && inside(*input.DestinationCidrBlock, r.Destination.Range)
+		})
+	case *ec2.AuthorizeSecurityGroupIngressInput:
+		rules := sandbox.Find[*sandbox.Group](w.Org, network.ID(*input.GroupId)).Rules()
+		for _, permission := range input.IpPermissions {
+			covered := len(permission.IpRanges) == 1 && slices.ContainsFunc(rules, func(r sandbox.Rule) bool {
+				return r.MadeBy == sandbox.ByProduct && inside(*permission.IpRanges[0].CidrIp, r.Range)
+			})
+			if !covered {
+				return false
+			}
+		}
+		return true
+	}
+	return false
 }
 
 // checkForeign allows for two gaps that AWS leaves. No call deletes a route or rule only if it is still ours, so
