@@ -50,6 +50,27 @@ var mutants = []mutant{
 	{"unknown-resource", "internal/link/record.go", []string{"if !slices.Contains(known, c.Type) {", "if slices.Contains(known, \"\") {"}, "TestALinkThatOwnsAnUnknownResourceIsLeftAsItIs"},
 }
 
+// estateMutants are caught by an estate's history, each by the check whose failure starts with the given text.
+var estateMutants = []struct {
+	mutant
+	check string
+}{
+	{mutant{name: "deny-before-opening", file: "internal/guard/guard.go", edits: []string{
+		`cmp.Or(f.MustNotOpen, subject+" "+c.describe("would join"))`, `""`,
+	}}, "denied path opened"},
+	{mutant{name: "deny-of-what-is-open", file: "internal/guard/guard.go", edits: []string{
+		`cmp.Or(f.MustClose, subject+" "+c.describe("would join"))`, `""`,
+	}}, "denied path left open"},
+	{mutant{name: "approve-of-paths", file: "internal/guard/guard.go", edits: []string{
+		`cmp.Or(f.Unapproved, subject+" "+c.describe("would join"))`, `""`,
+	}}, "unapproved path opened"},
+	{mutant{name: "restriction", file: "internal/plan/build.go", edits: []string{"l.Restrict()", ""}}, "withdrawal waits: behind a typo"},
+	{mutant{name: "naming-the-carrier", file: "internal/plan/withdraw.go", edits: []string{`if v.Carrier == "" {`, "if true {"}}, "untrue state: .* is denied"},
+	{mutant{name: "brake", file: "internal/steps/survey/brake.go", edits: []string{"case l.Held() || tooMany:", "case tooMany && false:"}}, "brake passed"},
+	{mutant{name: "the-mover-goes", file: "internal/guard/newcomer.go", edits: []string{"compareBools(a.moved, b.moved), ", ""}}, "bystander cut"},
+	{mutant{name: "taking-traffic", file: "internal/guard/taking.go", edits: []string{"case p.Fate == reach.Arrived &&", "case false &&"}}, "traffic taken"},
+}
+
 // mutate returns the text of the mutant's file.
 func (m mutant) mutate(t *testing.T) (path, text string) {
 	path, err := filepath.Abs(filepath.Join("..", "..", m.file))
@@ -74,7 +95,7 @@ func must(t *testing.T, err error) {
 }
 
 // caught matches a failed check, and the seed that found it. A mutant that does not compile matches nothing.
-var caught = regexp.MustCompile(`(?s)\n +((?:broken flow|foreign change|path without consent|unwanted change|\w+ differs from the \w+|left behind|no rest): [^\n]*).*?(-seed \d+)`)
+var caught = regexp.MustCompile(`(?s)\n +((?:(?:denied|unapproved) path [a-z ]+|withdrawal waits|untrue state|brake passed|bystander cut|traffic taken|broken flow|foreign change|path without consent|unwanted change|\w+ differs from the \w+|left behind|no rest): [^\n]*).*?(-seed \d+)`)
 
 // test runs `go test` on the product with the mutant's file in place of the real one.
 func (m mutant) test(t *testing.T, args ...string) []byte {
@@ -102,13 +123,26 @@ func TestTheChecksCanFail(t *testing.T) {
 				}
 				return
 			}
-			const seeds = 2000
-			output := m.test(t, ".", "-run", "TestHistories", "-seeds", fmt.Sprint(seeds), "-failures", "1")
-			found := caught.FindSubmatch(output)
-			if found == nil {
-				t.Fatalf("no check failed in %d histories:\n%s", seeds, output)
-			}
-			t.Logf("caught by %s: %s", found[2], found[1])
+			m.mustBeCaught(t, "TestHistories", 2000, "")
 		})
 	}
+	for _, m := range estateMutants {
+		t.Run(m.name, func(t *testing.T) {
+			m.mutate(t)
+			if !*long {
+				t.Skip("the mutant is run with -long")
+			}
+			m.mustBeCaught(t, "TestEstateHistories", 400, m.check)
+		})
+	}
+}
+
+// mustBeCaught plays a family's histories on the mutant until one fails in a way that matches `check`.
+func (m mutant) mustBeCaught(t *testing.T, family string, seeds int, check string) {
+	output := m.test(t, ".", "-run", family, "-seeds", fmt.Sprint(seeds), "-failures", "1", "-only", check)
+	found := caught.FindSubmatch(output)
+	if found == nil {
+		t.Fatalf("no check failed in %d histories:\n%s", seeds, output)
+	}
+	t.Logf("caught by %s: %s", found[2], found[1])
 }

@@ -254,6 +254,13 @@ func (w *world) withdraw() {
 			w.hangUp(p)
 		}
 	}
+	// A deny rule keeps an owner's own peering listed.
+	for _, p := range w.Peerings() {
+		deny := about(denyRule, slices.Index(w.vpcs, p.Requester), slices.Index(w.vpcs, p.Accepter))
+		if p.State().Live() && p.Keeper() == sandbox.ByOwner && w.said.now(deny) == on {
+			w.configure(deny, false)
+		}
+	}
 	for _, t := range w.ties {
 		if t.kind != link.Peering {
 			continue

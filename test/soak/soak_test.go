@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math"
+	"regexp"
 	"runtime"
 	"runtime/debug"
 	"sync/atomic"
@@ -19,6 +20,7 @@ var (
 	seed  = flag.Int("seed", -1, "replay one history, and print its whole trace")
 	point = flag.Int("point", -1, "replay one crash point of each phase that -run picks, and print its whole trace")
 	most  = flag.Int("failures", 3, "stop a test after this many failures")
+	only  = flag.String("only", "", "report only the failures whose first line matches this regular expression")
 )
 
 const shortTrace = 40
@@ -33,6 +35,7 @@ func TestMain(m *testing.M) {
 // try plays n worlds on every core. Each comes with the flag that replays it.
 func try(t *testing.T, n int, play func(i int) (j *journal, replay string)) {
 	var failures atomic.Int64
+	wanted := regexp.MustCompile("^.*(?:" + *only + ")")
 	clock.Real{}.Each(n, runtime.GOMAXPROCS(0), func(i int) {
 		if failures.Load() >= int64(*most) {
 			return
@@ -42,7 +45,7 @@ func try(t *testing.T, n int, play func(i int) (j *journal, replay string)) {
 			t.Error("\n" + j.report(math.MaxInt))
 		case replaying():
 			t.Log("\n" + j.report(math.MaxInt))
-		case j.failure != "":
+		case j.failure != "" && wanted.MatchString(j.failure):
 			failures.Add(1)
 			t.Errorf("\n%s\nreplay with: go test ./test/soak -run '%s' %s", j.report(shortTrace), t.Name(), replay)
 		}
