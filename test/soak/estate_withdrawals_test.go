@@ -245,7 +245,7 @@ func (e *estate) narrowRule(_ *bond, w withdrawal) withdrawal {
 	w.do = func() { e.tag(w.owner, "peerage:ingress", narrower) }
 	w.left = func() string {
 		for _, r := range rulesMade(w.owner) {
-			if r.Ports.Protocol == network.AllProtocols {
+			if r.Protocol == network.AllProtocols {
 				return "the rule " + r.String() + " is still there"
 			}
 		}

@@ -66,7 +66,7 @@ var estateMutants = []struct {
 	}}, "unapproved path opened"},
 	{mutant{name: "restriction", file: "internal/plan/build.go", edits: []string{"l.Restrict()", ""}}, "withdrawal waits: behind a typo"},
 	{mutant{name: "naming-the-carrier", file: "internal/plan/withdraw.go", edits: []string{`if v.Carrier == "" {`, "if true {"}}, "untrue state: .* is denied"},
-	{mutant{name: "brake", file: "internal/steps/survey/brake.go", edits: []string{"case l.Held() || tooMany:", "case tooMany && false:"}}, "brake passed"},
+	{mutant{name: "brake", file: "internal/plan/withdraw.go", edits: []string{"due.Due = true", ""}}, "brake passed"},
 	{mutant{name: "the-mover-goes", file: "internal/guard/newcomer.go", edits: []string{"compareBools(a.moved, b.moved), ", ""}}, "bystander cut"},
 	{mutant{name: "taking-traffic", file: "internal/guard/taking.go", edits: []string{"case p.Fate == reach.Arrived &&", "case false &&"}}, "traffic taken"},
 }

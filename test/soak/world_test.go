@@ -57,7 +57,7 @@ type world struct {
 
 func newWorld(s shape) *world {
 	w := &world{Org: sandbox.New(s.Options), shape: s, random: rand.New(rand.NewPCG(s.Seed, 2)), said: timeline{}, links: map[link.ID]tie{}, rejected: map[tie]bool{}}
-	w.journal.clock = w.Clock
+	w.clock = w.Clock
 	s.gateway.Account, s.gateway.Tables, s.gateway.GroupReferences = gatewayOwner, segmentNames, true
 	w.gateway = w.AddGateway(s.gateway)
 	for i, account := range []network.Account{rig.A, rig.B, rig.C}[:s.vpcs] {
