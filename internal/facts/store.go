@@ -77,9 +77,11 @@ type Answer struct {
 	Interfaces    []network.Interface
 	PrefixList    []netip.Prefix
 	Organization  *network.Organization
-	Declared      []config.Peering
-	Record        *link.Record
-	Entries       []link.Entry
+	// LastOrganization comes with an Err. It is the last reading that worked, if there was one.
+	LastOrganization *network.Organization
+	Declared         []config.Peering
+	Record           *link.Record
+	Entries          []link.Entry
 	// Guard is the owner's revision when Entries were read.
 	Guard    int64
 	Location network.Scope

@@ -183,6 +183,11 @@ func (v *View) Organization() (*network.Organization, error) {
 	return a.Organization, a.Err
 }
 
+// LastOrganization returns the last reading that worked, if the organization cannot be read now. Otherwise it returns nil.
+func (v *View) LastOrganization() *network.Organization {
+	return v.ask(Query{Topic: Organization}).LastOrganization
+}
+
 // Declared returns the peerings that were started by hand and not disconnected.
 func (v *View) Declared() ([]config.Peering, error) {
 	a := v.ask(Query{Topic: Declared})

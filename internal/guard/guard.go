@@ -208,7 +208,7 @@ func (g *guard) withOpen(f Finding, subject string, open []crossing) Finding {
 		text := subject + " " + c.describe("joins")
 		switch {
 		case c.rule.Effect == config.Approve:
-			if !g.isApproved(c.a.link) && !g.isApproved(c.b.link) {
+			if !g.isApproved(c.a.link) && !g.isApproved(c.b.link) && !g.isApprovedRoute(c) {
 				f.Unapproved = cmp.Or(f.Unapproved, text)
 			}
 		case g.inherits(c):
@@ -239,6 +239,11 @@ func (g *guard) recordOf(key link.Key) *link.Record {
 func (g *guard) isApproved(key link.Key) bool {
 	approval := g.recordOf(key).Orders.Approval
 	return approval != nil && !approval.RangesOnly
+}
+
+// isApprovedRoute reports whether a path takes a static route, on a gateway whose static routes an operator has approved.
+func (g *guard) isApprovedRoute(c crossing) bool {
+	return c.indirect && g.recordOf(link.StaticRoutes(c.fromLink.Gateway)).Orders.Approval != nil
 }
 
 // judge is for a link whose paths are either all open, or all still to be opened.

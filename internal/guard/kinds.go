@@ -88,6 +88,9 @@ func (g *guard) pathsOf(vpc network.Place) ([]path, error) {
 		}
 	}
 	n := Network(g.World)
+	if g.isLive() {
+		n = networkAsConfigured(g.World)
+	}
 	attachments, attachmentsErr := g.Facts.Attachments(vpc)
 	for _, a := range attachments {
 		if !reach.Carries(a.State) {
@@ -133,6 +136,10 @@ func Attachment(w world.World, record *link.Record, asked *Asked) Finding {
 	now := Network(w)
 	pathsNow := gatewayPaths(now, now.Gateway(gateway), vpc)
 	open := g.crossings(g.rules, pathsNow)
+	if len(open) > 0 {
+		configured := networkAsConfigured(w)
+		open = g.crossings(g.rules, gatewayPaths(configured, configured.Gateway(gateway), vpc))
+	}
 	soFar := Finding{Incomplete: now.Err() != nil}
 	if asked == nil {
 		return g.withOpen(soFar, "the attachment", open)

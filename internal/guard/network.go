@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
@@ -36,6 +37,33 @@ func Network(w world.World) *reach.Network {
 		}
 	}
 	return n
+}
+
+// networkAsConfigured also has the config's blackholes, which may be yet to be made. No link is removed for a path that those close.
+func networkAsConfigured(w world.World) *reach.Network {
+	n := Network(w)
+	addReservations := n.OnGateway
+	n.OnGateway = func(g *reach.Gateway) {
+		addReservations(g)
+		tables, _ := w.Facts.GatewayTables(g.Place) // the network has noted a failed read
+		for _, transit := range w.Config.Transit {
+			if its, _ := w.GatewayFor(transit, g.Region); its == g.Place {
+				addBlackholes(g, transit.Routes, tables)
+			}
+		}
+	}
+	return n
+}
+
+func addBlackholes(g *reach.Gateway, routes []config.StaticRoute, tables []network.GatewayTable) {
+	for _, route := range routes {
+		table, found := list.Find(tables, func(t network.GatewayTable) bool { return string(t.ID) == route.Table || t.Name == route.Table })
+		to := network.To(route.Destination)
+		existing, taken := network.RouteTo(g.Routes(table.ID), to)
+		if route.Blackhole && found && (!taken || existing.Propagated) {
+			g.SetRoute(table.ID, to, "")
+		}
+	}
 }
 
 // addRoutes takes the tables for each destination.

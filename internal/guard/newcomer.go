@@ -45,12 +45,24 @@ func (g *guard) isNewcomer(c crossing) bool {
 	if ownsA == ownsB {
 		return ownsA
 	}
-	return g.arrivalOf(c.a).laterThan(g.arrivalOf(c.b)) == ownsA
+	a, b := g.arrivalOf(c.a), g.arrivalOf(c.b)
+	a.moved = a.moved || (a.foreign && g.movedSince(c.a, b.created))
+	b.moved = b.moved || (b.foreign && g.movedSince(c.b, a.created))
+	return a.laterThan(b) == ownsA
 }
 
 func (g *guard) arrivalOf(p party) arrival {
 	record := g.recordOf(p.link)
 	return arrival{moved: g.hasMoved(p, record), created: g.createdAt(record), foreign: len(record.Claims) == 0, link: p.link.ID()}
+}
+
+// movedSince is for a party whose link is not Peerage's, and so has no memory of where its account was.
+func (g *guard) movedSince(p party, since time.Time) bool {
+	if g.Config.Organization == nil {
+		return false
+	}
+	org, err := g.Facts.Organization()
+	return err == nil && org.Members[p.Account].Moved.After(since)
 }
 
 func (g *guard) hasMoved(p party, record *link.Record) bool {

@@ -58,6 +58,8 @@ type Snapshot struct {
 	At           time.Time             `json:"at"`
 	Organization *network.Organization `json:"organization,omitempty"`
 	Failure      string                `json:"failure,omitempty"`
+	// LastKnown is, after a failure, the last reading that worked.
+	LastKnown *network.Organization `json:"lastKnown,omitempty"`
 }
 
 // decodedSnapshot is a snapshot with the token of the write that it came from.

@@ -18,6 +18,8 @@ type Removal struct {
 	Config string `json:"config,omitempty"`
 	// Grounds has every ground for the removal that has been seen, so that a new one can be told from them.
 	Grounds []string `json:"grounds,omitempty"`
+	// Connection is the link's own, which a stale read may still show after it has been deleted.
+	Connection string `json:"connection,omitempty"`
 	// Partial says that the link stays, and only loses reach.
 	Partial bool `json:"partial,omitempty"`
 	// Held, if not zero, says that the brake holds the removal. It is how many links from the same cause were due

@@ -3,6 +3,7 @@ package network
 import (
 	"slices"
 	"strings"
+	"time"
 )
 
 // Unit is an organizational unit (ou-…) or the whole organization (o-…).
@@ -41,6 +42,8 @@ type Member struct {
 	Units []Unit `json:"units"`
 	// Closed is true only for the state CLOSED: a suspended account may come back.
 	Closed bool `json:"closed,omitempty"`
+	// Moved is when a reading first showed the account in other OUs than the reading before.
+	Moved time.Time `json:"moved,omitzero"`
 }
 
 // ARN returns the unit as RAM names it.

@@ -35,6 +35,11 @@ func (b *Builder) Judge(r Request) Verdict {
 		orders: b.Record.Orders, memory: b.Memory, ownsAnything: b.Own.Anything(),
 	}
 	a = a.withFormerParties()
+	for _, party := range a.Parties {
+		if party.Doubt != nil {
+			a.Unsure = append(slices.Clip(a.Unsure), party.Doubt.Error())
+		}
+	}
 	a.Shown.Consented = a.consent(a.lastKnownWish()).Go()
 	foundInOrder := a.Paths.Inherited == "" && !a.Paths.Incomplete
 	if foundInOrder && a.ownsAnything {
@@ -61,7 +66,9 @@ func (a admission) verdict() Verdict {
 	}
 	certain := a.wish(link.Wish{}) // every unknown answer counts as no
 	decision := a.decide(certain)
-	if certain.Any() && decision.Outcome.Go() && a.partyLeft == "" && a.Paths.Clear() && a.Unapproved == "" {
+	stillManaged := a.partyLeft == "" && a.Parties[0].Doubt == nil && a.Parties[1].Doubt == nil
+	unhindered := a.Paths.Clear() && a.Unapproved == ""
+	if certain.Any() && decision.Outcome.Go() && stillManaged && unhindered {
 		return a.admit(decision)
 	}
 	return a.refuse()

@@ -117,7 +117,7 @@ func (a admission) awaitApproval(why string) Verdict {
 // A side that merely cannot be read does not end a removal.
 func (a admission) freeze(state link.State, why string) Verdict {
 	memory := a.memoryWhenRefused()
-	if a.Parties[0].Err == nil && a.Parties[1].Err == nil {
+	if cmp.Or(a.Parties[0].Err, a.Parties[1].Err, a.Parties[0].Doubt, a.Parties[1].Doubt) == nil {
 		memory.Removal = nil
 	}
 	return Verdict{Action: Freeze, Outcome: Outcome{State: state, Reason: why}, Memory: memory}

@@ -37,7 +37,7 @@ type Request struct {
 	Unapproved string
 	// NoTraffic says that the connection is gone already, so the grace period and the brake have nothing to protect.
 	NoTraffic bool
-	// Carrier is a connection between the ends that is not Peerage's, and so would outlast a withdrawal.
+	// Carrier is a connection that joins the ends now. If it outlasts a withdrawal, the reason names it.
 	Carrier network.ID
 	// Moved says that the link now asks for something other than what it was admitted for.
 	Moved bool

@@ -8,7 +8,7 @@ import (
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
-	"github.com/peerage/peerage/internal/reach"
+	"github.com/peerage/peerage/internal/policy"
 )
 
 // The functions here are for Link.Restrict. They take away what is cleanly known to be withdrawn from a link
@@ -77,7 +77,7 @@ func (b *Builder) addNarrowerRoutes(wide link.Claim, table network.Table, ranges
 
 // RuleSource is a VPC that a link's rules may name.
 type RuleSource struct {
-	VPC network.ID
+	Neighbour
 	// Blocks tell which of the link's rules name it, and Offer is what those may still cover. Either is reach.Everywhere if it is not known.
 	Blocks, Offer []netip.Prefix
 }
@@ -91,41 +91,98 @@ func (b *Builder) RestrictRules(vpc network.Place, sources []RuleSource) {
 		if err != nil || len(tags.Problems) > 0 || !group.HasMarked(c.Rule) {
 			continue // a bad tag may be the one that asks for the rule
 		}
-		parts := stillAsked(c.Rule, tags.Rules, sources)
+		parts := stillAsked(c.Rule, tagsThatMayNeed(c.Rule, tags.Rules, group), sources, b.hasGroup)
 		if slices.Contains(parts, c.Rule) {
 			continue
 		}
 		if _, found := planned[group.ID]; !found {
 			planned[group.ID] = b.rulesOf(vpc, group, false)
 		}
+		account := network.Account(c.Target)
+		if source, known := sourceOf(c.Rule, sources); known {
+			account = source.Account
+		}
 		for _, part := range parts {
-			planned[group.ID].planRule(part, network.Account(c.Target), Neighbour{})
+			planned[group.ID].planRule(part, accountFor(part, account), Neighbour{})
 		}
 		b.revoke(c, group)
 	}
 }
 
-// stillAsked returns the parts of a rule that tags ask for. If one asks for all of it, the rule itself is among them.
-func stillAsked(rule network.Rule, tags []intent.Rule, sources []RuleSource) []network.Rule {
-	source, known := list.Find(sources, func(s RuleSource) bool { return rule.Range.IsValid() && network.Covered(rule.Range, s.Blocks) })
-	if !known {
-		source.Offer = reach.Everywhere
+// tagsThatMayNeed leaves out, for a rule on a range, the tags that name a group and have their own rule already.
+func tagsThatMayNeed(rule network.Rule, tags []intent.Rule, group network.Group) []intent.Rule {
+	return list.Where(tags, func(tag intent.Rule) bool {
+		return rule.Peer != "" || !group.Has(network.Rule{Egress: tag.Egress, Ports: tag.Ports, Peer: tag.Peer.ID})
+	})
+}
+
+// accountFor returns the account that a rule has to give with its group. A rule for a range gives none.
+func accountFor(rule network.Rule, account network.Account) network.Account {
+	if rule.Peer == "" {
+		return ""
 	}
+	return account
+}
+
+// sourceOf returns the VPC that a rule for a range names.
+func sourceOf(rule network.Rule, sources []RuleSource) (source RuleSource, known bool) {
+	return list.Find(sources, func(s RuleSource) bool { return rule.Range.IsValid() && network.Covered(rule.Range, s.Blocks) })
+}
+
+// hasGroup reports whether a security group is in a VPC.
+func (b *Builder) hasGroup(vpc Neighbour, group network.ID) policy.Maybe {
+	if !vpc.Managed {
+		return policy.Unknown
+	}
+	groups, err := b.Facts.Groups(vpc.Place)
+	if err != nil {
+		return policy.Unknown
+	}
+	return policy.If(hasGroup(groups, group))
+}
+
+// stillAsked returns the parts of a rule that tags ask for. If one asks for all of it, the rule itself is among them.
+// A group is a part of its VPC, so a tag may narrow a rule from the one to the other, and keeps it by going the other way.
+func stillAsked(rule network.Rule, tags []intent.Rule, sources []RuleSource, has func(Neighbour, network.ID) policy.Maybe) []network.Rule {
 	var parts []network.Rule
 	for _, tag := range tags {
 		ports, overlap := rule.Common(portsFor(rule.Range, tag.Ports))
 		if tag.Egress != rule.Egress || !overlap {
 			continue
 		}
-		mayNameSource := tag.Peer.ID == source.VPC || (!known && tag.Peer.ID.Kind() == network.KindVPC)
-		switch {
-		case rule.Peer != "" && tag.Peer.ID == rule.Peer:
-			parts = append(parts, network.Rule{Egress: rule.Egress, Ports: ports, Peer: rule.Peer})
-		case rule.Peer == "" && mayNameSource:
-			for _, r := range clip([]netip.Prefix{rule.Range}, source.Offer) {
-				parts = append(parts, network.Rule{Egress: rule.Egress, Ports: ports, Range: r})
-			}
+		narrowed := rule
+		narrowed.Ports = ports
+		if rule.Peer == "" {
+			parts = append(parts, rangeParts(narrowed, tag, sources, has)...)
+			continue
 		}
+		namesItsVPC := slices.ContainsFunc(sources, func(s RuleSource) bool { return s.ID == tag.Peer.ID && has(s.Neighbour, rule.Peer) != policy.No })
+		if tag.Peer.ID == rule.Peer || namesItsVPC {
+			parts = append(parts, narrowed)
+		}
+	}
+	return parts
+}
+
+// rangeParts returns what one tag asks for, of a rule for a range. If that cannot be told, it is all of it.
+func rangeParts(rule network.Rule, tag intent.Rule, sources []RuleSource, has func(Neighbour, network.ID) policy.Maybe) []network.Rule {
+	source, known := sourceOf(rule, sources)
+	if !known {
+		return []network.Rule{rule}
+	}
+	namesSource := policy.If(tag.Peer.ID == source.ID)
+	if tag.Peer.ID.Kind() == network.KindGroup && tag.Peer.Within(source.Scope) && source.whyNoGroups(rule.Egress) == "" {
+		namesSource = has(source.Neighbour, tag.Peer.ID)
+		if namesSource == policy.Yes {
+			return []network.Rule{{Egress: rule.Egress, Ports: rule.Ports, Peer: tag.Peer.ID}}
+		}
+	}
+	if namesSource == policy.No {
+		return nil
+	}
+	var parts []network.Rule
+	for _, r := range clip([]netip.Prefix{rule.Range}, source.Offer) {
+		parts = append(parts, network.Rule{Egress: rule.Egress, Ports: rule.Ports, Range: r})
 	}
 	return parts
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/policy"
 	"github.com/peerage/peerage/internal/reach"
 )
 
@@ -17,8 +18,11 @@ func TestStillAsked(t *testing.T) {
 	all := network.Rule{Ports: network.Ports{Protocol: network.AllProtocols, From: -1, To: -1}, Range: block}
 	ping6 := network.Rule{Ports: network.Ports{Protocol: "icmpv6", From: -1, To: -1}, Range: netip.MustParsePrefix("2001:db8::/56")}
 	fromGroup := network.Rule{Ports: tcp, Peer: "sg-0ccc3333"}
-	whole := []RuleSource{{VPC: db.ID, Blocks: reach.Everywhere, Offer: reach.Everywhere}}
-	narrowed := []RuleSource{{VPC: db.ID, Blocks: reach.Everywhere, Offer: []netip.Prefix{netip.MustParsePrefix("10.2.1.0/24")}}}
+	has := func(_ Neighbour, group network.ID) policy.Maybe {
+		return map[network.ID]policy.Maybe{"sg-0ccc3333": policy.Yes, "sg-0eee5555": policy.Unknown}[group]
+	}
+	whole := []RuleSource{{Neighbour: Neighbour{Place: db}, Blocks: reach.Everywhere, Offer: reach.Everywhere}}
+	narrowed := []RuleSource{{Neighbour: Neighbour{Place: db}, Blocks: reach.Everywhere, Offer: []netip.Prefix{netip.MustParsePrefix("10.2.1.0/24")}}}
 	for name, tc := range map[string]struct {
 		rule    network.Rule
 		ingress string
@@ -35,10 +39,14 @@ func TestStillAsked(t *testing.T) {
 		"the other direction":              {network.Rule{Egress: true, Ports: tcp, Range: block}, "5432 from vpc-0bbb2222", whole, nil},
 		"icmp stands for icmpv6":           {ping6, "icmp from vpc-0bbb2222", whole, []string{ping6.String()}},
 		"the same group":                   {fromGroup, "5432 from sg-0ccc3333", whole, []string{fromGroup.String()}},
+		"from the VPC to a group in it":    {postgres, "5432 from sg-0ccc3333", whole, []string{fromGroup.String()}},
+		"to a group elsewhere":             {postgres, "5432 from sg-0ddd4444", whole, nil},
+		"to a group that may be in it":     {postgres, "5432 from sg-0eee5555", whole, []string{postgres.String()}},
+		"from a group to its VPC":          {fromGroup, "5432 from vpc-0bbb2222", whole, []string{fromGroup.String()}},
 		"another group":                    {fromGroup, "5432 from sg-0ddd4444", whole, nil},
 	} {
 		tags := intent.ParseGroup(network.Tags{"peerage:ingress": tc.ingress})
 		check(t, name+": bad tags", tags.Problems, nil)
-		check(t, name, list.Texts(stillAsked(tc.rule, tags.Rules, tc.sources)), tc.want)
+		check(t, name, list.Texts(stillAsked(tc.rule, tags.Rules, tc.sources, has)), tc.want)
 	}
 }

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
@@ -46,12 +47,27 @@ func (b *Builder) Routes(routing Routing) ([]network.Destination, error) {
 		}
 		if inSomeTable {
 			routed = append(routed, to)
+		} else {
+			routed = append(routed, r.keptWithin(to)...)
 		}
 	}
 	if len(routed) == 0 && len(routing.Destinations) > 0 {
 		return nil, fmt.Errorf("%s can get none of its routes: %s", routing.VPC, link.JoinReasons(b.problems[earlierProblems:]...))
 	}
 	return routed, nil
+}
+
+// keptWithin returns the destinations of our narrower routes that stay while a wider one cannot be made. Rules go on naming those.
+func (r router) keptWithin(wider network.Destination) []network.Destination {
+	var kept []network.Destination
+	for _, c := range r.Record.Claims {
+		to := c.Destination
+		narrower := to != wider && network.Inside(to.Range, wider.Range)
+		if c.Type == link.Route && c.Of == r.VPC && narrower && r.Wants(c.Resource) && !slices.Contains(kept, to) {
+			kept = append(kept, to)
+		}
+	}
+	return kept
 }
 
 // planRoute plans one route, and reports whether it is or will be in place. The rival is another link that is in its way.

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -49,6 +50,9 @@ func (b *Builder) startRemoval(causes []Cause, partial bool) link.Removal {
 	}
 	removal := chargeRemoval(earlier, causes, b.Config.Digest, b.Now)
 	removal.Partial = partial
+	if b.Own.AnyOf(link.Connection) || b.Own.AnyOf(link.Attachment) {
+		removal.Connection = cmp.Or(b.Memory.Connection, removal.Connection)
+	}
 	removal.Passed = removal.Passed || b.options.AllowRemovals
 	b.Memory.Removal = &removal
 	return removal
@@ -65,6 +69,14 @@ func (b *Builder) fallDue(l Link) {
 
 // forget ends a withdrawal. The link keeps only what an operator needs in order to approve it later.
 func (b *Builder) forget(v Verdict) Outcome {
+	if removal := b.Record.Memory.Removal; removal != nil { // a read may still show the connection that has just been deleted
+		if b.Memory.Connection == removal.Connection {
+			b.Memory.Connection = ""
+		}
+		if string(v.Carrier) == removal.Connection {
+			v.Carrier = ""
+		}
+	}
 	outcome := withCarrier(v)
 	if outcome.State == link.Removed {
 		b.Memory = link.Memory{}

@@ -27,10 +27,7 @@ func (w World) Account(id network.Account) End {
 	}
 	org, err := w.Facts.Organization()
 	if err != nil {
-		if !e.Managed {
-			e.Err = fmt.Errorf("cannot tell whether account %s is managed: %w", id, err)
-		}
-		return e
+		return w.withoutOrganization(e, err)
 	}
 	member, inside := org.Members[id]
 	e.Units = member.Units
@@ -44,6 +41,24 @@ func (w World) Account(id network.Account) End {
 	return e
 }
 
+// withoutOrganization says how an account stands while the organization cannot be read. One that was managed
+// at the last reading may still be entered, so that what is withdrawn there can go, but its links are not built.
+func (w World) withoutOrganization(e End, err error) End {
+	if e.Managed {
+		return e
+	}
+	doubt := fmt.Errorf("cannot tell whether account %s is managed: %w", e.Account, err)
+	if last := w.Facts.LastOrganization(); last != nil {
+		if member, inside := last.Members[e.Account]; inside && !member.Closed && w.inManagedUnit(member) {
+			e.Managed = true
+			e.Doubt = doubt
+			return e
+		}
+	}
+	e.Err = doubt
+	return e
+}
+
 // inManagedUnit reports whether the config's `organization` takes an account in. With no `units`, it takes in all.
 func (w World) inManagedUnit(member network.Member) bool {
 	units := w.Config.Organization.Units
@@ -53,7 +68,7 @@ func (w World) inManagedUnit(member network.Member) bool {
 // Manages reports whether Peerage may enter a scope.
 func (w World) Manages(s network.Scope) bool { return w.Party(s.At("")).Reachable() }
 
-// Scopes returns every managed scope, account by account. With an error, it returns those of the listed accounts.
+// Scopes returns every managed scope, account by account. With an error, it returns those that were last known to be managed.
 func (w World) Scopes() ([]network.Scope, error) {
 	accounts, err := w.managedAccounts()
 	var scopes []network.Scope
@@ -73,6 +88,9 @@ func (w World) managedAccounts() (map[network.Account]bool, error) {
 	}
 	org, err := w.Facts.Organization()
 	if err != nil {
+		org = w.Facts.LastOrganization()
+	}
+	if org == nil {
 		return accounts, err
 	}
 	for id, member := range org.Members {
@@ -83,7 +101,7 @@ func (w World) managedAccounts() (map[network.Account]bool, error) {
 			accounts[id] = true
 		}
 	}
-	return accounts, nil
+	return accounts, err
 }
 
 // ScopesOf returns an account's scope in each managed region.

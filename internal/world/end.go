@@ -22,6 +22,8 @@ type End struct {
 	Gone string
 	// Err says why the side cannot be read.
 	Err error
+	// Doubt says why it is not certain that the side is still managed. Nothing is added there meanwhile.
+	Doubt error
 }
 
 // Reachable reports whether the side is managed, exists and can be read.

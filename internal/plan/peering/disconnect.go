@@ -1,6 +1,8 @@
 package peering
 
 import (
+	"fmt"
+
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
 )
@@ -19,6 +21,8 @@ func (p pair) retireConnection(claim link.Claim) error {
 		p.Drop(claim)
 	case p.connections.err != nil:
 		return p.connections.err
+	case len(p.connections.views) == 0 && p.sides[0].Gone == "" && p.sides[1].Gone == "":
+		return fmt.Errorf("neither side is managed, so %s stays. Manage one again, or give it up with: peerage release %s", claim.Target, p.ID)
 	default:
 		p.DropOnceSettled(claim)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/peerage/peerage/internal/config"
+	"github.com/peerage/peerage/internal/guard"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan"
@@ -41,9 +42,14 @@ func (Kind) AskedBy(w world.World, vpc world.End) ([]plan.Found, error) {
 	return found, err
 }
 
+// isDenied reports whether a deny rule covers two VPCs' owners, or a participant of one of them.
 func isDenied(w world.World, a, b network.Place) bool {
-	denied, _ := w.Policy().For(link.Peering).Find(config.Deny, w.Party(a).Party, w.Party(b).Party)
-	return denied == policy.Yes
+	rules := w.Policy()
+	if !rules.Denies() {
+		return false
+	}
+	denied, _ := rules.For(link.Peering).Find(config.Deny, w.Party(a).Party, w.Party(b).Party)
+	return denied == policy.Yes || guard.Peering(w, &link.Record{Key: link.Pair(a, b)}).MustNotOpen != ""
 }
 
 // resolve finds the one VPC that a reference names. If there is none, `unmet` says why, starting with where the reference is written.

@@ -106,7 +106,7 @@ func (p pair) buildSide(s side) ([]netip.Prefix, error) {
 	p.Memory.Shown.Contested = network.Sorted(slices.Concat(p.Memory.Shown.Contested, permitted.contested))
 	if len(permitted.whyNot) > 0 {
 		why := plan.AskApproval(p.ID, link.JoinReasons(permitted.whyNot...), nil)
-		if !permitted.anyRoute(s.tables) {
+		if !permitted.anyRoute(s.tables) && !p.keepsRoutes(s, permitted.contested) {
 			return nil, plan.FreezeAs(link.NeedsApproval, why)
 		}
 		p.Problem("%s", why)
@@ -116,14 +116,19 @@ func (p pair) buildSide(s side) ([]netip.Prefix, error) {
 		return nil, err
 	}
 	p.planDNS(s)
+	return list.Except(permitted.ranges, permitted.contested), p.Rules(s.Place, []plan.Neighbour{p.neighbourOf(s, rangesOf(routed))}, false)
+}
 
-	neighbour := plan.Neighbour{Place: peer.Place, Managed: peer.Managed, Ranges: rangesOf(routed)}
+// neighbourOf returns a side's peer as that side's rules see it.
+func (p pair) neighbourOf(s side, routed []netip.Prefix) plan.Neighbour {
+	peer := p.peerOf(s)
+	n := plan.Neighbour{Place: peer.Place, Managed: peer.Managed, Ranges: routed}
 	if peer.Region != s.Region {
 		why := fmt.Sprintf("that group is in region %s, and AWS has no group references across regions", peer.Region)
-		neighbour.NoInboundGroups = why
-		neighbour.NoOutboundGroups = why
+		n.NoInboundGroups = why
+		n.NoOutboundGroups = why
 	}
-	return list.Except(permitted.ranges, permitted.contested), p.Rules(s.Place, []plan.Neighbour{neighbour}, false)
+	return n
 }
 
 func destinationsOf(ranges []netip.Prefix) []network.Destination {

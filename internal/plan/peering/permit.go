@@ -31,6 +31,13 @@ func (p permitted) anyRoute(tables []network.Table) bool {
 	return len(p.ranges)*len(tables) > len(p.held)
 }
 
+// keepsRoutes reports whether a side has routes of ours that carry a part of these ranges, and stay while those are held.
+func (p pair) keepsRoutes(s side, held []netip.Prefix) bool {
+	return slices.ContainsFunc(p.Record.Claims, func(c link.Claim) bool {
+		return c.Type == link.Route && c.Of == s.Place && c.Stage != link.Reserved && network.Covered(c.Destination.Range, held)
+	})
+}
+
 // permit works out which routes to its peer a side may have. It changes nothing.
 func (p pair) permit(s side) (permitted, error) {
 	peer := p.peerOf(s)
@@ -146,7 +153,8 @@ func (p pair) Restrict() {
 	for i, s := range p.sides {
 		offer := p.offerLimit(1 - i)
 		p.RestrictRoutes(s.Place, plan.RouteLimit{Tables: p.selectionLimit(i).Tables, Ranges: offer})
-		p.RestrictRules(s.Place, []plan.RuleSource{{VPC: p.peerOf(s).ID, Blocks: reach.Everywhere, Offer: offer}})
+		source := plan.RuleSource{Neighbour: p.neighbourOf(s, nil), Blocks: reach.Everywhere, Offer: offer}
+		p.RestrictRules(s.Place, []plan.RuleSource{source})
 	}
 }
 
@@ -178,7 +186,7 @@ func (p pair) offerLimit(i int) []netip.Prefix {
 			limit = offer
 		}
 	}
-	isVendor := !s.Managed && s.Err == nil && !p.Record.Memory.Managed[i]
+	isVendor := !s.Managed && !p.Record.Memory.Managed[i]
 	if isVendor && len(p.ruleBounds()) > 0 {
 		permit := p.permitFor(s)
 		limit = network.Common(limit, slices.Concat(permit.Bounds, permit.Approved))

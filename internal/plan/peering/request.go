@@ -17,7 +17,7 @@ func (p pair) request() plan.Request {
 	r := plan.Request{
 		Declared: p.asked.Declaration.Declared, Unsure: p.asked.Declaration.Unsure,
 		ConsentByTag: true, Shown: p.shown(), NoTraffic: p.connections.noneLeft(),
-		Paths: guard.Peering(p.World, p.Record), Carrier: p.foreignCarrier(), Selectors: p.asked.Selectors(),
+		Paths: guard.Peering(p.World, p.Record), Carrier: p.carrier(), Selectors: p.asked.Selectors(),
 	}
 	if p.asked.Declaration.Disabled {
 		r.Disabled = "the config has `enabled: false` for this pair"
@@ -44,15 +44,12 @@ func (p pair) request() plan.Request {
 	return r
 }
 
-// foreignCarrier returns the active connection, unless it is one that Peerage has just deleted and that a stale read still shows.
-func (p pair) foreignCarrier() network.ID {
-	current := p.connections.current
-	tagged := slices.ContainsFunc(p.sides[:], func(s side) bool { return p.Own.MissingTag(p.ownView(s).Tags) == nil })
-	justRemoved := p.Record.Memory.Removal != nil && tagged
-	if current.State != network.PeeringActive || justRemoved {
+// carrier returns the active connection, if there is one.
+func (p pair) carrier() network.ID {
+	if p.connections.current.State != network.PeeringActive {
 		return ""
 	}
-	return current.ID
+	return p.connections.current.ID
 }
 
 // shown is what an approval of the peering would cover.

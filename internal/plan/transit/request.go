@@ -29,7 +29,7 @@ func (l vpcLink) request() plan.Request {
 		Shown:     l.Record.Memory.Shown,
 		Paths:     l.paths,
 		NoTraffic: l.VPC.Reachable() && l.attachments.noneLeft(),
-		Carrier:   l.foreignCarrier(),
+		Carrier:   l.carrier(),
 		Moved:     l.moved(),
 		TagStands: l.KeepsSegment,
 	}
@@ -93,18 +93,15 @@ func (l vpcLink) shownAttachment() network.Spoke {
 	return spoke
 }
 
-// foreignCarrier returns the VPC's attachment if it is in a table, and is not one that Peerage has just deleted.
-func (l vpcLink) foreignCarrier() network.ID {
+// carrier returns the VPC's attachment if it is in a table.
+func (l vpcLink) carrier() network.ID {
 	spoke := l.shownAttachment()
 	if !reach.Carries(spoke.State) {
 		return ""
 	}
 	placement := shownPlacement(l.gateway, spoke)
 	inTables := (placement.Associate != "" && !spoke.Moving) || len(placement.Propagate) > 0
-	current := l.attachments.current
-	looksForeign := current.State == network.AttachmentAvailable && l.Own.MissingTag(current.Tags) != nil
-	justRemoved := l.Record.Memory.Removal != nil && !looksForeign // reads may be behind
-	if !inTables || justRemoved {
+	if !inTables {
 		return ""
 	}
 	return spoke.Attachment

@@ -76,7 +76,7 @@ func (l vpcLink) restrictBlocks() {
 func (l vpcLink) ruleSources() []plan.RuleSource {
 	var sources []plan.RuleSource
 	for _, other := range l.occupants() {
-		sources = append(sources, plan.RuleSource{VPC: other.vpc.ID, Blocks: other.Blocks, Offer: reach.Everywhere})
+		sources = append(sources, plan.RuleSource{Neighbour: l.neighbour(other), Blocks: other.Blocks, Offer: reach.Everywhere})
 	}
 	return sources
 }

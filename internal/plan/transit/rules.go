@@ -33,7 +33,11 @@ func (l vpcLink) neighbour(other occupant) plan.Neighbour {
 		Place: other.vpc, Managed: l.Manages(other.vpc.Scope), Ranges: other.Blocks, Unready: !other.available,
 		NoOutboundGroups: "a Transit Gateway carries group references in inbound rules only",
 	}
-	if !l.gateway.GroupReferences || !l.Segment.Options.SecurityGroups {
+	segment := l.Segment
+	if placed := l.Record.Memory.Placement; l.SegmentName == "" && placed != nil { // its tag is bad or gone
+		segment, _ = segmentNamed(l.Config, placed.Segment)
+	}
+	if !l.gateway.GroupReferences || !segment.Options.SecurityGroups {
 		n.NoInboundGroups = fmt.Sprintf("SecurityGroupReferencingSupport is off on %s or in the segment's options", l.Key.Gateway.ID)
 	}
 	return n

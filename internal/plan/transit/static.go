@@ -111,7 +111,7 @@ func (s staticRoutes) lookUp(g gateway) ([]wantedRoute, error) {
 // Build names each static route. The link waits while the VPC of any is not attached.
 func (s staticRoutes) Build() (plan.Outcome, error) {
 	g, err := readGateway(s.World, s.owner)
-	if err != nil {
+	if err = cmp.Or(err, s.owner.Doubt); err != nil {
 		return plan.Outcome{}, err
 	}
 	wanted, err := s.lookUp(g)

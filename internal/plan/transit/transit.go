@@ -28,6 +28,9 @@ func (Kind) Plan(b *plan.Builder) plan.Outcome {
 	l := readVPCLink(b)
 	if l.VPC.Reachable() && l.attachments.err == nil {
 		b.Memory.Connection = l.attachments.target()
+		if l.attachments.current.State == network.AttachmentDeleting {
+			b.Memory.Connection = ""
+		}
 	}
 	return b.CarryOut(b.Judge(l.request()), l)
 }

@@ -50,7 +50,9 @@ func inspect(ctx context.Context, inv *steps.Invocation) error {
 	}
 	inv.Input = nil
 	if inv.Config.Organization != nil {
-		inv.UseOrganization(inv.ReadOrganization(ctx)) // the ledger's shared reading may be old, and a question does not write it
+		// The ledger's shared reading may be old, and a question does not write it. There may be no ledger yet.
+		last, _ := inv.Ledger.Snapshot(ctx)
+		inv.UseOrganization(inv.ReadOrganization(ctx, last))
 	}
 	return answer(ctx, inv, in)
 }
