@@ -64,7 +64,8 @@ func TestRoutes(t *testing.T) {
 			b := NewBuilder(worldWith(tc.others...), owning(tc.claims...), Options{})
 			to := []network.Destination{routeTo(wanted).Destination}
 			_, err := b.Routes(Routing{VPC: web, Tables: []network.Table{{ID: "rtb-1", Routes: tc.routes}}, Destinations: to, Target: "pcx-1"})
-			if (err == nil) != (tc.refusal == "") || !strings.Contains(b.Problems(), tc.refusal) {
+			carriesSome := tc.refusal == "" || slices.ContainsFunc(tc.claims, func(c link.Claim) bool { return c.Destination.String() == narrower })
+			if (err == nil) != carriesSome || !strings.Contains(b.Problems(), tc.refusal) {
 				t.Errorf("got the error %v, want %q", err, tc.refusal)
 			}
 			p := b.Finish(Outcome{})

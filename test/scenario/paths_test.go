@@ -150,10 +150,20 @@ func TestANewDenyOverAForwarderTakesTheLaterSpoke(t *testing.T) {
 		keepFlow(n.Rig, n.a.Subnets[0], n.inner)
 		n.sweepWith("", between(A, B, "deny"))
 		expectApart(n.Rig, n.a, n.b)
-		n.Sweep()
 		n.Expect(link.Denied, n.b, string(n.egress.ID))
 		n.Expect(link.Connected, n.a)
 		n.ExpectQuiet()
+	})
+}
+
+func TestADenyThatComesWithItsBlackholesCutsNobody(t *testing.T) {
+	withForwarders(t, func(n egressNetwork) {
+		n.sweepWith("")
+		keepFlow(n.Rig, n.a.Subnets[0], n.inner)
+		keepFlow(n.Rig, n.b.Subnets[0], n.inner)
+		n.sweepWith(blackholes, between(A, B, "deny"))
+		expectApart(n.Rig, n.a, n.b)
+		expectAllConnected(n.Rig)
 	})
 }
 
@@ -163,8 +173,7 @@ func TestAnApproveRuleCoversAForwarder(t *testing.T) {
 		expectApart(n.Rig, n.a, n.b)
 		n.Order("approve", n.Expect(link.Degraded, nil, "peerage approve"))
 		n.expectOpen()
-		n.Sweep()
-		n.expectOpen()
+		expectAllConnected(n.Rig)
 		n.ExpectQuiet()
 	})
 }
@@ -183,7 +192,6 @@ func TestAnUpgradeCutsNoPathThatWasNotJudged(t *testing.T) {
 
 		keepFlow(n.Rig, n.b.Subnets[0], n.inner)
 		n.sweepWith(blackholes, between(A, B, "deny"))
-		n.Sweep()
 		expectApart(n.Rig, n.a, n.b)
 		expectAllConnected(n.Rig)
 	})

@@ -115,9 +115,13 @@ func TestAnOfferOfManyRangesNeedsApproval(t *testing.T) {
 	}
 	a.Tag("peerage:cidrs", strings.Join(holes, " "))
 	r.Sweep()
-	r.Expect(link.NeedsApproval, a, "more than 64")
+	id := r.Expect(link.NeedsApproval, a, "more than 64")
 	if routes := b.Main.Routes(); len(routes) > 2 {
 		t.Fatal(routes)
 	}
 	r.ExpectQuiet()
+
+	r.Order("approve", id)
+	r.Expect(link.Connected, a)
+	r.ExpectFlow(true, a.Subnets[1], b.Subnets[0])
 }

@@ -162,13 +162,13 @@ func (s staticRoutes) mayRoute(route wantedRoute, before []wantedRoute) bool {
 	if why := s.guard.ServesOnlyDenied(route.In, route.via.Resource); why != "" {
 		return refuse(why)
 	}
-	if existing, _ := network.RouteTo(route.table.Routes, to); existing.Target == route.via.Attachment {
-		return true
-	}
 	approval := s.Record.Orders.ApprovalFor("")
 	approved := approval != nil && slices.Contains(approval.Ranges, to.Range)
-	opened := s.guard.Opens(setting(before...), setting(route), approved)
-	if approved || opened.Unapproved != "" {
+	var opened guard.Finding
+	if existing, _ := network.RouteTo(route.table.Routes, to); existing.Target != route.via.Attachment {
+		opened = s.guard.Opens(setting(before...), setting(route), approved)
+	}
+	if approved || opened.Unapproved != "" { // the next approval replaces this one, so it has to cover the route too
 		s.Memory.Shown.Ranges = append(s.Memory.Shown.Ranges, to.Range)
 	}
 	if !opened.Clear() {
