@@ -31,15 +31,16 @@ func peeringPath(from, to network.Place) path {
 }
 
 // Share judges a share's participants against each other, the VPC's other participants, and all that the VPC is joined to.
-func Share(w world.World, record *link.Record) Finding {
+// It also returns the VPC's gateways and peers, since a link that is made there at the same time has to see the share.
+func Share(w world.World, record *link.Record) (_ Finding, restsOn []network.Place) {
 	if !Applies(w) {
-		return Finding{}
+		return Finding{}, nil
 	}
 	g := newGuard(w, record)
 	vpc := record.Key.VPC()
 	ours := g.participantsOf(record.Key)
 	inSameVPC := list.Where(g.partiesIn(vpc), func(p party) bool { return p.participant && !p.link.Same(record.Key) })
-	paths, err := g.pathsOf(vpc)
+	paths, restsOn, err := g.pathsOf(vpc)
 	finding := g.judge("the share", func(rules policy.Rules) []crossing {
 		found := between(rules, path{kind: link.Share}, ours, slices.Concat(inSameVPC, ours))
 		// One account is never kept from itself, and a party with no account is not there yet.
@@ -57,7 +58,7 @@ func Share(w world.World, record *link.Record) Finding {
 	if err != nil && !g.isLive() {
 		finding.Unsure = err.Error()
 	}
-	return finding
+	return finding, restsOn
 }
 
 // bothHypothetical reports whether a crossing within one share needs an account that has yet to join the OU.
@@ -66,9 +67,10 @@ func bothHypothetical(c crossing, share link.Key) bool {
 }
 
 // pathsOf returns the paths that start or end at a VPC, over links or over connections that are not Peerage's.
-func (g *guard) pathsOf(vpc network.Place) ([]path, error) {
+// `joined` are the VPC's gateways, and then its peers.
+func (g *guard) pathsOf(vpc network.Place) (paths []path, joined []network.Place, err error) {
 	if !g.Manages(vpc.Scope) {
-		return nil, nil
+		return nil, nil, nil
 	}
 	var peers, gateways []network.Place
 	for _, e := range g.EntriesOf(link.OwnerAt(vpc)) {
@@ -101,15 +103,16 @@ func (g *guard) pathsOf(vpc network.Place) ([]path, error) {
 		}
 	}
 
-	var paths []path
-	for _, peer := range distinct(peers) {
+	peers = distinct(peers)
+	gateways = distinct(gateways)
+	for _, peer := range peers {
 		paths = append(paths, peeringPath(vpc, peer))
 	}
-	for _, gateway := range distinct(gateways) {
+	for _, gateway := range gateways {
 		all := gatewayPaths(n, n.Gateway(gateway), vpc)
 		paths = append(paths, list.Where(all, func(p path) bool { return p.from == vpc || p.to == vpc })...)
 	}
-	return paths, cmp.Or(peeringsErr, attachmentsErr, n.Err())
+	return paths, slices.Concat(gateways, peers), cmp.Or(peeringsErr, attachmentsErr, n.Err())
 }
 
 func distinct(places []network.Place) []network.Place {

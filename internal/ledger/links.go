@@ -153,12 +153,20 @@ func (k *Link) entryWrites(before map[link.Owner]link.Entry, guards map[link.Own
 			writes = append(writes, l.erase(address{string(owner), sk}))
 		}
 	}
+	usesChange := map[link.Owner]bool{}
 	for _, owner := range slices.Sorted(maps.Keys(after)) {
 		if !reflect.DeepEqual(before[owner], after[owner]) {
 			writes = append(writes, l.overwrite(item{address: address{string(owner), sk}, data: encodeDocument(after[owner])}))
 		}
-		if guard, guarded := guards[owner]; guarded && !reflect.DeepEqual(before[owner].Uses, after[owner].Uses) {
-			writes = append(writes, l.succeed(item{address: address{string(owner), guardKey}, revision: guard, data: []byte("{}")}))
+		if !reflect.DeepEqual(before[owner].Uses, after[owner].Uses) {
+			usesChange[owner] = true
+		}
+	}
+	for _, owner := range slices.Sorted(maps.Keys(guards)) {
+		// The guard of an owner that the link is not listed under moves with whatever the link takes elsewhere.
+		_, listed := after[owner]
+		if usesChange[owner] || (!listed && len(usesChange) > 0) {
+			writes = append(writes, l.succeed(item{address: address{string(owner), guardKey}, revision: guards[owner], data: []byte("{}")}))
 		}
 	}
 	return writes

@@ -130,6 +130,14 @@ func (b *Builder) HasChanges() bool { return len(b.plan.Changes) > 0 }
 // Replan has the link planned again once the changes are made.
 func (b *Builder) Replan() { b.plan.Replan = true }
 
+// maxRestsOn keeps a commit within DynamoDB's 100 items for one transaction.
+const maxRestsOn = 64
+
+// RestOn has the plan made again if another link reserves something in one of these VPCs or gateways before it is committed.
+func (b *Builder) RestOn(places []network.Place) {
+	b.plan.RestsOn = places[:min(len(places), maxRestsOn)]
+}
+
 // CutByConfig says that pruning will take reach from the link because the config has changed. That counts against the brake.
 func (b *Builder) CutByConfig() { b.cutByConfig = true }
 

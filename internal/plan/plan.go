@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/network"
 )
 
 // Outcome is how a link stands once the changes of its plan are made.
@@ -37,6 +38,8 @@ type Plan struct {
 	Replan bool `json:"-"`
 	// Due says that the plan removes a live link, and that the brake has yet to let it through.
 	Due bool `json:"-"`
+	// RestsOn are the VPCs and gateways, other than the link's own, where no link may reserve anything between this plan and its commit.
+	RestsOn []network.Place `json:"-"`
 	// Denial says which deny rule covers the link.
 	Denial string `json:"-"`
 

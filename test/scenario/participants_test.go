@@ -115,3 +115,20 @@ func TestARejectedShareIsNotRegainedThroughAnOU(t *testing.T) {
 	r.Order("approve", r.Expect(link.NeedsApproval, a, "rejected"))
 	expectShared(t, r, a.Subnets[0], B)
 }
+
+func TestAShareAndAnAttachmentThatAreMadeAtOnceSeeEachOther(t *testing.T) {
+	r, g := withGateway(t, sandbox.GatewaySpec{}, between(B, C, "deny, kind: share"))
+	host := attached(r, A, 1, "prod")
+	host.Subnets[0].Tag("peerage:share", string(C))
+	other := spoke(r, B, 2, "prod")
+	keepTrue(r, "C is kept from B", func() bool { return !host.Subnets[0].SharedWith(C) || other.AttachmentTo(g) == nil })
+	// Neither link commits its plan until both have read the ledger.
+	r.Before(func(c *sandbox.Call) error {
+		if c.Action == "TransactWriteItems" {
+			return r.Clock.Sleep(c.Context, 5*time.Second)
+		}
+		return nil
+	})
+	r.Sweep()
+	r.Expect(link.Denied, nil, "shares a subnet")
+}

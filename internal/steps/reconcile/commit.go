@@ -8,6 +8,7 @@ import (
 	"github.com/peerage/peerage/internal/ledger"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
+	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan"
 )
 
@@ -29,10 +30,10 @@ func (t *task) commit(ctx context.Context, p plan.Plan, guards map[link.Owner]in
 	})
 }
 
-// guardsOf returns the revision of each of a link's VPCs and gateways whose other links the plan has read.
-func guardsOf(key link.Key, read *facts.Store) map[link.Owner]int64 {
+// guardsOf returns the revision of each VPC and gateway whose other links the plan rests on.
+func guardsOf(p plan.Plan, read *facts.Store) map[link.Owner]int64 {
 	guards := map[link.Owner]int64{}
-	for _, at := range append(slices.Clone(key.Ends), key.Gateway) {
+	for _, at := range slices.Concat(p.Key.Ends, []network.Place{p.Key.Gateway}, p.RestsOn) {
 		owner := link.OwnerAt(at)
 		if answer := read.Get(facts.Query{Topic: facts.Entries, Name: string(owner)}); answer != nil {
 			guards[owner] = answer.Guard

@@ -65,7 +65,7 @@ func (t *task) planOnce(ctx context.Context, loader *steps.Loader) error {
 	if p.Observed {
 		p.Changes = nil
 	}
-	if err := t.commit(ctx, p, guardsOf(t.key, loader.Store)); err != nil {
+	if err := t.commit(ctx, p, guardsOf(p, loader.Store)); err != nil {
 		return err
 	}
 	t.log.InfoContext(ctx, "planned", "state", p.State, "changes", len(p.Changes), "reason", p.Reason)
