@@ -165,21 +165,20 @@ func (e *estate) handOver() {
 	if b == nil {
 		return
 	}
-	before := e.Snapshot()
+	before, c := e.Snapshot(), e.connectionOf(b)
 	if e.ours(b) && e.order("release", b) {
 		b.handled = e.Clock.Now()
-		e.connectionOf(b).handTo(sandbox.ByOwner)
+		c.handTo(sandbox.ByOwner)
 	}
 	if e.chance(0.5) {
-		e.adopt(b)
+		e.adopt(b, c)
 	}
 	if after := e.Snapshot(); after != before {
 		e.fail("unwanted change: the handover of %s changed the network from\n%s\nto\n%s", b, before, after)
 	}
 }
 
-func (e *estate) adopt(b *bond) {
-	c := e.connectionOf(b)
+func (e *estate) adopt(b *bond, c connection) {
 	args, err := json.Marshal(dispatch.AdoptArgs{Targets: []handover.Target{{ID: network.ID(c.id), Link: b.key}}})
 	if err != nil {
 		panic(err)

@@ -69,6 +69,21 @@ var estateMutants = []struct {
 	{mutant{name: "brake", file: "internal/plan/withdraw.go", edits: []string{"due.Due = true", ""}}, "brake passed"},
 	{mutant{name: "the-mover-goes", file: "internal/guard/newcomer.go", edits: []string{"compareBools(a.moved, b.moved), ", ""}}, "bystander cut"},
 	{mutant{name: "taking-traffic", file: "internal/guard/taking.go", edits: []string{"case p.Fate == reach.Arrived &&", "case false &&"}}, "traffic taken"},
+	{mutant{name: "every-picked-table", file: "internal/plan/routes.go", edits: []string{
+		"range routing.Tables {", "range routing.Tables[:min(1, len(routing.Tables))] {",
+	}}, "untrue state: .* is connected, but"},
+	{mutant{name: "saying-what-is-missing", file: "internal/plan/build.go", edits: []string{"case len(problems) > 0:", "case false:"}}, "untrue state: the static routes"},
+	{mutant{name: "release-gives-up", file: "internal/plan/planner/handover.go", edits: []string{"p.Drop = append(p.Drop, c.Resource)", "_ = c"}}, "foreign change"},
+	{mutant{name: "release-changes-nothing", file: "internal/plan/planner/planner.go", edits: []string{
+		"p = release(w, record)", "off := *record; off.Orders = link.Orders{Disconnect: true}; p = byKind(w, &off, options)",
+	}}, "unwanted change: the handover"},
+	{mutant{name: "an-account-that-left", file: "internal/plan/refuse.go", edits: []string{
+		"a.freeze(link.Blocked, a.partyLeft)", "a.freeze(link.Connected, a.partyLeft)",
+	}}, "ledger differs from the network"},
+	{mutant{name: "withdrawing-the-unasked", file: "internal/plan/refuse.go", edits: []string{
+		`a.withdraw(link.Removed, "nothing asks`, `a.freeze(link.Waiting, "nothing asks`,
+	}}, "network differs from the wish"},
+	{mutant{name: "removing-routes", file: "internal/plan/routes.go", edits: []string{"b.Remove(c, phase)", "b.Drop(c)"}}, "left behind"},
 }
 
 // mutate returns the text of the mutant's file.
