@@ -16,6 +16,7 @@ import (
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/policy"
+	"github.com/peerage/peerage/internal/reach"
 	"github.com/peerage/peerage/internal/world"
 )
 
@@ -35,6 +36,8 @@ type Finding struct {
 	Unsure string
 	// Incomplete says that an open path may have been missed, because something could not be read.
 	Incomplete bool
+	// RestsOn are the gateways and VPCs where a link that is made at the same time could complete a path.
+	RestsOn []network.Place
 }
 
 // Clear reports whether nothing stands in the link's way.
@@ -246,10 +249,18 @@ func (g *guard) isApprovedRoute(c crossing) bool {
 	return c.indirect && g.recordOf(link.StaticRoutes(c.fromLink.Gateway)).Orders.Approval != nil
 }
 
-// judge is for a link whose paths are either all open, or all still to be opened.
+// judge is for paths that are all open if the link is live, and otherwise all still to be opened.
 func (g *guard) judge(subject string, find func(policy.Rules) []crossing) Finding {
 	if g.isLive() {
 		return g.withOpen(Finding{}, subject, find(g.rules))
 	}
 	return g.withOpening(Finding{}, subject, find(g.rules.Wary()), g.isApproved(g.record.Key))
+}
+
+// network returns the network that `judge` needs.
+func (g *guard) network() *reach.Network {
+	if g.isLive() {
+		return networkAsConfigured(g.World)
+	}
+	return networkAsReserved(g.World)
 }

@@ -13,7 +13,21 @@ import (
 	"github.com/peerage/peerage/internal/world"
 )
 
-// Network returns the network with everything laid over it that links have reserved or made. So
+// VPCRoutes has a VPC's tables for each destination that it routes over one link.
+type VPCRoutes map[network.Destination][]network.ID
+
+// NewVPCRoutes returns a route for each destination in each table.
+func NewVPCRoutes(destinations []network.Destination, tables []network.Table) VPCRoutes {
+	routes := VPCRoutes{}
+	for _, to := range destinations {
+		for _, table := range tables {
+			routes[to] = append(routes[to], table.ID)
+		}
+	}
+	return routes
+}
+
+// Network returns the network with everything laid over it that transit links have reserved or made. So
 // two links that run at once see each other, and so does one whose reads of AWS are behind.
 func Network(w world.World) *reach.Network {
 	n := reach.New(w)
@@ -39,9 +53,24 @@ func Network(w world.World) *reach.Network {
 	return n
 }
 
+// networkAsReserved also has the routes that peerings have reserved, since a VPC that forwards can send packets on by those.
+func networkAsReserved(w world.World) *reach.Network {
+	n := Network(w)
+	addGatewayRoutes := n.OnVPC
+	n.OnVPC = func(vpc network.Place) {
+		addGatewayRoutes(vpc)
+		for _, e := range w.EntriesOf(link.OwnerAt(vpc)) {
+			for _, peer := range list.Except(e.Key.Ends, []network.Place{vpc}) {
+				addRoutes(n, vpc, e.Uses.Routes, n.AddPeering(peer))
+			}
+		}
+	}
+	return n
+}
+
 // networkAsConfigured also has the config's blackholes, which may be yet to be made. No link is removed for a path that those close.
 func networkAsConfigured(w world.World) *reach.Network {
-	n := Network(w)
+	n := networkAsReserved(w)
 	addReservations := n.OnGateway
 	n.OnGateway = func(g *reach.Gateway) {
 		addReservations(g)
@@ -66,109 +95,11 @@ func addBlackholes(g *reach.Gateway, routes []config.StaticRoute, tables []netwo
 	}
 }
 
-// addRoutes takes the tables for each destination.
-func addRoutes(n *reach.Network, vpc network.Place, routes map[network.Destination][]network.ID, target network.ID) {
+func addRoutes(n *reach.Network, vpc network.Place, routes VPCRoutes, target network.ID) {
 	byText := func(a, b network.Destination) int { return strings.Compare(a.String(), b.String()) }
 	for _, to := range slices.SortedFunc(maps.Keys(routes), byText) {
 		for _, table := range routes[to] {
 			n.AddRoute(vpc, table, to, target)
 		}
 	}
-}
-
-// entrance is a place that packets from one gateway table get into.
-type entrance struct {
-	place, gateway network.Place
-	// before are the places that forward them there.
-	before   []network.Place
-	indirect bool
-}
-
-// entrancesFrom returns each place that packets from a table get into. Its owner sees them whether they are meant for it or not.
-func entrancesFrom(n *reach.Network, g *reach.Gateway, table network.ID) []entrance {
-	var entrances []entrance
-	type way struct{ place, first network.Place }
-	seen := map[way]bool{}
-	for _, p := range n.FromGatewayTable(g, table, reach.Everywhere) {
-		var before []network.Place
-		for _, hop := range p.Hops {
-			if hop.Enters.ID == "" {
-				continue
-			}
-			e := entrance{place: hop.Enters, gateway: hop.Gateway, before: slices.Clip(before), indirect: len(before) > 0 || !hop.Route.Propagated}
-			before = append(before, hop.Enters)
-			if w := (way{e.place, before[0]}); !seen[w] {
-				seen[w] = true
-				entrances = append(entrances, e)
-			}
-		}
-	}
-	return entrances
-}
-
-// gatewayPaths returns the paths that start at a gateway's attachments. Given a VPC, it returns only those that start, pass or end there.
-func gatewayPaths(n *reach.Network, g *reach.Gateway, only network.Place) []path {
-	var paths []path
-	type traced struct{ all, concerning []entrance }
-	byTable := map[network.ID]traced{}
-	for _, source := range g.Attachments {
-		for _, table := range source.Tables {
-			from, done := byTable[table]
-			if !done {
-				from.all = entrancesFrom(n, g, table)
-				from.concerning = list.Where(from.all, func(e entrance) bool { return e.place == only || slices.Contains(e.before, only) })
-				byTable[table] = from
-			}
-			entrances := from.concerning
-			if only.ID == "" || source.Resource == only {
-				entrances = from.all
-			}
-			for _, e := range entrances {
-				if e.place != source.Resource {
-					paths = append(paths, pathTo(e, source.Resource, g.Place))
-				}
-			}
-		}
-	}
-	return paths
-}
-
-func pathTo(e entrance, from, gateway network.Place) path {
-	p := path{kind: link.Transit, from: from, to: e.place, fromLink: link.Attach(from, gateway), indirect: e.indirect}
-	if len(e.before) > 0 {
-		p.through = e.before[len(e.before)-1]
-	}
-	p.toLink = link.Attach(e.place, e.gateway)
-	if e.gateway.ID == "" { // the last hop is a peering of the VPC that forwards
-		p.toLink = link.Pair(p.through, e.place)
-	}
-	return p
-}
-
-// pairKey tells crossings apart by who meets whom, whatever the way.
-type pairKey struct{ a, b partyKey }
-
-type partyKey struct {
-	vpc     network.Place
-	account network.Account
-}
-
-func (c crossing) key() pairKey {
-	return pairKey{partyKey{c.a.vpc, c.a.Account}, partyKey{c.b.vpc, c.b.Account}}
-}
-
-// splitBy returns those of the crossings that are among the others, and those that are not.
-func splitBy(crossings, others []crossing) (common, rest []crossing) {
-	known := map[pairKey]bool{}
-	for _, c := range others {
-		known[c.key()] = true
-	}
-	for _, c := range crossings {
-		if known[c.key()] {
-			common = append(common, c)
-		} else {
-			rest = append(rest, c)
-		}
-	}
-	return common, rest
 }

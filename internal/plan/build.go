@@ -16,6 +16,7 @@ const MaxClaims = 5000
 func (b *Builder) CarryOut(v Verdict, l Link) Outcome {
 	b.Memory = v.Memory
 	b.plan.Denial = v.Denial
+	b.RestOn(v.RestsOn)
 	switch v.Action {
 	case Admit:
 		return b.build(l)

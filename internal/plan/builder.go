@@ -135,7 +135,8 @@ const maxRestsOn = 64
 
 // RestOn has the plan made again if another link reserves something in one of these VPCs or gateways before it is committed.
 func (b *Builder) RestOn(places []network.Place) {
-	b.plan.RestsOn = places[:min(len(places), maxRestsOn)]
+	all := slices.Concat(b.plan.RestsOn, list.Except(places, b.plan.RestsOn))
+	b.plan.RestsOn = all[:min(len(all), maxRestsOn)]
 }
 
 // CutByConfig says that pruning will take reach from the link because the config has changed. That counts against the brake.

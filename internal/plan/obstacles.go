@@ -113,8 +113,7 @@ func (r router) noteOverlaps(table network.Table, route link.Resource) {
 
 // LeadsOut reports whether a route goes to the internet, or to S3 or DynamoDB. Taking a VPC's range from such a route surprises nobody.
 func LeadsOut(route network.Route) bool {
-	toService := route.Destination.List != "" && route.Target.Kind() == "vpce"
-	return toService || reach.LeadsToInternet(route.Target) || reach.IsNAT(route.Target)
+	return reach.LeadsToService(route) || reach.LeadsToInternet(route.Target) || reach.IsNAT(route.Target)
 }
 
 // remarkOn says how a new route shares traffic with one range of an existing route.

@@ -88,6 +88,8 @@ type Verdict struct {
 
 	// Denial says which deny rule covers the link, whatever the action.
 	Denial string
+	// RestsOn are the places where another link, made at the same time, could change the verdict.
+	RestsOn []network.Place
 
 	// The rest is for a withdrawal. Causes has at least one ground for it.
 	Causes               []Cause

@@ -1,6 +1,7 @@
 package reach
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/peerage/peerage/internal/link"
@@ -50,6 +51,13 @@ func (g *Gateway) SetRoute(table network.ID, to network.Destination, target netw
 // RemoveRoute takes out a static route.
 func (g *Gateway) RemoveRoute(table network.ID, to network.Destination) {
 	g.routes[table] = slices.DeleteFunc(g.routes[table], func(r network.Route) bool { return !r.Propagated && r.Destination == to })
+}
+
+// AddPeering returns the target of a planned peering to a VPC. Route only that VPC's own ranges to it.
+func (n *Network) AddPeering(far network.Place) network.ID {
+	id := network.ID(fmt.Sprintf("%s-planned%d", network.KindPeering, len(n.planned)))
+	n.planned[id] = far
+	return id
 }
 
 // AddRoute adds a route to a VPC's table, unless the table has a static one for that destination.

@@ -56,6 +56,7 @@ func TestAPlanChangesThePathsAndNeverTheFacts(t *testing.T) {
 		{"a static route goes", func(_ *reach.Network, g *reach.Gateway) { g.RemoveRoute("tgw-rtb-spokes", everything) }, "a tgw-spokes = dropped"},
 		{"a propagated route stays", func(_ *reach.Network, g *reach.Gateway) { g.RemoveRoute("tgw-rtb-hub", toB) }, asItIs},
 		{"a VPC's route", func(n *reach.Network, _ *reach.Gateway) { n.AddRoute(a, "rtb-a", toB, "vgw-1") }, "a = unseen"},
+		{"a peering", func(n *reach.Network, _ *reach.Gateway) { n.AddRoute(a, "rtb-a", toB, n.AddPeering(b)) }, "a = arrived vpc-b"},
 		{"a VPC's route that is taken", func(n *reach.Network, _ *reach.Gateway) { n.AddRoute(a, "rtb-a", everything, "vgw-1") }, asItIs},
 		{"a VPC's route over a propagated one", func(n *reach.Network, _ *reach.Gateway) {
 			n.AddRoute(hub, "rtb-hub", network.To(ranges("10.0.0.0/8")[0]), "vgw-1")

@@ -8,6 +8,7 @@ package reach
 
 import (
 	"cmp"
+	"maps"
 	"net/netip"
 	"slices"
 
@@ -85,6 +86,8 @@ type Network struct {
 	world    world.World
 	vpcs     map[network.Place]*vpc
 	gateways map[network.Place]*Gateway
+	// planned has the far VPC of each peering that is only planned.
+	planned map[network.ID]network.Place
 	// OnVPC and OnGateway, if set, are called once for each that is read, so that a plan can be laid over it.
 	OnVPC     func(network.Place)
 	OnGateway func(*Gateway)
@@ -96,11 +99,16 @@ type Network struct {
 
 // New returns the network as it is.
 func New(w world.World) *Network {
-	return &Network{world: w, vpcs: map[network.Place]*vpc{}, gateways: map[network.Place]*Gateway{}}
+	return &Network{world: w, vpcs: map[network.Place]*vpc{}, gateways: map[network.Place]*Gateway{}, planned: map[network.ID]network.Place{}}
 }
 
 // Err returns the first read that failed, or is yet to be made. If there is one, paths may be missing.
 func (n *Network) Err() error { return n.err }
+
+// Gateways returns those that have been read so far.
+func (n *Network) Gateways() []network.Place {
+	return slices.SortedFunc(maps.Keys(n.gateways), network.Place.Compare)
+}
 
 func (n *Network) note(err error) { n.err = cmp.Or(n.err, err) }
 

@@ -19,6 +19,11 @@ func LeadsToInternet(target network.ID) bool {
 	return slices.Contains([]network.Kind{"igw", "eigw", "cagw"}, target.Kind())
 }
 
+// LeadsToService reports whether a route goes to the gateway endpoint of S3 or DynamoDB.
+func LeadsToService(r network.Route) bool {
+	return r.Target.Kind() == kindEndpoint && r.Destination.List != ""
+}
+
 // IsNAT reports whether a route's target is a NAT gateway.
 func IsNAT(target network.ID) bool { return target.Kind() == kindNAT }
 
@@ -45,6 +50,15 @@ func (n *Network) vpc(at network.Place) *vpc {
 		n.OnVPC(at)
 	}
 	return v
+}
+
+// MayForwardOverPeerings reports whether a VPC routes anything to a NAT gateway or an appliance.
+// Only those can give a packet from elsewhere an address of the VPC, which a peering demands.
+func (n *Network) MayForwardOverPeerings(at network.Place) bool {
+	toBox := func(r network.Route) bool {
+		return (IsNAT(r.Target) || IsAppliance(r.Target)) && !LeadsToService(r)
+	}
+	return n.manages(at.Scope) && slices.ContainsFunc(n.vpc(at).tables, func(t network.Table) bool { return slices.ContainsFunc(t.Routes, toBox) })
 }
 
 // origin is where the packets in a VPC come from. A peering carries only those whose source is in the VPC.
@@ -78,9 +92,7 @@ func (n *Network) leave(sofar Path, v *vpc, from origin) []Path {
 		return sofar.ending(Dropped)
 	case target == network.Local:
 		return sofar.ending(Arrived)
-	case LeadsToInternet(target):
-		return sofar.ending(Internet)
-	case target.Kind() == kindEndpoint && route.Destination.List != "": // S3 or DynamoDB
+	case LeadsToInternet(target) || LeadsToService(route):
 		return sofar.ending(Internet)
 	case target.Kind() == network.KindGateway:
 		return n.toGateway(sofar, v.Place, target)
@@ -96,6 +108,9 @@ func (n *Network) leave(sofar Path, v *vpc, from origin) []Path {
 
 // overPeering delivers what the far VPC has. A peering carries nothing on beyond that VPC.
 func (n *Network) overPeering(sofar Path, from network.Place, id network.ID) []Path {
+	if far, planned := n.planned[id]; planned {
+		return sofar.entering(far).ending(Arrived)
+	}
 	peerings, err := n.world.Facts.Peerings(from.Scope)
 	n.note(err)
 	peering, _ := list.Find(peerings, func(p network.Peering) bool { return p.ID == id })

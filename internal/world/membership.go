@@ -75,6 +75,19 @@ func (w World) GatewayFor(n config.Network, region network.Region) (network.Plac
 	return network.Place{}, nil
 }
 
+// ConfiguredGateways returns the gateways of every network. One that cannot be found is left out, and its network's attachments report it.
+func (w World) ConfiguredGateways() []network.Place {
+	var gateways []network.Place
+	for _, n := range w.Config.Transit {
+		for _, region := range w.Config.Regions {
+			if gateway, _ := w.GatewayFor(n, region); gateway.ID != "" {
+				gateways = append(gateways, gateway)
+			}
+		}
+	}
+	return gateways
+}
+
 // Gateway reads a gateway that the config names, and that therefore has to be there.
 func (w World) Gateway(at network.Place) (network.Gateway, error) {
 	if owner := w.Party(at); !owner.Reachable() {

@@ -122,13 +122,17 @@ func TestAShareAndAnAttachmentThatAreMadeAtOnceSeeEachOther(t *testing.T) {
 	host.Subnets[0].Tag("peerage:share", string(C))
 	other := spoke(r, B, 2, "prod")
 	keepTrue(r, "C is kept from B", func() bool { return !host.Subnets[0].SharedWith(C) || other.AttachmentTo(g) == nil })
-	// Neither link commits its plan until both have read the ledger.
+	commitTogether(r)
+	r.Sweep()
+	r.Expect(link.Denied, nil, "shares a subnet")
+}
+
+// commitTogether slows the ledger, so that no link commits its plan until the others have read what they plan on.
+func commitTogether(r *rig.Rig) {
 	r.Before(func(c *sandbox.Call) error {
 		if c.Action == "TransactWriteItems" {
 			return r.Clock.Sleep(c.Context, 5*time.Second)
 		}
 		return nil
 	})
-	r.Sweep()
-	r.Expect(link.Denied, nil, "shares a subnet")
 }

@@ -17,7 +17,7 @@ func (p pair) request() plan.Request {
 	r := plan.Request{
 		Declared: p.asked.Declaration.Declared, Unsure: p.asked.Declaration.Unsure,
 		ConsentByTag: true, Shown: p.shown(), NoTraffic: p.connections.noneLeft(),
-		Paths: guard.Peering(p.World, p.Record), Carrier: p.carrier(), Selectors: p.asked.Selectors(),
+		Paths: p.judgePaths(), Carrier: p.carrier(), Selectors: p.asked.Selectors(),
 	}
 	if p.asked.Declaration.Disabled {
 		r.Disabled = "the config has `enabled: false` for this pair"
@@ -42,6 +42,18 @@ func (p pair) request() plan.Request {
 		r.Unsure = append(r.Unsure, err.Error())
 	}
 	return r
+}
+
+// judgePaths holds the peering against the deny and approve rules, with the routes that it is asked to have.
+func (p pair) judgePaths() guard.Finding {
+	if !guard.Applies(p.World) {
+		return guard.Finding{}
+	}
+	var asked [2]guard.VPCRoutes
+	for i, s := range p.sides {
+		asked[i] = guard.NewVPCRoutes(destinationsOf(p.peerOf(s).offer), s.tables)
+	}
+	return guard.Peering(p.World, p.Record, asked)
 }
 
 // carrier returns the active connection, if there is one.

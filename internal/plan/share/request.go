@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/peerage/peerage/internal/config"
+	"github.com/peerage/peerage/internal/guard"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan"
@@ -24,7 +25,7 @@ func (s sharing) request() plan.Request {
 		Consents:   [2]policy.Maybe{policy.No, policy.Yes},
 		Consent:    "peerage:share on " + string(s.subnet.ID),
 		Shown:      link.Shown{Accounts: s.audience.needingApproval(rules, s.owner.Party)},
-		Paths:      s.paths,
+		Paths:      guard.Share(s.World, s.Record),
 		Unapproved: s.rejectedMember(),
 		Audience:   s.Audience(s.Key.With),
 	}

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/peerage/peerage/internal/config"
-	"github.com/peerage/peerage/internal/guard"
 	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
@@ -29,7 +28,6 @@ type sharing struct {
 	audience audience
 	declared bool
 	tags     subnetTags
-	paths    guard.Finding
 }
 
 // subnetTags is what the subnet's own tags say about the share.
@@ -46,9 +44,6 @@ func (Kind) Plan(b *plan.Builder) plan.Outcome {
 	s.audience = readAudience(b.World, s.subnet, b.Key.With)
 	s.declared = slices.ContainsFunc(b.Config.Shares, s.isDeclaredBy)
 	s.tags = s.readTags()
-	paths, restsOn := guard.Share(b.World, b.Record)
-	s.paths = paths
-	b.RestOn(restsOn)
 	return b.CarryOut(b.Judge(s.request()), s)
 }
 

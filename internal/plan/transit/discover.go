@@ -46,17 +46,14 @@ func (Kind) Declared(w world.World, only *network.VPC) []plan.Found {
 
 func attachedVPCs(w world.World) []plan.Found {
 	var found []plan.Found
-	for _, n := range w.Config.Transit {
-		for _, region := range w.Config.Regions {
-			gateway, _ := w.GatewayFor(n, region)
-			if gateway.ID == "" || !w.Manages(gateway.Scope) {
-				continue
-			}
-			spokes, _ := w.Facts.Spokes(gateway) // the sweep reports a failed read
-			for _, spoke := range spokes {
-				if spoke.Resource.ID.Kind() == network.KindVPC {
-					found = append(found, plan.Found{Key: link.Attach(spoke.Resource, gateway)})
-				}
+	for _, gateway := range w.ConfiguredGateways() {
+		if !w.Manages(gateway.Scope) {
+			continue
+		}
+		spokes, _ := w.Facts.Spokes(gateway) // the sweep reports a failed read
+		for _, spoke := range spokes {
+			if spoke.Resource.ID.Kind() == network.KindVPC {
+				found = append(found, plan.Found{Key: link.Attach(spoke.Resource, gateway)})
 			}
 		}
 	}

@@ -21,15 +21,11 @@ func (l vpcLink) judgePaths(placementKnown bool) guard.Finding {
 	if !placementKnown {
 		return guard.Attachment(l.World, l.Record, nil)
 	}
-	asked := guard.Asked{Placement: l.placement, Moves: l.moved(), Routes: map[network.Destination][]network.ID{}}
+	asked := guard.Asked{Placement: l.placement, Moves: l.moved()}
 	// If the options or the tables are not known, Build fails, and adds no route.
 	if options, err := l.Options(); err == nil {
 		selection, _ := plan.Select(l.World, l.VPC.VPC, options.Subnets)
-		for _, to := range l.destinations() {
-			for _, table := range selection.Tables {
-				asked.Routes[to] = append(asked.Routes[to], table.ID)
-			}
-		}
+		asked.Routes = guard.NewVPCRoutes(l.destinations(), selection.Tables)
 	}
 	return guard.Attachment(l.World, l.Record, &asked)
 }

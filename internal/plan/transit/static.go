@@ -167,6 +167,7 @@ func (s staticRoutes) mayRoute(route wantedRoute, before []wantedRoute) bool {
 	var opened guard.Finding
 	if existing, _ := network.RouteTo(route.table.Routes, to); existing.Target != route.via.Attachment {
 		opened = s.guard.Opens(setting(before...), setting(route), approved)
+		s.RestOn(opened.RestsOn)
 	}
 	if approved || opened.Unapproved != "" { // the next approval replaces this one, so it has to cover the route too
 		s.Memory.Shown.Ranges = append(s.Memory.Shown.Ranges, to.Range)

@@ -1,0 +1,60 @@
+package guard
+
+import (
+	"cmp"
+
+	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/world"
+)
+
+// Asked is where an attachment is asked to be, with the routes that its VPC is to get.
+type Asked struct {
+	link.Placement
+	Routes VPCRoutes
+	// Moves says that the segment is another than the one that it was admitted to.
+	Moves bool
+}
+
+// Attachment judges a transit link both in the tables that it is in, and where it is asked to be. `asked` is nil if that is nowhere, or not known.
+func Attachment(w world.World, record *link.Record, asked *Asked) Finding {
+	if !Applies(w) {
+		return Finding{}
+	}
+	g := newGuard(w, record)
+	vpc, gateway := record.Key.VPC(), record.Key.Gateway
+	now := networkAsReserved(w)
+	pathsNow := g.pathsOver(now, vpc, gateway)
+	open := g.crossings(g.rules, pathsNow)
+	if len(open) > 0 {
+		open = g.crossings(g.rules, g.pathsOver(networkAsConfigured(w), vpc, gateway))
+	}
+	soFar := Finding{Incomplete: now.Err() != nil}
+	if asked == nil {
+		return g.withOpen(soFar, "the attachment", open)
+	}
+
+	then := networkAsReserved(w)
+	then.Gateway(gateway).RemovePlacement(vpc)
+	then.Gateway(gateway).AddPlacement(vpc, asked.Placement)
+	addRoutes(then, vpc, asked.Routes, gateway.ID)
+	wary := g.rules.Wary()
+	crossingsThen := g.crossings(wary, g.pathsOver(then, vpc, gateway))
+
+	staying, leaving := splitBy(open, crossingsThen)
+	_, opening := splitBy(crossingsThen, g.crossings(wary, pathsNow))
+	if asked.Moves { // it is new in those tables, whomever it has met before
+		staying, leaving, opening = nil, open, crossingsThen
+	}
+	subject := "segment " + asked.Segment
+	approval := record.Orders.ApprovalFor(asked.Segment)
+	finding := g.withOpen(soFar, subject, staying)
+	finding = g.withOpening(finding, subject, opening, approval != nil && !approval.RangesOnly)
+	finding.Leaving = g.withOpen(Finding{}, "the attachment", leaving).MustClose
+	finding.RestsOn = then.Gateways()
+
+	takesNewTables := record.Memory.Placement == nil || !record.Memory.Placement.SameTables(asked.Placement)
+	if err := then.Err(); err != nil && takesNewTables {
+		finding.Unsure = cmp.Or(finding.Unsure, "the paths through the gateway cannot be checked against the policy: "+err.Error())
+	}
+	return finding
+}

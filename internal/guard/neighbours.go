@@ -1,0 +1,92 @@
+package guard
+
+import (
+	"slices"
+
+	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
+	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/reach"
+)
+
+// The functions here find where a path that concerns a VPC may start.
+
+// peersOf returns the VPCs that one is peered with, or that a link has reserved routes to.
+func (g *guard) peersOf(vpc network.Place) ([]network.Place, error) {
+	itself := []network.Place{vpc}
+	var peers []network.Place
+	for _, e := range g.EntriesOf(link.OwnerAt(vpc)) {
+		if len(e.Uses.Routes) > 0 {
+			peers = append(peers, list.Except(e.Key.Ends, itself)...)
+		}
+	}
+	peerings, err := g.Facts.Peerings(vpc.Scope)
+	for _, c := range peerings {
+		ends := []network.Place{c.Requester.Place, c.Accepter.Place}
+		if c.State == network.PeeringActive && slices.Contains(ends, vpc) {
+			peers = append(peers, list.Except(ends, itself)...)
+		}
+	}
+	return distinct(peers), err
+}
+
+// gatewaysOf returns the managed gateways that a VPC is attached to, or that a link has reserved it a place in.
+func (g *guard) gatewaysOf(n *reach.Network, vpc network.Place) ([]network.Place, error) {
+	var gateways []network.Place
+	for _, e := range g.EntriesOf(link.OwnerAt(vpc)) {
+		if e.Key.Gateway.ID != "" && len(e.Uses.Routes) > 0 {
+			gateways = append(gateways, e.Key.Gateway)
+		}
+	}
+	attachments, err := g.Facts.Attachments(vpc)
+	for _, a := range attachments {
+		if !reach.Carries(a.State) {
+			continue
+		}
+		if gateway, managed := n.Locate(a.Gateway, vpc.Scope); managed {
+			gateways = append(gateways, gateway)
+		}
+	}
+	return distinct(gateways), err
+}
+
+func distinct(places []network.Place) []network.Place {
+	slices.SortFunc(places, network.Place.Compare)
+	return slices.Compact(places)
+}
+
+// withFeeders returns the gateways, and then each gateway of the config whose packets may get to one of them.
+func (g *guard) withFeeders(n *reach.Network, gateways []network.Place) []network.Place {
+	found := slices.Clone(gateways)
+	for i := 0; i < len(found); i++ { // it grows
+		gateway := n.Gateway(found[i])
+		for _, other := range g.ConfiguredGateways() {
+			if !slices.Contains(found, other) && g.Manages(other.Scope) && g.feeds(other, gateway) {
+				found = append(found, other)
+			}
+		}
+	}
+	return found
+}
+
+// feeds reports whether another gateway is peered with this one, or has a VPC that is attached to both.
+func (g *guard) feeds(other network.Place, gateway *reach.Gateway) bool {
+	if slices.ContainsFunc(gateway.Attachments, func(a *reach.Attachment) bool { return a.Resource.ID == other.ID }) {
+		return true
+	}
+	if other.Region != gateway.Region {
+		return false
+	}
+	// If the other gateway cannot be read, the ledger alone answers, so that one broken network holds up no other.
+	spokes, _ := g.Facts.Spokes(other)
+	var vpcs []network.Place
+	for _, spoke := range spokes {
+		vpcs = append(vpcs, spoke.Resource)
+	}
+	for _, e := range g.EntriesOf(link.OwnerAt(other)) {
+		if e.Uses.Placement != nil {
+			vpcs = append(vpcs, e.Key.VPC())
+		}
+	}
+	return slices.ContainsFunc(vpcs, func(vpc network.Place) bool { return gateway.AttachmentOf(vpc) != nil })
+}

@@ -1,0 +1,79 @@
+package guard
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
+	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/policy"
+	"github.com/peerage/peerage/internal/reach"
+	"github.com/peerage/peerage/internal/world"
+)
+
+// Peering judges whom a peering joins besides its two owners: the participants of either VPC, and
+// those whose packets one of the two forwards to the other. `asked` is in the order of the link's ends.
+func Peering(w world.World, record *link.Record, asked [2]VPCRoutes) Finding {
+	if !Applies(w) {
+		return Finding{}
+	}
+	g := newGuard(w, record)
+	one, other := record.Key.Ends[0], record.Key.Ends[1]
+	forwarded := func(n *reach.Network) ([]path, error) {
+		there, thereErr := g.forwardedPaths(n, one, other)
+		back, backErr := g.forwardedPaths(n, other, one)
+		return slices.Concat(there, back), cmp.Or(thereErr, backErr, n.Err())
+	}
+	pathsNow, nowErr := forwarded(g.network())
+	finding := g.judge("the peering", func(rules policy.Rules) []crossing {
+		direct := g.crossings(rules, []path{peeringPath(one, other)})
+		ofParticipants := list.Where(direct, func(c crossing) bool { return c.a.participant || c.b.participant })
+		return slices.Concat(ofParticipants, g.crossings(rules, pathsNow))
+	})
+	finding.Incomplete = finding.Incomplete || nowErr != nil
+
+	then := networkAsReserved(w)
+	before, _ := forwarded(then) // the same error comes again below
+	addRoutes(then, one, asked[0], then.AddPeering(other))
+	addRoutes(then, other, asked[1], then.AddPeering(one))
+	after, err := forwarded(then)
+	wary := g.rules.Wary()
+	_, opening := splitBy(g.crossings(wary, after), g.crossings(wary, before))
+	finding = g.withOpening(finding, "the peering", opening, g.isApproved(record.Key))
+	finding.RestsOn = then.Gateways()
+	if err != nil && addsRoutes(record, asked) {
+		finding.Unsure = cmp.Or(finding.Unsure, "the paths over the peering cannot be checked against the policy: "+err.Error())
+	}
+	return finding
+}
+
+func peeringPath(from, to network.Place) path {
+	key := link.Pair(from, to)
+	return path{kind: link.Peering, from: from, to: to, fromLink: key, toLink: key}
+}
+
+// addsRoutes reports whether any of the asked routes is one that the link does not have yet.
+func addsRoutes(record *link.Record, asked [2]VPCRoutes) bool {
+	for i, routes := range asked {
+		for to, tables := range routes {
+			for _, table := range tables {
+				route := link.Resource{Type: link.Route, Of: record.Key.Ends[i], In: table, Destination: to}
+				if _, claimed := record.Claims.Find(route); !claimed {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// forwardedPaths returns the paths that come into a VPC from a gateway, and go on over its peering with `far`.
+func (g *guard) forwardedPaths(n *reach.Network, relay, far network.Place) ([]path, error) {
+	if !n.MayForwardOverPeerings(relay) {
+		return nil, nil
+	}
+	gateways, err := g.gatewaysOf(n, relay)
+	peering := link.Pair(relay, far)
+	return list.Where(g.pathsOver(n, relay, gateways...), func(p path) bool { return p.to == far && p.toLink.Same(peering) }), err
+}
