@@ -85,9 +85,13 @@ func (b *Builder) freeze(outcome Outcome, l Link) Outcome {
 	b.plan.Drop = nil
 	b.plan.Activating = false
 	b.plan.Replan = outcome.State == link.Working
+	b.busy = nil
 	clear(b.wanted)
 	if b.Own.Anything() {
 		l.Restrict()
+	}
+	if len(b.busy) > 0 {
+		b.Replan()
 	}
 	return outcome
 }

@@ -53,7 +53,8 @@ func (b *Builder) RestrictRoutes(vpc network.Place, limit RouteLimit) {
 			return
 		}
 		table, _ := list.Find(tables, func(t network.Table) bool { return t.ID == c.In })
-		if picked && slices.ContainsFunc(table.Routes, c.Matches) {
+		carries := slices.ContainsFunc(table.Routes, func(r network.Route) bool { return c.Matches(r) && !r.Blackhole })
+		if picked && carries {
 			b.addNarrowerRoutes(c, table, network.Common([]netip.Prefix{to}, limit.Ranges))
 		}
 		b.RetireRouteAmong(table.Routes, c, c.Matches, link.PhaseRemoveRoutes)

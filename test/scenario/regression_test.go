@@ -247,3 +247,57 @@ func TestAnAttachmentRevokedUnderAMistypedTagLeavesNoRuleBehind(t *testing.T) {
 		t.Fatal(r.Status())
 	}
 }
+
+func TestARemovalThatFailsUnderAMistypedTagIsFinishedLater(t *testing.T) {
+	r, g := withGateway(t, sandbox.GatewaySpec{})
+	b := spoke(r, B, 2, "prod")
+	r.Sweep()
+	// This leaves it attached, and in no table.
+	mend := r.Fail(sandbox.Fault{Action: "DeleteTransitGatewayVpcAttachment", Code: "UnauthorizedOperation"})
+	b.Tag("peerage:transit", "core/prd")
+	r.Configure(prodWithoutB(g))
+	r.Sweep()
+	r.Clock.Advance(time.Hour)
+	r.Sweep()
+	mend()
+	r.Clock.Advance(time.Hour)
+	r.Sweep()
+	r.Clock.Advance(time.Hour)
+	if b.AttachmentTo(g) != nil {
+		t.Fatal(r.Status())
+	}
+}
+
+func TestABlockedLinkAddsNoNarrowerRouteToADeletedConnection(t *testing.T) {
+	r, a, b := connected(t)
+	a.Tag("peerage:nmae", "x")
+	r.Must(a.PeeringWith(b).Delete(a))
+	b.Tag("peerage:cidrs", "10.2.0.0/17")
+	r.Clock.Advance(time.Minute)
+	r.Sweep()
+	if routes := a.Routes(); len(routes) > 0 {
+		t.Fatal(routes)
+	}
+	r.ExpectQuiet()
+}
+
+func TestABlockedLinkGivesUpTheClaimOnARouteThatWasNeverMade(t *testing.T) {
+	r := rig.New(t)
+	a, b := r.Pair()
+	ctx, kill := context.WithCancel(t.Context())
+	stop := r.Before(func(c *sandbox.Call) error {
+		if c.Action == "CreateRoute" {
+			kill()
+			return ctx.Err()
+		}
+		return nil
+	})
+	_, _ = r.Hub.Run(ctx, nil)
+	stop()
+	a.Tag("peerage:nmae", "x")
+	b.Tag("peerage:cidrs", "10.2.0.0/17")
+	r.Clock.Advance(time.Hour)
+	r.Sweep()
+	r.Clock.Advance(time.Hour)
+	r.ExpectQuiet()
+}

@@ -154,9 +154,20 @@ func (v view) wanted(t tie) bool {
 
 // gets reports whether i wishes to peer with j, and may.
 func (v view) gets(i, j int) bool {
+	wishes := v.is(fact{asks, i, j}) || v.is(fact{requested, i, j})
+	return v.getsUnapproved(i, j) || wishes && v.is(about(approved, i, j))
+}
+
+// getsUnapproved is gets, with no approval standing in for j's consent.
+func (v view) getsUnapproved(i, j int) bool {
 	tag, hand := fact{asks, i, j}, fact{requested, i, j}
-	consent := v.is(fact{asks, j, i}) || v.is(fact{allows, j, i}) || v.is(about(approved, i, j))
+	consent := v.is(fact{asks, j, i}) || v.is(fact{allows, j, i})
 	return (v.is(tag) || v.is(hand)) && consent || v.is(tag) && v.not(fact{unanswered, i, j}) && v.is(about(allowRule, i, j))
+}
+
+// consensual reports whether a peering needs no approval to stand in for a consent.
+func (v view) consensual(t tie) bool {
+	return v.is(fact{declared, t.i, t.j}) || v.getsUnapproved(t.i, t.j) || v.getsUnapproved(t.j, t.i)
 }
 
 // free reports whether Peerage may build the link: it is not paused, and waits for no approval.

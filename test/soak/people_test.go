@@ -148,7 +148,9 @@ func (w *world) notice() {
 		w.noticeRequest(t.i, t.j)
 		w.noticeRequest(t.j, t.i)
 		// An approval ends with its link, and a disconnect lasts only if something still asks. Peerage may miss a short gap.
-		if f := (fact{approved, t.i, t.j}); w.said.now(f) == on && !w.view(surely, w.Clock.Now()).wanted(t) {
+		sure := w.view(surely, w.Clock.Now())
+		lostConsent := w.approvedWithConsent[t] && !sure.consensual(t)
+		if f := (fact{approved, t.i, t.j}); w.said.now(f) == on && (lostConsent || !sure.wanted(t)) {
 			w.set(f, either)
 		}
 		if f := (fact{barred, t.i, t.j}); w.said.now(f) == on && !w.rejected[t] && !w.tagged(t, w.Clock.Now()) {
@@ -205,6 +207,9 @@ func (w *world) order(action string, t tie) {
 		}
 		for topic, to := range effects {
 			w.set(fact{topic, t.i, t.j}, to)
+		}
+		if action == "approve" {
+			w.approvedWithConsent[t] = w.view(conceivably, time.Time{}).consensual(t)
 		}
 		w.rejected[t] = action == "reject" || w.rejected[t] && action != "connect" && action != "approve"
 		taken, w.ordering = true, false

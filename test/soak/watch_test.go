@@ -212,8 +212,14 @@ func (w *world) narrows(c *sandbox.Call) bool {
 	case *ec2.AuthorizeSecurityGroupIngressInput:
 		rules := sandbox.Find[*sandbox.Group](w.Org, network.ID(*input.GroupId)).Rules()
 		for _, permission := range input.IpPermissions {
-			covered := len(permission.IpRanges) == 1 && slices.ContainsFunc(rules, func(r sandbox.Rule) bool {
-				return r.MadeBy == sandbox.ByProduct && inside(*permission.IpRanges[0].CidrIp, r.Range)
+			covered := slices.ContainsFunc(rules, func(r sandbox.Rule) bool {
+				switch {
+				case r.MadeBy != sandbox.ByProduct || !r.Range.IsValid():
+					return false
+				case len(permission.UserIdGroupPairs) == 1: // a group is a part of its VPC
+					return w.holder(network.Rule{Peer: network.ID(*permission.UserIdGroupPairs[0].GroupId)}) == w.holder(r.Rule)
+				}
+				return len(permission.IpRanges) == 1 && inside(*permission.IpRanges[0].CidrIp, r.Range)
 			})
 			if !covered {
 				return false

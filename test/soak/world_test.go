@@ -48,6 +48,8 @@ type world struct {
 	rested time.Time
 	// ordering says that an operator's order is on its way.
 	ordering bool
+	// approvedWithConsent are the peerings whose approval may have been given on a consent, which an owner can still withdraw.
+	approvedWithConsent map[tie]bool
 	// rejected are the peerings that an operator rejected, and read the tags that Peerage is known to have read.
 	rejected map[tie]bool
 	read     map[fact]bool
@@ -57,6 +59,7 @@ type world struct {
 
 func newWorld(s shape) *world {
 	w := &world{Org: sandbox.New(s.Options), shape: s, random: rand.New(rand.NewPCG(s.Seed, 2)), said: timeline{}, links: map[link.ID]tie{}, rejected: map[tie]bool{}}
+	w.approvedWithConsent = map[tie]bool{}
 	w.clock = w.Clock
 	s.gateway.Account, s.gateway.Tables, s.gateway.GroupReferences = gatewayOwner, segmentNames, true
 	w.gateway = w.AddGateway(s.gateway)

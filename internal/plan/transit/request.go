@@ -36,16 +36,26 @@ func (l vpcLink) request() plan.Request {
 	if options, err := l.Options(); err == nil && l.Stance.Asks == policy.Yes {
 		r.Sources[vpcParty] = options.Sources()
 	}
-	placed := l.Record.Memory.Placement
 	tagsUnread := l.Stance.Asks == policy.Unknown || !l.VPC.Reachable()
 	switch {
 	case l.Stance.Asks == policy.Yes:
 		r.Shown = link.Shown{Ranges: l.blocks(), Segment: l.SegmentName}
 		return l.withConsentOf(l.SegmentName, r)
-	case tagsUnread && placed != nil: // the config can still take the VPC off its segment's list
-		return l.withConsentOf(placed.Segment, r)
+	case tagsUnread: // the config can still take the VPC off its segment's list
+		return l.withConsentOf(l.heldSegment(), r)
 	}
 	return r
+}
+
+// heldSegment returns the segment for which the link has what it has, or "". It outlasts the placement while a removal is unfinished.
+func (l vpcLink) heldSegment() string {
+	switch memory := l.Record.Memory; {
+	case memory.Placement != nil:
+		return memory.Placement.Segment
+	case l.Own.Anything():
+		return memory.Shown.Segment
+	}
+	return ""
 }
 
 // requestToStay is the request that the link would have if its tag still named the segment that it was placed in.
