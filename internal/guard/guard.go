@@ -49,6 +49,8 @@ func (f Finding) Clear() bool {
 type guard struct {
 	world.World
 	record *link.Record
+	// live says that the link has made or reserved something, so that its paths count as open.
+	live bool
 	// rules are the deny and approve rules.
 	rules policy.Rules
 	// inVPC caches partiesIn.
@@ -56,7 +58,7 @@ type guard struct {
 }
 
 func newGuard(w world.World, record *link.Record) *guard {
-	return &guard{World: w, record: record, rules: w.Policy().Restricting(), inVPC: map[network.Place][]party{}}
+	return &guard{World: w, record: record, live: len(record.Claims) > 0, rules: w.Policy().Restricting(), inVPC: map[network.Place][]party{}}
 }
 
 // Applies reports whether the policy has any rule that a path could break. If not, the functions here read nothing.
@@ -226,11 +228,8 @@ func (g *guard) withOpen(f Finding, subject string, open []crossing) Finding {
 // inherits reports whether a path is of a sort that the release which admitted the link did not judge.
 func (g *guard) inherits(c crossing) bool {
 	newlyJudged := c.indirect || c.a.participant || c.b.participant
-	return newlyJudged && !g.record.Memory.JudgedByPackets && g.isLive()
+	return newlyJudged && !g.record.Memory.JudgedByPackets && g.live
 }
-
-// isLive reports whether the link has made or reserved anything.
-func (g *guard) isLive() bool { return len(g.record.Claims) > 0 }
 
 func (g *guard) recordOf(key link.Key) *link.Record {
 	if key.Same(g.record.Key) {
@@ -251,7 +250,7 @@ func (g *guard) isApprovedRoute(c crossing) bool {
 
 // judge is for paths that are all open if the link is live, and otherwise all still to be opened.
 func (g *guard) judge(subject string, find func(policy.Rules) []crossing) Finding {
-	if g.isLive() {
+	if g.live {
 		return g.withOpen(Finding{}, subject, find(g.rules))
 	}
 	return g.withOpening(Finding{}, subject, find(g.rules.Wary()), g.isApproved(g.record.Key))
@@ -259,7 +258,7 @@ func (g *guard) judge(subject string, find func(policy.Rules) []crossing) Findin
 
 // network returns the network that `judge` needs.
 func (g *guard) network() *reach.Network {
-	if g.isLive() {
+	if g.live {
 		return networkAsConfigured(g.World)
 	}
 	return networkAsReserved(g.World)

@@ -7,6 +7,7 @@ import (
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/policy"
 	"github.com/peerage/peerage/internal/world"
 )
 
@@ -16,7 +17,7 @@ type arrival struct {
 	moved bool
 	// created is when its attachment, peering or share was made. It is zero for a peering that is not Peerage's.
 	created time.Time
-	// foreign says that Peerage owns nothing of its link.
+	// foreign says that Peerage does not own its attachment or peering.
 	foreign bool
 	link    link.ID
 }
@@ -53,16 +54,18 @@ func (g *guard) isNewcomer(c crossing) bool {
 
 func (g *guard) arrivalOf(p party) arrival {
 	record := g.recordOf(p.link)
-	return arrival{moved: g.hasMoved(p, record), created: g.createdAt(record), foreign: len(record.Claims) == 0, link: p.link.ID()}
+	_, owned := claimOnWay(record)
+	return arrival{moved: g.hasMoved(p, record), created: g.createdAt(record), foreign: !owned, link: p.link.ID()}
 }
 
-// movedSince is for a party whose link is not Peerage's, and so has no memory of where its account was.
+// claimOnWay returns a link's claim on its connection, attachment or subnet share.
+func claimOnWay(record *link.Record) (claim link.Claim, found bool) {
+	return list.Find(record.Claims, func(c link.Claim) bool { return c.Type.Info().IsConnection || record.Key.Subnet != "" })
+}
+
+// movedSince is for a party whose connection is not Peerage's. Its link cannot take it off the path, and so may have been admitted since it moved.
 func (g *guard) movedSince(p party, since time.Time) bool {
-	if g.Config.Organization == nil {
-		return false
-	}
-	org, err := g.Facts.Organization()
-	return err == nil && org.Members[p.Account].Moved.After(since)
+	return g.LastMover([]policy.Party{p.Party}, since) != ""
 }
 
 func (g *guard) hasMoved(p party, record *link.Record) bool {
@@ -86,7 +89,7 @@ func (g *guard) createdAt(record *link.Record) time.Time {
 		}
 		return never
 	}
-	made, found := list.Find(record.Claims, func(c link.Claim) bool { return c.Type.Info().IsConnection || c.Type == link.RAMShare })
+	made, found := claimOnWay(record)
 	if found && made.Stage == link.Reserved {
 		return never
 	}

@@ -12,13 +12,22 @@ import (
 	"github.com/peerage/peerage/internal/world"
 )
 
+// AskedPeering is what a peering link is to make.
+type AskedPeering struct {
+	// Connection says that it needs a new one.
+	Connection bool
+	// Routes are in the order of the link's ends.
+	Routes [2]VPCRoutes
+}
+
 // Peering judges whom a peering joins besides its two owners: the participants of either VPC, and
-// those whose packets one of the two forwards to the other. `asked` is in the order of the link's ends.
-func Peering(w world.World, record *link.Record, asked [2]VPCRoutes) Finding {
+// those whose packets one of the two forwards to the other.
+func Peering(w world.World, record *link.Record, asked AskedPeering) Finding {
 	if !Applies(w) {
 		return Finding{}
 	}
 	g := newGuard(w, record)
+	g.live = g.live && !asked.Connection // routes that are left of an earlier connection keep no path open
 	one, other := record.Key.Ends[0], record.Key.Ends[1]
 	forwarded := func(n *reach.Network) ([]path, error) {
 		there, thereErr := g.forwardedPaths(n, one, other)
@@ -35,14 +44,14 @@ func Peering(w world.World, record *link.Record, asked [2]VPCRoutes) Finding {
 
 	then := networkAsReserved(w)
 	before, _ := forwarded(then) // the same error comes again below
-	addRoutes(then, one, asked[0], then.AddPeering(other))
-	addRoutes(then, other, asked[1], then.AddPeering(one))
+	addRoutes(then, one, asked.Routes[0], then.AddPeering(other))
+	addRoutes(then, other, asked.Routes[1], then.AddPeering(one))
 	after, err := forwarded(then)
 	wary := g.rules.Wary()
 	_, opening := splitBy(g.crossings(wary, after), g.crossings(wary, before))
 	finding = g.withOpening(finding, "the peering", opening, g.isApproved(record.Key))
 	finding.RestsOn = then.Gateways()
-	if err != nil && addsRoutes(record, asked) {
+	if err != nil && addsRoutes(record, asked.Routes) {
 		finding.Unsure = cmp.Or(finding.Unsure, "the paths over the peering cannot be checked against the policy: "+err.Error())
 	}
 	return finding

@@ -39,7 +39,7 @@ func Share(w world.World, record *link.Record) Finding {
 	peers, _ := g.peersOf(vpc) // pathsOf has the error
 	finding.RestsOn = slices.Concat(n.Gateways(), peers)
 	finding.Incomplete = finding.Incomplete || err != nil
-	if err != nil && !g.isLive() {
+	if err != nil && !g.live {
 		finding.Unsure = err.Error()
 	}
 	return finding

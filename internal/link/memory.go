@@ -29,6 +29,9 @@ type Memory struct {
 	Shown           Shown `json:"shown,omitzero"`
 	// Routed are the ranges that a peering was last allowed to route.
 	Routed []netip.Prefix `json:"routed,omitempty"`
+	// RouteRemoved and RuleRemoved are when a call to remove one was last made. A read may still show it for a while.
+	RouteRemoved time.Time `json:"routeRemoved,omitzero"`
+	RuleRemoved  time.Time `json:"ruleRemoved,omitzero"`
 	// LostGroups are the security groups that rule tags name, and that do not exist.
 	LostGroups []network.Place `json:"lostGroups,omitempty"`
 	// BeforePause is a paused link's own state, while it shows as blocked because a deny rule covers it.

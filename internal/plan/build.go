@@ -50,6 +50,7 @@ func (b *Builder) build(l Link) Outcome {
 		return b.freeze(Outcome{State: link.Blocked, Reason: err.Error()}, l)
 	}
 	b.prune(l.Retirers())
+	b.awaitEarlierRemovals()
 	hasDeferred := slices.ContainsFunc(b.plan.Changes, func(c link.Change) bool { return c.Deferred })
 	if hasDeferred || len(b.busy) > 0 {
 		b.Replan()
@@ -89,6 +90,7 @@ func (b *Builder) freeze(outcome Outcome, l Link) Outcome {
 	clear(b.wanted)
 	if b.Own.Anything() {
 		l.Restrict()
+		b.awaitEarlierRemovals()
 	}
 	if len(b.busy) > 0 {
 		b.Replan()

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -101,8 +102,12 @@ func (a admission) hasMoved(party int) bool {
 // moveOrConfig is for what policy decides. That changes only with the config, or when an account moves.
 func (a admission) moveOrConfig(ground string) Cause {
 	for i, party := range a.Parties {
-		if a.hasMoved(i) && party.Account != "" {
-			return Cause{Ground: ground, Who: string(party.Account), Moved: true}
+		mover := party.Account
+		if i == 1 {
+			mover = cmp.Or(a.Mover, mover)
+		}
+		if a.hasMoved(i) && mover != "" {
+			return Cause{Ground: ground, Who: string(mover), Moved: true}
 		}
 	}
 	return ByConfig(ground)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
@@ -20,6 +21,19 @@ func (b *Builder) prune(retirers Retirers) {
 		if err := b.retire(c, retirers); err != nil {
 			b.Problem("%v", err)
 		}
+	}
+}
+
+// awaitEarlierRemovals is for a link that stays. Just after it has removed a route, a read may still
+// show that one, and the plan may take it for the replacement of another. So the next removal waits. Rules likewise.
+func (b *Builder) awaitEarlierRemovals() {
+	lastRemoved := map[link.ResourceType]time.Time{link.Route: b.Record.Memory.RouteRemoved, link.Rule: b.Record.Memory.RuleRemoved}
+	planned := len(b.plan.Changes)
+	b.plan.Changes = slices.DeleteFunc(b.plan.Changes, func(c link.Change) bool {
+		return c.Op == link.Remove && b.Now.Sub(lastRemoved[c.Type]) < settleTime
+	})
+	if len(b.plan.Changes) < planned {
+		b.Busy("waiting for EC2 to show what was removed last")
 	}
 }
 

@@ -52,6 +52,8 @@ type Request struct {
 	Sources [2]link.Sources
 	// Audience, if set, is all whom the second party stands for.
 	Audience []policy.Party
+	// Mover is the account of the audience that has moved between OUs last, if any has since the link was made.
+	Mover network.Account
 }
 
 // wish returns who asks and who consents, taking each unknown answer from the fallback.

@@ -76,7 +76,7 @@ func (r router) planRoute(table network.Table, to network.Destination, rival lin
 	change := link.Change{Op: link.Add, Resource: route, Phase: link.PhaseRoutes, Target: r.Target, Deferred: r.Deferred}
 	existing, exists := network.RouteTo(table.Routes, to)
 	if r.Held[route] {
-		r.keepRoutes(route, to.Overlaps)
+		r.keepRoutes(table, route, to.Overlaps)
 		return false
 	}
 	r.reportShadow(table, route)
@@ -98,7 +98,7 @@ func (r router) planRoute(table network.Table, to network.Destination, rival lin
 	}
 	r.giveUp(route, fmt.Sprintf("it goes to %s, which this link did not make. Delete that route, or leave the range out with peerage:cidrs", existing.Target))
 	// If we wanted 10.2.0.0/16 and have 10.2.1.0/24, that one still carries traffic, since it is more specific than the foreign route.
-	r.keepRoutes(route, func(other network.Destination) bool { return network.Inside(other.Range, to.Range) })
+	r.keepRoutes(table, route, func(other network.Destination) bool { return network.Inside(other.Range, to.Range) })
 	return false
 }
 
@@ -106,7 +106,7 @@ func (r router) addRoute(change link.Change, table network.Table, rival link.ID)
 	route := change.Resource
 	if why := r.obstacle(table, route.Destination, rival); why != "" {
 		r.giveUp(route, why)
-		r.keepRoutes(route, route.Destination.Overlaps)
+		r.keepRoutes(table, route, route.Destination.Overlaps)
 		return false
 	}
 	r.added[table.ID]++
@@ -126,10 +126,11 @@ func (r router) giveUp(route link.Resource, why string) {
 }
 
 // keepRoutes keeps our other routes in a table that carry traffic of a route which cannot be made.
-func (r router) keepRoutes(unmade link.Resource, carriesItsTraffic func(network.Destination) bool) {
-	for other := range r.Own.claims {
-		inSameTable := other.Type == link.Route && other.In == unmade.In && other != unmade
-		if inSameTable && carriesItsTraffic(other.Destination) {
+func (r router) keepRoutes(table network.Table, unmade link.Resource, carriesItsTraffic func(network.Destination) bool) {
+	for _, route := range table.Routes {
+		other := unmade
+		other.Destination = route.Destination
+		if other != unmade && r.ownsRoute(table, route) && carriesItsTraffic(route.Destination) {
 			r.Want(other)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
@@ -67,6 +68,25 @@ func UnitsDigest(parties ...policy.Party) string {
 		}
 	}
 	return link.Digest(parts...)
+}
+
+// LastMover returns the account among these that has moved between OUs last, or "" if none has since the given time.
+func (w World) LastMover(parties []policy.Party, since time.Time) network.Account {
+	if w.Config.Organization == nil {
+		return ""
+	}
+	org, err := w.Facts.Organization()
+	if err != nil {
+		return ""
+	}
+	var mover network.Account
+	for _, p := range parties {
+		if moved := org.Members[p.Account].Moved; moved.After(since) {
+			mover = p.Account
+			since = moved
+		}
+	}
+	return mover
 }
 
 // HasMoved reports whether two such digests show a move.

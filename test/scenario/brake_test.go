@@ -128,3 +128,19 @@ func TestTheAskerCannotProlongTheOwnersGracePeriod(t *testing.T) {
 	r.Sweep()
 	expectApart(r, a, b)
 }
+
+func TestAShareWithAnOUIsChargedToTheAccountThatMovedIntoIt(t *testing.T) {
+	r := inProd(t)
+	r.Configure(entireOrganization, "maxRemovals: 1", between(B, C, "deny"))
+	a, b := r.Pair()
+	r.Sweep()
+	for _, subnet := range a.Subnets[:2] {
+		subnet.Tag("peerage:share", string(devUnit))
+	}
+	r.Sweep()
+	r.Clock.Advance(time.Hour)
+	r.Account(C).Move(devUnit)
+	r.Sweep()
+	r.Expect(link.Blocked, nil, "removal held", string(C))
+	r.ExpectJoined(a, b)
+}

@@ -136,3 +136,26 @@ func commitTogether(r *rig.Rig) {
 		return nil
 	})
 }
+
+func TestWhatIsLeftOfAPeeringDoesNotBringItBackPastADeny(t *testing.T) {
+	r, a, b := connected(t)
+	r.Configure(between(B, C, "deny"))
+	mend := r.Fail(sandbox.Fault{Service: sandbox.ServiceEC2, Account: B, Code: "UnauthorizedOperation"})
+	a.Untag("peerage:peer")
+	_, _ = r.Try("{}") // it fails, and B's routes stay
+	mend()
+	r.Clock.Advance(time.Hour)
+	keepTrue(r, "C is kept from B", func() bool { return !a.Subnets[0].SharedWith(C) || !meet(a, b) })
+	a.Tag("peerage:peer", b.Ref())
+	a.Subnets[0].Tag("peerage:share", string(C))
+	r.Before(func(c *sandbox.Call) error { // so that the share comes first
+		if c.Action == "DescribeRouteTables" && c.Account == B {
+			return r.Clock.Sleep(c.Context, 5*time.Second)
+		}
+		return nil
+	})
+	r.Sweep()
+	if !a.Subnets[0].SharedWith(C) {
+		t.Fatal(r.Status())
+	}
+}

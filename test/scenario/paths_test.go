@@ -278,3 +278,21 @@ func TestAStaticRouteThatServesOnlyTheDeniedGoes(t *testing.T) {
 	r.Expect(link.Connected, b)
 	r.ExpectQuiet()
 }
+
+func TestAMoverThatIsAttachedByHandStaysTheNewcomer(t *testing.T) {
+	r := inProd(t)
+	g := r.AddGateway(sandbox.GatewaySpec{Account: C, Tables: []string{"prod", "dev", "shared"}})
+	r.Configure(entireOrganization, between(prodUnit, devUnit, "deny"), segments(g.Ref()))
+	mover := attachable(r.VPC(B, 2))
+	g.Attach(mover, mover.Subnets...).Associate(g.Table("prod"))
+	r.Clock.Advance(time.Hour)
+	bystander := attached(r, A, 1, "prod")
+	r.Account(B).Move(devUnit)
+	mover.Tag("peerage:transit", "core/dev")
+	for range 2 {
+		r.Sweep()
+		r.Clock.Advance(time.Hour)
+	}
+	r.Expect(link.Connected, bystander)
+	r.Expect(link.Degraded, mover, "Disassociate it", "denies")
+}

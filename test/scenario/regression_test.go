@@ -301,3 +301,66 @@ func TestABlockedLinkGivesUpTheClaimOnARouteThatWasNeverMade(t *testing.T) {
 	r.Clock.Advance(time.Hour)
 	r.ExpectQuiet()
 }
+
+func TestABlockedLinkNamesNoGroupOverADeletedConnection(t *testing.T) {
+	r, a, b := connected(t)
+	client, db := a.AddGroup("client"), b.AddGroup("db")
+	db.Tag("peerage:ingress", "tcp/5432 from "+a.Ref())
+	r.Sweep()
+	a.Tag("peerage:nmae", "x")
+	r.Must(a.PeeringWith(b).Delete(a))
+	db.Tag("peerage:ingress", "tcp/5432 from "+client.Ref())
+	r.Clock.Advance(time.Minute)
+	r.Sweep()
+	expectRules(r, db, "", "tcp/5432 from 10.1.0.0/16")
+	r.ExpectQuiet()
+}
+
+func TestARouteThatWasJustRemovedIsNotTakenForAReplacement(t *testing.T) {
+	r := rig.With(t, sandbox.Options{Stale: 10 * time.Second})
+	a, b := r.Pair()
+	b.Tag("peerage:cidrs", "10.2.0.0/17")
+	r.Sweep()
+	r.Clock.Advance(time.Minute)
+	keepFlow(r, a.Subnets[0], b.Subnets[0])
+	b.Untag("peerage:cidrs")
+	var removed time.Time
+	r.After(func(c *sandbox.Call) error {
+		if c.Action == "DeleteRoute" && removed.IsZero() {
+			removed = c.Time
+			b.Tag("peerage:cidrs", "10.2.0.0/17")
+		}
+		return nil
+	})
+	r.Before(func(c *sandbox.Call) error {
+		c.Stale = 0
+		if age := c.Time.Sub(removed); c.Action == "DescribeRouteTables" && age < 9*time.Second {
+			c.Stale = age + time.Millisecond
+		}
+		return nil
+	})
+	r.Sweep()
+	r.Sweep()
+	r.Clock.Advance(time.Minute)
+	r.Sweep()
+	r.Expect(link.Connected, a)
+}
+
+func TestANarrowerRouteThatIsGoneIsNotKept(t *testing.T) {
+	r := rig.New(t)
+	a, b := r.Pair()
+	b.Tag("peerage:cidrs", "10.2.0.0/17")
+	r.Sweep()
+	table := a.Subnets[0].Table()
+	table.DeleteRoute("10.2.0.0/17")
+	table.AddRoute("10.2.0.0/16", a.Subnets[1].AddNAT().ID)
+	b.Untag("peerage:cidrs")
+	r.Clock.Advance(time.Minute)
+	r.Sweep()
+	r.Expect(link.Degraded, a)
+	for _, c := range r.Records()[0].Claims {
+		if c.In == table.ID {
+			t.Errorf("it still claims %s", c.Resource)
+		}
+	}
+}

@@ -195,7 +195,9 @@ func (e *estate) adopt(b *bond, c connection) {
 
 // takeTraffic has a VPC's peer add a block from the middle of a third VPC, and checks that the third keeps its packets.
 func (e *estate) takeTraffic() {
-	b := e.anyBond(func(b *bond) bool { return b.key.Kind == link.Peering && b.peer != e.vendor && e.ours(b) })
+	b := e.anyBond(func(b *bond) bool {
+		return b.key.Kind == link.Peering && b.peer != e.vendor && b.vpc != e.egress && e.ours(b)
+	})
 	if b == nil {
 		return
 	}

@@ -76,6 +76,7 @@ func (e *estate) move() {
 		func() { e.tag(v, "peerage:share", one(e.random, append(e.guests(v), "")...)) },
 		func() { e.moveAccount(v) },
 		func() { e.vendorRequests(v) },
+		func() { e.tag(e.egress, "peerage:peer", one(e.random, v.Ref(), v.Ref(), "")) }, // so that it forwards over a peering
 		e.connectByHand,
 		e.changeConfig,
 		e.changeConfig,

@@ -44,7 +44,7 @@ func (e *estate) checkWish(b *bond, r *link.Record) {
 func (e *estate) mayBeRefused(b *bond) bool {
 	rules := e.settings.rules
 	shares := e.bondsWhere(func(s *bond) bool { return s.key.Kind == link.Share && b.touches(s.vpc) && (e.asked(s) || s.paused) })
-	if b.key.Kind != link.Peering || len(shares) > 0 {
+	if b.key.Kind != link.Peering || b.touches(e.egress) || len(shares) > 0 {
 		return len(rules) > 0
 	}
 	return e.separates(rules, "deny", b.vpc.Account, b.peer.Account) || e.separates(rules, "approve", b.vpc.Account, b.peer.Account)

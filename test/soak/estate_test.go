@@ -139,6 +139,7 @@ func (e *estate) listBonds() {
 	add(link.Attach(e.egress.Place, e.gateway.Place), e.egress, nil, "")
 	for i, v := range e.members {
 		add(link.Attach(v.Place, e.gateway.Place), v, nil, "")
+		add(link.Pair(e.egress.Place, v.Place), e.egress, v, "-"+nameOf(v))
 		for _, peer := range append(slices.Clone(e.members[i+1:]), e.vendor) {
 			add(link.Pair(v.Place, peer.Place), v, peer, "-"+nameOf(peer))
 		}

@@ -61,6 +61,7 @@ var estateMutants = []struct {
 	{mutant{name: "deny-of-what-is-open", file: "internal/guard/guard.go", edits: []string{
 		`cmp.Or(f.MustClose, subject+" "+c.describe("would join"))`, `""`,
 	}}, "denied path left open"},
+	{mutant{name: "forwarding-over-a-peering", file: "internal/guard/peering.go", edits: []string{"if !n.MayForwardOverPeerings(relay) {", "if true {"}}, "denied path"},
 	{mutant{name: "approve-of-paths", file: "internal/guard/guard.go", edits: []string{
 		`cmp.Or(f.Unapproved, subject+" "+c.describe("would join"))`, `""`,
 	}}, "unapproved path opened"},

@@ -159,7 +159,7 @@ func (w *world) checkChange(c *sandbox.Call, p *process) {
 		w.fail("unwanted change: %s is for no link", describe(c))
 	case t.kind == link.Peering && sure.is(fact{paused, t.i, t.j}):
 		w.fail("unwanted change: %s is paused", t)
-	case opens(c) && !w.narrows(c) && (!maybe.wanted(t) || !maybe.free(t)):
+	case opens(c) && !w.narrows(c, sure.since) && (!maybe.wanted(t) || !maybe.free(t)):
 		w.fail("unwanted change: %s had no consent at any moment since it was planned", t)
 	}
 	for f := range w.flows {
@@ -198,14 +198,16 @@ func opens(c *sandbox.Call) bool {
 }
 
 // narrows reports whether a call adds a route or rule inside a wider one of Peerage's, which opens nothing new.
-func (w *world) narrows(c *sandbox.Call) bool {
+// An owner may have taken the wider route away since it was read.
+func (w *world) narrows(c *sandbox.Call, read time.Time) bool {
 	inside := func(text string, wide netip.Prefix) bool {
 		p := netip.MustParsePrefix(text)
 		return wide.Overlaps(p) && wide.Bits() < p.Bits()
 	}
 	switch input := c.Input.(type) {
 	case *ec2.CreateRouteInput:
-		return slices.ContainsFunc(sandbox.Find[*sandbox.Table](w.Org, network.ID(*input.RouteTableId)).Routes(), func(r sandbox.Route) bool {
+		overtaken := strings.HasSuffix(aws.ToString(input.DestinationCidrBlock), "/17") && !w.handMade[*input.RouteTableId].Before(read)
+		return overtaken || slices.ContainsFunc(sandbox.Find[*sandbox.Table](w.Org, network.ID(*input.RouteTableId)).Routes(), func(r sandbox.Route) bool {
 			sameTarget := string(r.Target) == aws.ToString(input.VpcPeeringConnectionId)
 			return r.MadeBy == sandbox.ByProduct && sameTarget && inside(*input.DestinationCidrBlock, r.Destination.Range)
 		})

@@ -49,7 +49,7 @@ func isDenied(w world.World, a, b network.Place) bool {
 		return false
 	}
 	denied, _ := rules.For(link.Peering).Find(config.Deny, w.Party(a).Party, w.Party(b).Party)
-	return denied == policy.Yes || guard.Peering(w, &link.Record{Key: link.Pair(a, b)}, [2]guard.VPCRoutes{}).MustNotOpen != ""
+	return denied == policy.Yes || guard.Peering(w, &link.Record{Key: link.Pair(a, b)}, guard.AskedPeering{}).MustNotOpen != ""
 }
 
 // resolve finds the one VPC that a reference names. If there is none, `unmet` says why, starting with where the reference is written.

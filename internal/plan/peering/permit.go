@@ -154,6 +154,10 @@ func (p pair) Restrict() {
 		offer := p.offerLimit(1 - i)
 		p.RestrictRoutes(s.Place, plan.RouteLimit{Tables: p.selectionLimit(i).Tables, Ranges: offer})
 		source := plan.RuleSource{Neighbour: p.neighbourOf(s, nil), Blocks: reach.Everywhere, Offer: offer}
+		if p.connections.noneLeft() {
+			source.NoInboundGroups = "AWS has no group references without a connection"
+			source.NoOutboundGroups = source.NoInboundGroups
+		}
 		p.RestrictRules(s.Place, []plan.RuleSource{source})
 	}
 }

@@ -49,9 +49,9 @@ func (p pair) judgePaths() guard.Finding {
 	if !guard.Applies(p.World) {
 		return guard.Finding{}
 	}
-	var asked [2]guard.VPCRoutes
+	asked := guard.AskedPeering{Connection: p.connections.noneLeft()}
 	for i, s := range p.sides {
-		asked[i] = guard.NewVPCRoutes(destinationsOf(p.peerOf(s).offer), s.tables)
+		asked.Routes[i] = guard.NewVPCRoutes(destinationsOf(p.peerOf(s).offer), s.tables)
 	}
 	return guard.Peering(p.World, p.Record, asked)
 }

@@ -29,6 +29,9 @@ func (s sharing) request() plan.Request {
 		Unapproved: s.rejectedMember(),
 		Audience:   s.Audience(s.Key.With),
 	}
+	if claims := s.Record.Claims; len(claims) > 0 {
+		r.Mover = s.LastMover(r.Audience, claims[0].At)
+	}
 	if s.tags.gone {
 		r.Gone = fmt.Sprintf("%s does not exist", s.subnet)
 	}

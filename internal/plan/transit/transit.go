@@ -127,6 +127,9 @@ func (l vpcLink) Build() (plan.Outcome, error) {
 	standing := l.place(ready, screened)
 	if standing == misplaced {
 		l.WantAll(link.Route, link.Rule)
+		if l.paths.Leaving != "" {
+			l.Problem("until then, %s", l.paths.Leaving)
+		}
 	} else {
 		placement.Rules, err = l.buildVPC(selection, standing == moving)
 		if err != nil {

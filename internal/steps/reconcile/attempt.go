@@ -63,6 +63,7 @@ type confirmation struct {
 func confirmAll(r *link.Record, attempts []*attempt, now time.Time) confirmation {
 	var result confirmation
 	for _, a := range attempts {
+		a.noteRemoval(&r.Memory, now)
 		switch {
 		case !a.called:
 			a.takeBack(&r.Claims)
@@ -84,6 +85,18 @@ func confirmAll(r *link.Record, attempts []*attempt, now time.Time) confirmation
 	}
 	r.Claims.DatePending(now)
 	return result
+}
+
+// noteRemoval remembers that a route or rule has been removed, or may have been.
+func (a *attempt) noteRemoval(memory *link.Memory, now time.Time) {
+	mayHaveWorked := a.called && (a.err == nil || cloud.ClassOf(a.err) == cloud.Uncertain)
+	switch {
+	case a.Op != link.Remove || !mayHaveWorked:
+	case a.Type == link.Route:
+		memory.RouteRemoved = now
+	case a.Type == link.Rule:
+		memory.RuleRemoved = now
+	}
 }
 
 // takeBack undoes the announcement of a change that was certainly not made.
