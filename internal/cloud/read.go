@@ -78,6 +78,8 @@ func (s *Session) Read(ctx context.Context, q facts.Query) *facts.Answer {
 		a.Invitations, a.Err = r.invitations(ctx)
 	case facts.ACLs:
 		a.ACLs, a.Err = r.acls(ctx)
+	case facts.NATGateways:
+		a.NATGateways, a.Err = r.natGateways(ctx)
 	case facts.Interfaces:
 		a.Interfaces, a.Err = r.interfaces(ctx)
 	case facts.PrefixList:

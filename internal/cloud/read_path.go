@@ -78,6 +78,14 @@ func toInterface(i types.NetworkInterface) network.Interface {
 	return out
 }
 
+func (r reader) natGateways(ctx context.Context) ([]network.NATGateway, error) {
+	p := ec2.NewDescribeNatGatewaysPaginator(r.ec2, &ec2.DescribeNatGatewaysInput{Filter: filter("vpc-id", r.ID), MaxResults: aws.Int32(1000)})
+	return collect(ctx, r.clock, p, func(page *ec2.DescribeNatGatewaysOutput) []types.NatGateway { return page.NatGateways },
+		func(n types.NatGateway) (network.NATGateway, bool) {
+			return network.NATGateway{ID: id(n.NatGatewayId), Subnet: id(n.SubnetId)}, true
+		})
+}
+
 func (r reader) prefixList(ctx context.Context) ([]netip.Prefix, error) {
 	p := ec2.NewGetManagedPrefixListEntriesPaginator(r.ec2, &ec2.GetManagedPrefixListEntriesInput{PrefixListId: aws.String(string(r.ID))})
 	ranges, err := collect(ctx, r.clock, p, func(page *ec2.GetManagedPrefixListEntriesOutput) []types.PrefixListEntry { return page.Entries },

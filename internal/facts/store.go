@@ -36,6 +36,7 @@ const (
 	Invitations   Topic = "resource share invitations"
 	ACLs          Topic = "network ACLs"
 	Interfaces    Topic = "network interfaces"
+	NATGateways   Topic = "NAT gateways"
 	PrefixList    Topic = "prefix list entries"
 )
 
@@ -75,6 +76,7 @@ type Answer struct {
 	Invitations   []network.Invitation
 	ACLs          []network.ACL
 	Interfaces    []network.Interface
+	NATGateways   []network.NATGateway
 	PrefixList    []netip.Prefix
 	Organization  *network.Organization
 	// LastOrganization comes with an Err. It is the last reading that worked, if there was one.

@@ -171,6 +171,12 @@ func (v *View) InterfaceAt(vpc network.Place, addr netip.Addr) ([]network.Interf
 	return a.Interfaces, a.Err
 }
 
+// NATGateways returns those of one VPC.
+func (v *View) NATGateways(vpc network.Place) ([]network.NATGateway, error) {
+	a := v.ask(Query{Topic: NATGateways, Scope: vpc.Scope, ID: vpc.ID})
+	return a.NATGateways, a.Err
+}
+
 // PrefixList returns a list's ranges, as a scope that uses it sees them.
 func (v *View) PrefixList(list network.Place) ([]netip.Prefix, error) {
 	a := v.ask(Query{Topic: PrefixList, Scope: list.Scope, ID: list.ID})

@@ -11,6 +11,9 @@ type Interface struct {
 	Groups    []ID
 }
 
+// NATGateway is a NAT gateway. A regional one has no subnet.
+type NATGateway struct{ ID, Subnet ID }
+
 // ACL is a network ACL.
 type ACL struct {
 	ID, VPC ID

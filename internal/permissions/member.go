@@ -62,7 +62,7 @@ func reads(a arns) Policy {
 	return Policy{
 		{"ReadNetwork", actions("ec2",
 			"DescribeVpcs", "DescribeVpcAttribute", "DescribeSubnets", "DescribeRouteTables", "DescribeSecurityGroups",
-			"DescribeVpcPeeringConnections", "DescribeNetworkAcls", "DescribeNetworkInterfaces", "GetManagedPrefixListEntries",
+			"DescribeVpcPeeringConnections", "DescribeNetworkAcls", "DescribeNetworkInterfaces", "DescribeNatGateways", "GetManagedPrefixListEntries",
 			"DescribeTransitGateways", "DescribeTransitGatewayAttachments", "DescribeTransitGatewayVpcAttachments",
 			"DescribeTransitGatewayRouteTables", "GetTransitGatewayRouteTablePropagations", "SearchTransitGatewayRoutes",
 		), []string{"*"}, nil},

@@ -1,10 +1,13 @@
 package reach
 
 import (
+	"errors"
 	"slices"
 
+	"github.com/peerage/peerage/internal/facts"
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/world"
 )
 
 // The kinds of a route's target that package network has no name for.
@@ -167,16 +170,34 @@ func hasGuessedAfter(p Path, box network.ID) bool {
 	return false
 }
 
-// tablesOfBox returns the table of an interface's subnet. For anything else, whose subnet is not read, it returns every table in use.
+// tablesOfBox returns the table of a box's subnet, or if that is not known, every table in use.
 func (n *Network) tablesOfBox(v *vpc, box network.ID) (tables []network.ID, certain bool) {
-	if box.Kind() == network.KindInterface {
-		interfaces, err := n.world.Facts.Interface(v.At(box))
+	subnet, err := SubnetOfBox(n.world, v.Place, box)
+	// A member role from an earlier release may not read NAT gateways. No path is missed for that.
+	if !IsNAT(box) || errors.Is(err, facts.ErrUnread) {
 		n.note(err)
-		if len(interfaces) > 0 {
-			return v.tablesOf([]network.ID{interfaces[0].Subnet}), true
-		}
 	}
-	return v.tablesInUse(), false
+	if subnet == "" {
+		return v.tablesInUse(), false
+	}
+	return v.tablesOf([]network.ID{subnet}), true
+}
+
+// SubnetOfBox returns the subnet of a VPC's NAT gateway or interface. For any other route target it returns "".
+func SubnetOfBox(w world.World, vpc network.Place, box network.ID) (network.ID, error) {
+	if IsNAT(box) {
+		all, err := w.Facts.NATGateways(vpc)
+		nat, _ := list.Find(all, func(nat network.NATGateway) bool { return nat.ID == box })
+		return nat.Subnet, err
+	}
+	if box.Kind() != network.KindInterface {
+		return "", nil
+	}
+	interfaces, err := w.Facts.Interface(vpc.At(box))
+	if len(interfaces) == 0 {
+		return "", err
+	}
+	return interfaces[0].Subnet, nil
 }
 
 func (v *vpc) tablesOf(subnets []network.ID) []network.ID {

@@ -20,6 +20,7 @@ type NAT struct {
 func (s *Subnet) AddNAT() *NAT {
 	nat := &NAT{Subnet: s, Interface: s.AddInterface()}
 	s.org.add(nat, s.Scope, kindNAT, "")
+	s.VPC.nats = append(s.VPC.nats, nat)
 	return nat
 }
 

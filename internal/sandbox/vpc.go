@@ -22,6 +22,7 @@ type VPC struct {
 	blocks      history[[]block]
 	dns         history[network.DNS]
 	acls        []*ACL // the default one first
+	nats        []*NAT
 	peerings    []*Peering
 	attachments []*Attachment
 }

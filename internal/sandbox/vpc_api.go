@@ -38,6 +38,7 @@ var (
 	vpcListing       = listing[*VPC]{all: vpcsOf, filters: map[string]filter[*VPC]{"vpc-id": byID[*VPC]()}}
 	subnetListing    = inVPCs("subnet-id", func(s *Subnet) *VPC { return s.VPC }, func(v *VPC) []*Subnet { return v.Subnets })
 	aclListing       = inVPCs("network-acl-id", func(a *ACL) *VPC { return a.vpc }, func(v *VPC) []*ACL { return v.acls })
+	natListing       = inVPCs("nat-gateway-id", func(n *NAT) *VPC { return n.Subnet.VPC }, func(v *VPC) []*NAT { return v.nats })
 	interfaceListing = func() listing[*Interface] {
 		l := inVPCs("network-interface-id", func(i *Interface) *VPC { return i.Subnet.VPC }, func(v *VPC) []*Interface { return v.Interfaces })
 		l.filters["addresses.private-ip-address"] = filter[*Interface]{values: func(i *Interface, _ *Call) []string { return i.addresses(netip.Addr.Is4) }}
@@ -171,6 +172,17 @@ func (i *Interface) render(c *Call) types.NetworkInterface {
 		out.PrivateIpAddresses = append(out.PrivateIpAddresses, types.NetworkInterfacePrivateIpAddress{PrivateIpAddress: &a, Primary: new(true)})
 	}
 	return out
+}
+
+func (cl *client) DescribeNatGateways(ctx context.Context, in *ec2.DescribeNatGatewaysInput, _ ...func(*ec2.Options)) (*ec2.DescribeNatGatewaysOutput, error) {
+	return do(ctx, cl, "DescribeNatGateways", in, in.DryRun, func(c *Call) (*ec2.DescribeNatGatewaysOutput, error) {
+		list, next, err := describe(c, natListing, query{in.NatGatewayIds, in.Filter, in.MaxResults, in.NextToken}, (*NAT).render)
+		return &ec2.DescribeNatGatewaysOutput{NatGateways: list, NextToken: next}, err
+	})
+}
+
+func (n *NAT) render(*Call) types.NatGateway {
+	return types.NatGateway{NatGatewayId: text(n.ID), SubnetId: text(n.Subnet.ID), VpcId: text(n.Subnet.VPC.ID), State: types.NatGatewayStateAvailable}
 }
 
 func (cl *client) GetManagedPrefixListEntries(ctx context.Context, in *ec2.GetManagedPrefixListEntriesInput, _ ...func(*ec2.Options)) (*ec2.GetManagedPrefixListEntriesOutput, error) {

@@ -96,23 +96,29 @@ func (t *tracer) loop(l leg, p position, table network.Place) way {
 	return only(l.hop(Stopped, table, "the packet comes to %s a second time, so it goes round in a loop", table.ID).with(advice))
 }
 
-// throughNAT explains the way through a NAT gateway. Its subnet is not read, so it may use any of the VPC's tables.
+// throughNAT explains the way through a NAT gateway.
 func (t *tracer) throughNAT(l leg, p position, sent Hop) way {
 	nat, own := p.hop().Route.Target, p.in.VPC == l.from.VPC
 	inside := p.detouring(func() Advice { return t.adviseMissing(l, p) })
 	inside.translated = true
-	w := t.beyondBox(l, inside, network.Subnet{})
+	subnet := t.subnetOf(p.in.VPC, nat)
+	w := t.beyondBox(l, inside, subnet)
 	// A host's own NAT gateway is the usual way to the internet, about which there is no more to say.
 	if w.stopped() || own && l.to.VPC.ID == "" {
 		return t.elsewhere(l, p, sent)
 	}
-	advice := fix("Check that %s is in a subnet of %s, and that the far end admits its address and routes back to it", nat, w.hops[0].Resource)
+	how := fmt.Sprintf("which sends it on by %s, and Peerage assumes that this NAT gateway's address gets through", w.hops[0].Resource)
+	advice := fix("Check that the far end admits the address of %s, and routes back to it", nat)
+	if subnet.ID == "" {
+		how = fmt.Sprintf("and Peerage assumes that this NAT gateway's subnet uses %s", w.hops[0].Resource)
+		advice = fix("Check that %s is in a subnet of %s, and that the far end admits its address and routes back to it", nat, w.hops[0].Resource)
+	}
 	if own {
 		direct := t.adviseMissing(l, p)
 		advice = Advice{Link: direct.Link, Fix: advice.Fix + ". For a direct way instead: " + direct.Fix}
 	}
 	w.translated = true
-	return w.after(sent.but(Unknown, fmt.Sprintf("and Peerage assumes that this NAT gateway's subnet uses %s", w.hops[0].Resource)).with(advice))
+	return w.after(sent.but(Unknown, how).with(advice))
 }
 
 // throughAppliance explains the way through an interface or endpoint, of which routes cannot show what it lets through.
@@ -142,18 +148,15 @@ func (t *tracer) beyondBox(l leg, p position, subnet network.Subnet) way {
 	return likeliest(ways)
 }
 
-// subnetOf returns the subnet of an appliance, or the zero value if it is not an interface that can be read.
-func (t *tracer) subnetOf(vpc network.Place, appliance network.ID) network.Subnet {
-	if appliance.Kind() != network.KindInterface {
-		return network.Subnet{}
-	}
-	interfaces, err := t.Facts.Interface(vpc.At(appliance))
-	if !t.read(err) || len(interfaces) == 0 {
+// subnetOf returns the subnet of a NAT gateway or an appliance, or the zero value if that is not known.
+func (t *tracer) subnetOf(vpc network.Place, box network.ID) network.Subnet {
+	id, err := reach.SubnetOfBox(t.World, vpc, box)
+	if !t.read(err) || id == "" {
 		return network.Subnet{}
 	}
 	subnets, err := t.Facts.Subnets(vpc)
 	t.read(err)
-	subnet, _ := list.Find(subnets, func(s network.Subnet) bool { return s.ID == interfaces[0].Subnet })
+	subnet, _ := list.Find(subnets, func(s network.Subnet) bool { return s.ID == id })
 	return subnet
 }
 

@@ -155,3 +155,22 @@ func TestPartsThatAreMadeAtOnceCompleteNoDeniedPath(t *testing.T) {
 		}
 	}
 }
+
+// The NAT gateway's subnet has no route to the peering, so nothing that it forwards can take that.
+func TestAPeeringThatNoForwardedPacketTakesIsNoPath(t *testing.T) {
+	o := newOnward(t, "peering")
+	o.keepClosed()
+	apart := o.relay.AddSubnet(sandbox.SubnetSpec{CIDR: "10.3.251.0/24", Table: o.relay.AddTable()})
+	o.relay.Tag("peerage:subnets", string(apart.ID))
+	o.build("the peering")
+	expectAllConnected(o.Rig)
+}
+
+func TestARoleThatMayNotReadNATGatewaysOpensNoPath(t *testing.T) {
+	o := newOnward(t, "peering")
+	o.Fail(sandbox.Fault{Action: "DescribeNatGateways", Code: "UnauthorizedOperation"})
+	o.keepClosed()
+	o.build("the peering")
+	o.Expect(link.Denied, o.far, "which forwards")
+	o.Expect(link.Connected, o.a)
+}
