@@ -23,8 +23,7 @@ func Attachment(w world.World, record *link.Record, asked *Asked) Finding {
 	g := newGuard(w, record)
 	vpc, gateway := record.Key.VPC(), record.Key.Gateway
 	now := networkAsReserved(w)
-	pathsNow := g.pathsOver(now, vpc, gateway)
-	open := g.crossings(g.rules, pathsNow)
+	open := g.crossings(g.rules, g.pathsOver(now, vpc, gateway))
 	if len(open) > 0 {
 		open = g.crossings(g.rules, g.pathsOver(networkAsConfigured(w), vpc, gateway))
 	}
@@ -41,9 +40,12 @@ func Attachment(w world.World, record *link.Record, asked *Asked) Finding {
 	crossingsThen := g.crossings(wary, g.pathsOver(then, vpc, gateway))
 
 	staying, leaving := splitBy(open, crossingsThen)
-	_, opening := splitBy(crossingsThen, g.crossings(wary, pathsNow))
+	opening := crossingsThen
 	if asked.Moves { // it is new in those tables, whomever it has met before
-		staying, leaving, opening = nil, open, crossingsThen
+		staying = nil
+		leaving = open
+	} else if len(opening) > 0 {
+		_, opening = splitBy(opening, g.crossings(wary, g.pathsOver(networkBefore(w, record.Key), vpc, gateway)))
 	}
 	subject := "segment " + asked.Segment
 	approval := record.Orders.ApprovalFor(asked.Segment)

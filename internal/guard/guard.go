@@ -49,7 +49,7 @@ func (f Finding) Clear() bool {
 type guard struct {
 	world.World
 	record *link.Record
-	// live says that the link has made or reserved something, so that its paths count as open.
+	// live says that the link has made something, so that its paths count as open.
 	live bool
 	// rules are the deny and approve rules.
 	rules policy.Rules
@@ -58,7 +58,8 @@ type guard struct {
 }
 
 func newGuard(w world.World, record *link.Record) *guard {
-	return &guard{World: w, record: record, live: len(record.Claims) > 0, rules: w.Policy().Restricting(), inVPC: map[network.Place][]party{}}
+	live := slices.ContainsFunc(record.Claims, func(c link.Claim) bool { return c.Stage != link.Reserved })
+	return &guard{World: w, record: record, live: live, rules: w.Policy().Restricting(), inVPC: map[network.Place][]party{}}
 }
 
 // Applies reports whether the policy has any rule that a path could break. If not, the functions here read nothing.

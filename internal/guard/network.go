@@ -30,9 +30,24 @@ func NewVPCRoutes(destinations []network.Destination, tables []network.Table) VP
 // Network returns the network with everything laid over it that transit links have reserved or made. So
 // two links that run at once see each other, and so does one whose reads of AWS are behind.
 func Network(w world.World) *reach.Network {
+	return withEntries(w, func(e link.Entry) bool { return e.Key.Gateway.ID != "" })
+}
+
+// networkAsReserved also has the routes that peerings have reserved, since a VPC that forwards can send packets on by those.
+func networkAsReserved(w world.World) *reach.Network {
+	return withEntries(w, func(link.Entry) bool { return true })
+}
+
+// networkBefore leaves out what one link has reserved, and so has only those of its paths that are really open.
+func networkBefore(w world.World, key link.Key) *reach.Network {
+	return withEntries(w, func(e link.Entry) bool { return !e.Key.Same(key) })
+}
+
+// withEntries lays some of the ledger's entries over the network.
+func withEntries(w world.World, counts func(link.Entry) bool) *reach.Network {
 	n := reach.New(w)
 	n.OnGateway = func(g *reach.Gateway) {
-		for _, e := range w.EntriesOf(link.OwnerAt(g.Place)) {
+		for _, e := range list.Where(w.EntriesOf(link.OwnerAt(g.Place)), counts) {
 			if e.Uses.Placement != nil {
 				g.AddPlacement(e.Key.VPC(), *e.Uses.Placement)
 			}
@@ -44,22 +59,10 @@ func Network(w world.World) *reach.Network {
 		}
 	}
 	n.OnVPC = func(vpc network.Place) {
-		for _, e := range w.EntriesOf(link.OwnerAt(vpc)) {
+		for _, e := range list.Where(w.EntriesOf(link.OwnerAt(vpc)), counts) {
 			if e.Key.Gateway.ID != "" {
 				addRoutes(n, vpc, e.Uses.Routes, e.Key.Gateway.ID)
 			}
-		}
-	}
-	return n
-}
-
-// networkAsReserved also has the routes that peerings have reserved, since a VPC that forwards can send packets on by those.
-func networkAsReserved(w world.World) *reach.Network {
-	n := Network(w)
-	addGatewayRoutes := n.OnVPC
-	n.OnVPC = func(vpc network.Place) {
-		addGatewayRoutes(vpc)
-		for _, e := range w.EntriesOf(link.OwnerAt(vpc)) {
 			for _, peer := range list.Except(e.Key.Ends, []network.Place{vpc}) {
 				addRoutes(n, vpc, e.Uses.Routes, n.AddPeering(peer))
 			}

@@ -42,7 +42,7 @@ func Peering(w world.World, record *link.Record, asked AskedPeering) Finding {
 	})
 	finding.Incomplete = finding.Incomplete || nowErr != nil
 
-	then := networkAsReserved(w)
+	then := networkBefore(w, record.Key)
 	before, _ := forwarded(then) // the same error comes again below
 	addRoutes(then, one, asked.Routes[0], then.AddPeering(other))
 	addRoutes(then, other, asked.Routes[1], then.AddPeering(one))

@@ -29,7 +29,7 @@ func (r Routes) Opens(first, change func(*reach.Gateway), approved bool) Finding
 	if !Applies(g.World) {
 		return Finding{}
 	}
-	n := networkAsReserved(g.World)
+	n := networkBefore(g.World, g.record.Key)
 	gateway := n.Gateway(r.gateway)
 	first(gateway)
 	before := g.crossings(g.rules.Wary(), g.pathsOver(n, network.Place{}, r.gateway))

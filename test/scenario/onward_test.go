@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/sandbox"
 	"github.com/peerage/peerage/test/rig"
@@ -173,4 +175,95 @@ func TestARoleThatMayNotReadNATGatewaysOpensNoPath(t *testing.T) {
 	o.build("the peering")
 	o.Expect(link.Denied, o.far, "which forwards")
 	o.Expect(link.Connected, o.a)
+}
+
+func TestAPathThatStartsOnAnotherGatewayIsSeenByAWSOrByTheLedger(t *testing.T) {
+	for name, change := range map[string]func(o *onward){
+		"the ledger has none of it": func(o *onward) {
+			o.Order("release", link.Attach(o.relay.Place, o.core.Place).ID())
+			o.relay.Untag("peerage:transit")
+			o.sweep()
+		},
+		"AWS does not show it": func(o *onward) {
+			o.Before(func(c *sandbox.Call) error {
+				if input, lists := c.Input.(*ec2.DescribeTransitGatewayAttachmentsInput); lists && input.Filters[0].Values[0] == string(o.core.ID) {
+					return sandbox.Error("UnauthorizedOperation", "a simulated fault")
+				}
+				return nil
+			})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			o := newOnward(t, "gateway")
+			o.keepClosed()
+			last := o.parts["the far attachment"]
+			o.parts["the far attachment"] = func() { change(o); last() }
+			o.build("the far attachment")
+			if o.far.AttachmentTo(o.edge) != nil {
+				t.Fatal(o.Status())
+			}
+		})
+	}
+}
+
+func TestAPeeringWaitsWhileTheGatewayBeforeItCannotBeRead(t *testing.T) {
+	o := newOnward(t, "peering")
+	o.keepClosed()
+	ask := o.parts["the peering"]
+	o.parts["the peering"] = func() {
+		o.Fail(sandbox.Fault{Action: "SearchTransitGatewayRoutes", Code: "UnauthorizedOperation"})
+		o.Fail(sandbox.Fault{Action: "DescribeTransitGatewayAttachments", Code: "UnauthorizedOperation"})
+		ask()
+	}
+	o.build("the peering")
+	o.Expect(link.Blocked, o.far, "cannot be checked against the policy")
+}
+
+func TestAnAttachmentSeesTheRoutesThatAPeeringHasOnlyReserved(t *testing.T) {
+	o := newOnward(t, "peering")
+	o.keepClosed()
+	o.ActiveTime = 4 * time.Minute
+	attach := o.parts["a's attachment"]
+	delete(o.parts, "a's attachment")
+	o.After(func(c *sandbox.Call) error {
+		if c.Action == "AcceptVpcPeeringConnection" {
+			o.TakeEvents()
+			attach()
+			events := o.TakeEvents()
+			o.Clock.Go(func() { _, _ = o.Hub.Run(t.Context(), events[0]) }) // the checks judge what it did
+		}
+		return nil
+	})
+	o.build("the peering")
+	o.Expect(link.Denied, o.a)
+}
+
+func TestAPeeringIsPlannedAgainIfAnAttachmentGetsAheadOfIt(t *testing.T) {
+	o := newOnward(t, "peering")
+	o.keepClosed()
+	o.AttachTime = time.Second
+	o.GatewayTime = time.Second
+	attach, ask := o.parts["a's attachment"], o.parts["the peering"]
+	delete(o.parts, "a's attachment")
+	delete(o.parts, "the peering")
+	o.build("the default route")
+
+	reads, overtaken := 0, false
+	o.Before(func(c *sandbox.Call) error {
+		if c.Action == "DescribeTransitGatewayRouteTables" {
+			reads++
+		}
+		// The event's run reads the gateway first. The link's own run reads it again, and then commits its plan.
+		if reads == 2 && !overtaken && c.Action == "TransactWriteItems" {
+			overtaken = true
+			attach()
+			o.Deliver()
+		}
+		return nil
+	})
+	o.TakeEvents()
+	ask()
+	o.Deliver()
+	o.Expect(link.Connected, o.a)
+	o.Expect(link.Denied, o.far)
 }

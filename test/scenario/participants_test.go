@@ -159,3 +159,16 @@ func TestWhatIsLeftOfAPeeringDoesNotBringItBackPastADeny(t *testing.T) {
 		t.Fatal(r.Status())
 	}
 }
+
+func TestSharesAtBothEndsOfAPeeringThatAreMadeAtOnceSeeEachOther(t *testing.T) {
+	const fourth = "444444444444"
+	r, a, b := connected(t)
+	r.Account(fourth)
+	r.Configure(entireOrganization, between(C, fourth, "deny"))
+	a.Subnets[0].Tag("peerage:share", string(C))
+	b.Subnets[0].Tag("peerage:share", fourth)
+	keepTrue(r, "the participants are apart", func() bool { return !a.Subnets[0].SharedWith(C) || !b.Subnets[0].SharedWith(fourth) })
+	commitTogether(r)
+	r.Sweep()
+	r.Expect(link.Denied, nil, "shares a subnet")
+}

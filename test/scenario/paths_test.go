@@ -296,3 +296,22 @@ func TestAMoverThatIsAttachedByHandStaysTheNewcomer(t *testing.T) {
 	r.Expect(link.Connected, bystander)
 	r.Expect(link.Degraded, mover, "Disassociate it", "denies")
 }
+
+func TestAPathThatIsOnlyReservedIsNotOpenedBecauseTheOtherSideHasMoved(t *testing.T) {
+	r := inProd(t)
+	g := r.AddGateway(sandbox.GatewaySpec{Account: C, Tables: []string{"prod", "dev", "shared"}})
+	r.Configure(entireOrganization, segments(g.Ref()))
+	a := attached(r, A, 1, "prod")
+	b := spoke(r, B, 2, "prod")
+	mend := r.Fail(sandbox.Fault{Action: "AssociateTransitGatewayRouteTable", Code: "UnauthorizedOperation"})
+	mendToo := r.Fail(sandbox.Fault{Action: "EnableTransitGatewayRouteTablePropagation", Code: "UnauthorizedOperation"})
+	r.Sweep()
+	mend()
+	mendToo()
+	r.Account(A).Move(devUnit)
+	r.Configure(entireOrganization, segments(g.Ref()), between(prodUnit, devUnit, "approve"))
+	r.Clock.Advance(time.Hour)
+	r.Sweep()
+	expectApart(r, a, b)
+	r.Expect(link.NeedsApproval, b)
+}

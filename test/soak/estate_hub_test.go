@@ -182,6 +182,9 @@ func (e *estate) after(c *sandbox.Call) error {
 	}
 	if changesPaths(c) {
 		e.log("  %s: %s", e.linkName(p), describe(c))
+		if c.Action == "DeleteRoute" && c.Account == e.egress.Account {
+			e.excuseWhatIsOpen()
+		}
 		e.checkNothingOpened()
 	}
 	for _, trespass := range e.Trespasses {

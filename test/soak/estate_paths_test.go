@@ -83,6 +83,14 @@ func (e *estate) startGuard() {
 	e.guard = guard{rules: rules, denied: e.openPaths(rules, "deny"), unapproved: e.openPaths(rules, "approve")}
 }
 
+// excuseWhatIsOpen is for the removal of a route in a VPC that forwards, which cannot wait, and may uncover a wider route.
+// The path still has to be closed at rest.
+func (e *estate) excuseWhatIsOpen() {
+	g := &e.guard
+	g.denied = append(g.denied, e.openPaths(g.rules, "deny")...)
+	g.unapproved = append(g.unapproved, e.openPaths(g.rules, "approve")...)
+}
+
 // checkNothingOpened fails if the run has opened a path that a rule covers. An approval of any link may cover a path, so one ends that check.
 func (e *estate) checkNothingOpened() {
 	g := &e.guard

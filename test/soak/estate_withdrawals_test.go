@@ -163,7 +163,7 @@ func (e *estate) byTag(w withdrawal, key, value string) withdrawal {
 
 // linksOf counts the links that a change to a VPC's tags can take down.
 func (e *estate) linksOf(v *sandbox.VPC) int {
-	return len(e.bondsWhere(func(b *bond) bool { return b.touches(v) && e.ours(b) }))
+	return len(e.bondsWhere(func(b *bond) bool { return b.touches(v) && e.connectionOf(b).id != "" }))
 }
 
 func (e *estate) disable(_ *bond, w withdrawal) withdrawal {
