@@ -2,6 +2,7 @@ package guard
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/peerage/peerage/internal/link"
@@ -15,8 +16,9 @@ import (
 type arrival struct {
 	// moved says that its account has moved between OUs since its link was last admitted.
 	moved bool
-	// created is when its attachment, peering or share was made. It is zero for a peering that is not Peerage's.
-	created time.Time
+	// since is when its attachment, peering or share was made, which is not known for a peering that is not Peerage's.
+	// For a rule on an OU, it is the account's last move if that is later. The link may have been admitted since, while the path was still closed.
+	since time.Time
 	// foreign says that Peerage does not own its attachment or peering.
 	foreign bool
 	link    link.ID
@@ -25,9 +27,9 @@ type arrival struct {
 // never stands for the creation of what is only planned.
 var never = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
 
-// laterThan orders arrivals so that the newcomer is the account that moved, or else the one that was created later.
+// laterThan orders arrivals so that the newcomer is the account that moved, or else the one that came later.
 func (a arrival) laterThan(b arrival) bool {
-	return cmp.Or(compareBools(a.moved, b.moved), a.created.Compare(b.created), compareBools(a.foreign, b.foreign), cmp.Compare(a.link, b.link)) > 0
+	return cmp.Or(compareBools(a.moved, b.moved), a.since.Compare(b.since), compareBools(a.foreign, b.foreign), cmp.Compare(a.link, b.link)) > 0
 }
 
 func compareBools(a, b bool) int {
@@ -46,26 +48,26 @@ func (g *guard) isNewcomer(c crossing) bool {
 	if ownsA == ownsB {
 		return ownsA
 	}
-	a, b := g.arrivalOf(c.a), g.arrivalOf(c.b)
-	a.moved = a.moved || (a.foreign && g.movedSince(c.a, b.created))
-	b.moved = b.moved || (b.foreign && g.movedSince(c.b, a.created))
-	return a.laterThan(b) == ownsA
+	return g.arrivalOf(c.a, c.rule).laterThan(g.arrivalOf(c.b, c.rule)) == ownsA
 }
 
-func (g *guard) arrivalOf(p party) arrival {
+func (g *guard) arrivalOf(p party, rule policy.Rule) arrival {
 	record := g.recordOf(p.link)
 	_, owned := claimOnWay(record)
-	return arrival{moved: g.hasMoved(p, record), created: g.createdAt(record), foreign: !owned, link: p.link.ID()}
+	a := arrival{moved: g.hasMoved(p, record), since: g.createdAt(record), foreign: !owned, link: p.link.ID()}
+	if namesUnit(rule) && g.MovedAt(p.Account).After(a.since) {
+		a.since = g.MovedAt(p.Account)
+	}
+	return a
+}
+
+func namesUnit(rule policy.Rule) bool {
+	return slices.ContainsFunc(slices.Concat(rule.Between[:]...), func(p network.Principal) bool { return p.Unit != "" })
 }
 
 // claimOnWay returns a link's claim on its connection, attachment or subnet share.
 func claimOnWay(record *link.Record) (claim link.Claim, found bool) {
 	return list.Find(record.Claims, func(c link.Claim) bool { return c.Type.Info().IsConnection || record.Key.Subnet != "" })
-}
-
-// movedSince is for a party whose connection is not Peerage's. Its link cannot take it off the path, and so may have been admitted since it moved.
-func (g *guard) movedSince(p party, since time.Time) bool {
-	return g.LastMover([]policy.Party{p.Party}, since) != ""
 }
 
 func (g *guard) hasMoved(p party, record *link.Record) bool {

@@ -72,7 +72,7 @@ func (b *Builder) leftIn(owner network.Place) string {
 		case c.Type.Info().IsConnection:
 			names = slices.Insert(names, 0, c.Target)
 		default:
-			names = append(names, c.Resource.String())
+			names = append(names, c.String())
 		}
 	}
 	if len(names) > maxLeftShown {

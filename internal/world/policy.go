@@ -70,18 +70,23 @@ func UnitsDigest(parties ...policy.Party) string {
 	return link.Digest(parts...)
 }
 
-// LastMover returns the account among these that has moved between OUs last, or "" if none has since the given time.
-func (w World) LastMover(parties []policy.Party, since time.Time) network.Account {
+// MovedAt returns when an account was last seen to move between OUs, or the zero time.
+func (w World) MovedAt(account network.Account) time.Time {
 	if w.Config.Organization == nil {
-		return ""
+		return time.Time{}
 	}
 	org, err := w.Facts.Organization()
 	if err != nil {
-		return ""
+		return time.Time{}
 	}
+	return org.Members[account].Moved
+}
+
+// LastMover returns the account among these that has moved last, or "" if none has since the given time.
+func (w World) LastMover(parties []policy.Party, since time.Time) network.Account {
 	var mover network.Account
 	for _, p := range parties {
-		if moved := org.Members[p.Account].Moved; moved.After(since) {
+		if moved := w.MovedAt(p.Account); moved.After(since) {
 			mover = p.Account
 			since = moved
 		}

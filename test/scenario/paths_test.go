@@ -315,3 +315,25 @@ func TestAPathThatIsOnlyReservedIsNotOpenedBecauseTheOtherSideHasMoved(t *testin
 	expectApart(r, a, b)
 	r.Expect(link.NeedsApproval, b)
 }
+
+// The move breaks no rule at first, so the mover's link is admitted again before the path is found.
+func TestAnAccountThatMovedEarlierIsStillTheNewcomer(t *testing.T) {
+	for rule, byUnit := range map[string]bool{between(prodUnit, devUnit, "deny"): true, between(A, B, "deny"): false} {
+		r := inProd(t)
+		g := r.AddGateway(sandbox.GatewaySpec{Account: C, Tables: []string{"prod", "dev", "shared"}})
+		r.Configure(entireOrganization, segments(g.Ref()))
+		mover := attached(r, B, 2, "prod")
+		later := attached(r, A, 1, "prod")
+		r.Account(B).Move(devUnit)
+		r.Sweep()
+		r.Configure(entireOrganization, segments(g.Ref()), rule)
+		r.Sweep()
+		if byUnit {
+			r.Expect(link.Denied, mover)
+			r.Expect(link.Connected, later)
+		} else {
+			r.Expect(link.Connected, mover)
+			r.Expect(link.Denied, later)
+		}
+	}
+}

@@ -18,7 +18,7 @@ func TestARuleIsRevokedAlthoughAWSRefusesWhatTheLinkRestsOn(t *testing.T) {
 	db.Tag("peerage:ingress", "22 5432 from "+string(a.ID))
 	r.Sweep()
 	for _, share := range r.Shares() {
-		share.Delete()
+		r.Must(share.Delete())
 	}
 	r.Clock.Advance(time.Hour)
 	r.Fail(sandbox.Fault{Action: "CreateResourceShare", Code: "AccessDeniedException"})
