@@ -6,7 +6,7 @@
 // They judge deny rules, withdrawals and states by the packets.
 //
 //	go test ./test/soak                              a quick slice of everything
-//	go test ./test/soak -v -timeout 1h -long         every crash point, 10,600 histories, and the mutants
+//	go test ./test/soak -v -timeout 1h -long         every crash point, 12,000 histories, and the mutants
 //	go test ./test/soak -run Histories -seeds 500 -first 20000
 //	go test ./test/soak -run TestHistories -seed 12  replays one history, with its whole trace
 //	go test ./test/soak -run Crash/share/connect -point 17

@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	long  = flag.Bool("long", false, "try every crash point, 10,600 histories, and the mutants")
+	long  = flag.Bool("long", false, "try every crash point, 12,000 histories, and the mutants")
 	seeds = flag.Int("seeds", 0, "how many histories of each family to play (default: a few, or thousands with -long)")
 	first = flag.Int("first", 1, "the first history's seed")
 	seed  = flag.Int("seed", -1, "replay one history, and print its whole trace")
@@ -79,7 +79,7 @@ func TestHistories(t *testing.T) {
 }
 
 func TestEstateHistories(t *testing.T) {
-	from, n := seedsToPlay(6, 600)
+	from, n := seedsToPlay(6, 2000)
 	var calls atomic.Int64
 	try(t, n, func(i int) (*journal, string) {
 		e := newEstate(uint64(from + i))
