@@ -3,6 +3,7 @@ package guard
 import (
 	"slices"
 
+	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
@@ -28,6 +29,16 @@ func (g *guard) peersOf(vpc network.Place) ([]network.Place, error) {
 		}
 	}
 	return distinct(peers), err
+}
+
+// mayBeAttached tells from what has been read anyway whether a VPC may use a gateway. So a plain peering costs no further call.
+func (g *guard) mayBeAttached(vpc network.Place) bool {
+	tables, _ := g.Facts.Tables(vpc) // the network notes a failed read
+	toGateway := func(r network.Route) bool { return r.Target.Kind() == network.KindGateway }
+	namesIt := func(r config.StaticRoute) bool { return r.Via.Names(vpc) }
+	return slices.ContainsFunc(tables, func(t network.Table) bool { return slices.ContainsFunc(t.Routes, toGateway) }) ||
+		slices.ContainsFunc(g.EntriesOf(link.OwnerAt(vpc)), func(e link.Entry) bool { return e.Key.Gateway.ID != "" }) ||
+		slices.ContainsFunc(g.Config.Transit, func(n config.Network) bool { return slices.ContainsFunc(n.Routes, namesIt) })
 }
 
 // gatewaysOf returns the managed gateways that a VPC is attached to, or that a link has reserved it a place in.

@@ -82,7 +82,11 @@ func (g *guard) forwardedPaths(n *reach.Network, relay, far network.Place) ([]pa
 	if !n.MayForwardOverPeerings(relay) {
 		return nil, nil
 	}
+	if !g.mayBeAttached(relay) {
+		return nil, nil
+	}
 	gateways, err := g.gatewaysOf(n, relay)
+	gateways = list.Where(gateways, func(at network.Place) bool { return n.Gateway(at).HasStaticRouteTo(relay) })
 	peering := link.Pair(relay, far)
 	return list.Where(g.pathsOver(n, relay, gateways...), func(p path) bool { return p.to == far && p.toLink.Same(peering) }), err
 }

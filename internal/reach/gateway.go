@@ -97,6 +97,17 @@ func (g *Gateway) AttachmentOf(vpc network.Place) *Attachment {
 // Attachment returns the attachment with this id, or nil.
 func (g *Gateway) Attachment(id network.ID) *Attachment { return g.byID[id] }
 
+// HasStaticRouteTo reports whether the gateway may send a VPC packets that are not for the VPC itself.
+func (g *Gateway) HasStaticRouteTo(vpc network.Place) bool {
+	a := g.AttachmentOf(vpc)
+	for _, routes := range g.routes {
+		if a != nil && slices.ContainsFunc(routes, func(r network.Route) bool { return r.Target == a.ID && !r.Propagated }) {
+			return true
+		}
+	}
+	return false
+}
+
 // Routes returns a table's routes.
 func (g *Gateway) Routes(table network.ID) []network.Route { return g.routes[table] }
 

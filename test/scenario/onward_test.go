@@ -267,3 +267,20 @@ func TestAPeeringIsPlannedAgainIfAnAttachmentGetsAheadOfIt(t *testing.T) {
 	o.Expect(link.Connected, o.a)
 	o.Expect(link.Denied, o.far)
 }
+
+func TestADenyRuleCostsAPeeringNoCallsThoughItsVPCsHaveNATGateways(t *testing.T) {
+	calls := func(policy string) int {
+		r := rig.New(t)
+		r.Configure(policy)
+		a, b := r.Pair()
+		for _, vpc := range []*sandbox.VPC{a, b} {
+			vpc.Main.AddRoute("0.0.0.0/0", vpc.Subnets[1].AddNAT().ID)
+		}
+		r.Deliver()
+		r.ExpectJoined(a, b)
+		return r.Count(sandbox.ServiceEC2, "")
+	}
+	if without, with := calls("policy: []"), calls(between(A, C, "deny")); with != without {
+		t.Errorf("%d calls with the rule, and %d without", with, without)
+	}
+}
