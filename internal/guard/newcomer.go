@@ -9,15 +9,12 @@ import (
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/policy"
-	"github.com/peerage/peerage/internal/world"
 )
 
 // arrival is how a party came to be on a path.
 type arrival struct {
-	// moved says that its account has moved between OUs since its link was last admitted.
-	moved bool
 	// since is when its attachment, peering or share was made, which is not known for a peering that is not Peerage's.
-	// For a rule on an OU, it is the account's last move if that is later. The link may have been admitted since, while the path was still closed.
+	// For a rule on an OU, it is the account's last move if that is later.
 	since time.Time
 	// foreign says that Peerage does not own its attachment or peering.
 	foreign bool
@@ -27,9 +24,9 @@ type arrival struct {
 // never stands for the creation of what is only planned.
 var never = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
 
-// laterThan orders arrivals so that the newcomer is the account that moved, or else the one that came later.
+// laterThan orders arrivals so that the newcomer is the one that came later.
 func (a arrival) laterThan(b arrival) bool {
-	return cmp.Or(compareBools(a.moved, b.moved), a.since.Compare(b.since), compareBools(a.foreign, b.foreign), cmp.Compare(a.link, b.link)) > 0
+	return cmp.Or(a.since.Compare(b.since), compareBools(a.foreign, b.foreign), cmp.Compare(a.link, b.link)) > 0
 }
 
 func compareBools(a, b bool) int {
@@ -54,7 +51,7 @@ func (g *guard) isNewcomer(c crossing) bool {
 func (g *guard) arrivalOf(p party, rule policy.Rule) arrival {
 	record := g.recordOf(p.link)
 	_, owned := claimOnWay(record)
-	a := arrival{moved: g.hasMoved(p, record), since: g.createdAt(record), foreign: !owned, link: p.link.ID()}
+	a := arrival{since: g.createdAt(record), foreign: !owned, link: p.link.ID()}
 	if namesUnit(rule) && g.MovedAt(p.Account).After(a.since) {
 		a.since = g.MovedAt(p.Account)
 	}
@@ -68,17 +65,6 @@ func namesUnit(rule policy.Rule) bool {
 // claimOnWay returns a link's claim on its connection, attachment or subnet share.
 func claimOnWay(record *link.Record) (claim link.Claim, found bool) {
 	return list.Find(record.Claims, func(c link.Claim) bool { return c.Type.Info().IsConnection || record.Key.Subnet != "" })
-}
-
-func (g *guard) hasMoved(p party, record *link.Record) bool {
-	was := record.Memory.Units
-	if p.participant {
-		return world.HasMoved(was[1], world.UnitsDigest(g.Audience(p.link.With)...))
-	}
-	if p.vpc == p.link.VPC() {
-		return world.HasMoved(was[0], world.UnitsDigest(p.Party))
-	}
-	return world.HasMoved(was[1], world.UnitsDigest(p.Party))
 }
 
 // createdAt takes an attachment's time from AWS. AWS keeps none for a peering, so for other links it is the ledger's.
