@@ -14,7 +14,7 @@ import (
 // arrival is how a party came to be on a path.
 type arrival struct {
 	// since is when its attachment, peering or share was made, which is not known for a peering that is not Peerage's.
-	// For a rule on an OU, it is the account's last move if that is later.
+	// Where its OU matters, it is the account's last move if that is later.
 	since time.Time
 	// foreign says that Peerage does not own its attachment or peering.
 	foreign bool
@@ -52,14 +52,18 @@ func (g *guard) arrivalOf(p party, rule policy.Rule) arrival {
 	record := g.recordOf(p.link)
 	_, owned := claimOnWay(record)
 	a := arrival{since: g.createdAt(record), foreign: !owned, link: p.link.ID()}
-	if namesUnit(rule) && g.MovedAt(p.Account).After(a.since) {
+	if unitMatters(p, rule) && g.MovedAt(p.Account).After(a.since) {
 		a.since = g.MovedAt(p.Account)
 	}
 	return a
 }
 
-func namesUnit(rule policy.Rule) bool {
-	return slices.ContainsFunc(slices.Concat(rule.Between[:]...), func(p network.Principal) bool { return p.Unit != "" })
+// unitMatters reports whether a move could have brought a party under a rule, or into a VPC that is shared with an OU.
+func unitMatters(p party, rule policy.Rule) bool {
+	isUnit := func(named network.Principal) bool { return named.Unit != "" }
+	ruleNamesUnit := slices.ContainsFunc(slices.Concat(rule.Between[:]...), isUnit)
+	sharedWithUnit := p.participant && p.link.With != string(p.Account)
+	return ruleNamesUnit || sharedWithUnit
 }
 
 // claimOnWay returns a link's claim on its connection, attachment or subnet share.

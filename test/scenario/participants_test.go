@@ -62,6 +62,40 @@ func TestAParticipantCountsAsBeingInTheVPC(t *testing.T) {
 	}
 }
 
+// The rule names no OU, but it is the move that puts the account in the VPC.
+func TestAnAccountThatMovesIntoASharedOUIsTheNewcomer(t *testing.T) {
+	const fourth = "444444444444"
+	for _, kind := range []string{"peering", "transit"} {
+		t.Run(kind, func(t *testing.T) {
+			r := inProd(t)
+			r.Account(fourth)
+			g := r.AddGateway(sandbox.GatewaySpec{Account: C, Tables: []string{"prod", "dev", "shared"}})
+			r.Configure(entireOrganization, segments(g.Ref()), between(B, fourth, "deny"))
+			a, b := attachable(r.VPC(A, 1)), attachable(r.VPC(B, 2, "peerage:allow", string(A)))
+			a.Subnets[0].Tag("peerage:share", string(devUnit))
+			r.Sweep()
+			r.Clock.Advance(time.Hour)
+			if kind == "peering" {
+				a.Tag("peerage:peer", b.Ref())
+			} else {
+				a.Tag("peerage:transit", "core/prod")
+				b.Tag("peerage:transit", "core/prod")
+			}
+			r.Sweep()
+			r.Clock.Advance(time.Hour)
+
+			keepFlow(r, a.Subnets[1], b.Subnets[1])
+			r.Account(fourth).Move(devUnit)
+			r.Sweep()
+			expectShared(t, r, a.Subnets[0])
+			r.Sweep()
+			r.Expect(link.Connected, b)
+			r.Expect(link.Denied, a, "shares a subnet")
+			r.ExpectQuiet()
+		})
+	}
+}
+
 func TestTwoDeniedAccountsNeverShareOneVPC(t *testing.T) {
 	r := rig.New(t)
 	r.Configure(between(B, C, "deny"))

@@ -117,15 +117,14 @@ func (e *estate) sweepThroughGrace(input string) {
 	}
 }
 
-// moveAmongBystanders moves an account across a deny rule, and checks that only links of VPCs that it is in go.
+// moveAmongBystanders moves an account across a deny rule, and checks that only its VPC's links go, and shares that include it.
 func (e *estate) moveAmongBystanders() {
 	if apart := (rule{"deny", redOU, blueOU}); !slices.Contains(e.settings.rules, apart) {
 		e.addRule(apart)
 		e.rest()
 	}
 	mover := e.anyMember()
-	hosts := func(v *sandbox.VPC) bool { return v != nil && slices.Contains(v.Accounts(), mover.Account) }
-	bystander := func(b *bond) bool { return e.ours(b) && !hosts(b.vpc) && !hosts(b.peer) }
+	bystander := func(b *bond) bool { return e.ours(b) && !b.touches(mover) && !e.covers(b.key.With, mover.Account) }
 	before := e.bondsWhere(bystander)
 	e.moveAccount(mover)
 	before = slices.DeleteFunc(before, func(b *bond) bool { return !bystander(b) })

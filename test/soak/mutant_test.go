@@ -68,7 +68,7 @@ var estateMutants = []struct {
 	{mutant{name: "restriction", file: "internal/plan/build.go", edits: []string{"l.Restrict()", ""}}, "withdrawal waits: behind a typo"},
 	{mutant{name: "naming-the-carrier", file: "internal/plan/withdraw.go", edits: []string{`if v.Carrier == "" {`, "if true {"}}, "untrue state: .* is denied"},
 	{mutant{name: "brake", file: "internal/plan/withdraw.go", edits: []string{"due.Due = true", ""}}, "brake passed"},
-	{mutant{name: "the-mover-goes", file: "internal/guard/newcomer.go", edits: []string{"if namesUnit(rule) &&", "if false &&"}}, "bystander cut"},
+	{mutant{name: "the-mover-goes", file: "internal/guard/newcomer.go", edits: []string{"if unitMatters(p, rule) &&", "if false &&"}}, "bystander cut"},
 	{mutant{name: "taking-traffic", file: "internal/guard/taking.go", edits: []string{"case p.Fate == reach.Arrived &&", "case false &&"}}, "traffic taken"},
 	{mutant{name: "every-picked-table", file: "internal/plan/routes.go", edits: []string{
 		"range routing.Tables {", "range routing.Tables[:min(1, len(routing.Tables))] {",
