@@ -61,8 +61,11 @@ func where(tags network.Tags, keep func(key string) bool) network.Tags {
 
 // isMeant reports whether a key starts with peerage:, or is a near miss of one of our keys.
 func isMeant(key string) bool {
+	if hasPrefix(key) {
+		return true
+	}
 	_, found := resembles(key)
-	return found || hasPrefix(key)
+	return found
 }
 
 // hasPrefix reports whether a key starts with peerage:, in any letter case.
@@ -111,11 +114,11 @@ func (r resource) read(tags network.Tags) []tag {
 // warnOfTakenKeys replaces the error of each misspelt key whose right spelling is there too. Renaming it would replace that tag.
 func (r resource) warnOfTakenKeys(tags []tag) {
 	for i, t := range tags {
-		meant, found := resembles(t.Key)
-		if t.Name != NameUnknown || !found {
+		if t.Name != NameUnknown {
 			continue
 		}
-		if slices.ContainsFunc(tags, func(other tag) bool { return other.err == nil && other.Key == meant.key() }) {
+		meant, found := resembles(t.Key)
+		if found && slices.ContainsFunc(tags, func(other tag) bool { return other.err == nil && other.Key == meant.key() }) {
 			tags[i].err = fmt.Errorf("unknown key, and the %s has %s already: merge this one into it, keeping what it says", r.noun, meant.key())
 		}
 	}
