@@ -72,17 +72,6 @@ func (w writer) changedMeanwhile() error {
 	return &Error{Class: Stale, Message: fmt.Sprintf("%s in %s changed while Peerage was at work. Check what else manages it", w.Resource, w.Of.Scope)}
 }
 
-// retag sets and deletes the change's tags on its target. A tag is deleted only if it still has our value.
-func (w writer) retag(ctx context.Context) (err error) {
-	if len(w.Tags) > 0 {
-		_, err = w.ec2.CreateTags(ctx, &ec2.CreateTagsInput{Resources: []string{w.Target}, Tags: fromTags(w.Tags)})
-	}
-	if err == nil && len(w.Untag) > 0 { // with no tags, DeleteTags would delete them all
-		_, err = w.ec2.DeleteTags(ctx, &ec2.DeleteTagsInput{Resources: []string{w.Target}, Tags: fromTags(w.Untag)})
-	}
-	return err
-}
-
 // SetStatus writes a VPC's status tag, or deletes it if the value is empty.
 func (c *Cloud) SetStatus(ctx context.Context, vpc network.Place, value string) error {
 	session, err := c.Enter(ctx, vpc.Account, Shared)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/peerage/peerage/internal/clock"
 	"github.com/peerage/peerage/internal/config"
+	"github.com/peerage/peerage/internal/facts"
 	"github.com/peerage/peerage/internal/network"
 )
 
@@ -76,6 +77,9 @@ func (c *Cloud) Enter(ctx context.Context, id network.Account, name string) (*Se
 	c.sessions[key] = s
 	return s, nil
 }
+
+// answer reads one query of a batch.
+func (s *Session) answer(ctx context.Context, q facts.Query) *facts.Answer { return s.Read(ctx, q) }
 
 // EC2 returns the session's client in a region.
 func (s *Session) EC2(region network.Region) EC2 {

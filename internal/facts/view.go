@@ -2,6 +2,7 @@ package facts
 
 import (
 	"net/netip"
+	"slices"
 
 	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/link"
@@ -14,12 +15,17 @@ import (
 type View struct {
 	store   *Store
 	Missing []Query
+	// Failed has each failed read that was asked for.
+	Failed []error
 }
 
 var unread, nothing = &Answer{Err: ErrUnread}, &Answer{}
 
 func (v *View) ask(q Query) *Answer {
 	if a := v.store.answers[q]; a != nil {
+		if a.Err != nil && !slices.Contains(v.Failed, a.Err) {
+			v.Failed = append(v.Failed, a.Err)
+		}
 		return a
 	}
 	if v.store.wholeLedger && (q.Topic == Record || q.Topic == Entries) {

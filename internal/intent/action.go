@@ -24,6 +24,7 @@ const (
 	ActionResume     Action = "resume"
 	ActionRelease    Action = "release"
 	ActionAdopt      Action = "adopt"
+	ActionRecover    Action = "recover"
 
 	// These are questions from the CLI. They change nothing.
 	ActionWhy    Action = "why"

@@ -2,13 +2,9 @@ package ledger
 
 import (
 	"context"
-	"errors"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/peerage/peerage/internal/link"
-	"github.com/peerage/peerage/internal/network"
 )
 
 var (
@@ -53,42 +49,6 @@ func (l *Ledger) SetDeployment(ctx context.Context, d Deployment) error {
 	return change(ctx, l, configItem, 0, func(old *Deployment) bool { changed := *old != d; *old = d; return changed })
 }
 
-// Snapshot is the organization as last read, or why it could not be.
-type Snapshot struct {
-	At           time.Time             `json:"at"`
-	Organization *network.Organization `json:"organization,omitempty"`
-	Failure      string                `json:"failure,omitempty"`
-	// LastKnown is, after a failure, the last reading that worked.
-	LastKnown *network.Organization `json:"lastKnown,omitempty"`
-}
-
-// decodedSnapshot is a snapshot with the token of the write that it came from.
-type decodedSnapshot struct {
-	Snapshot
-	token string
-}
-
-// Snapshot returns the stored organization, which callers do not change. Every link's run needs it, so it is decoded once for each write.
-func (l *Ledger) Snapshot(ctx context.Context) (Snapshot, error) {
-	it, err := l.get(ctx, organizationItem)
-	if err != nil {
-		return Snapshot{}, err
-	}
-	if last := l.snapshot.Load(); last != nil && last.token == it.token {
-		return last.Snapshot, nil
-	}
-	s, err := document[Snapshot](it)
-	if err == nil {
-		l.snapshot.Store(&decodedSnapshot{s, it.token})
-	}
-	return s, err
-}
-
-// SetSnapshot stores the organization, unless a newer reading is stored.
-func (l *Ledger) SetSnapshot(ctx context.Context, s Snapshot) error {
-	return change(ctx, l, organizationItem, 0, func(old *Snapshot) bool { newer := s.At.After(old.At); *old = s; return newer })
-}
-
 // Declaration is a manual start.
 type Declaration struct {
 	// Name is the same for the same two references, in either order.
@@ -112,39 +72,4 @@ func (l *Ledger) Declare(ctx context.Context, d Declaration) error {
 // Undeclare deletes a manual start.
 func (l *Ledger) Undeclare(ctx context.Context, name string) error {
 	return l.write(ctx, l.erase(address{declaredPartition, name}))
-}
-
-// Location returns where the last sweep saw a VPC, or the zero scope.
-func (l *Ledger) Location(ctx context.Context, vpc network.ID) (network.Scope, error) {
-	place, err := load[network.Place](ctx, l, sharded(seenPrefix, string(vpc)))
-	return place.Scope, err
-}
-
-// SetLocations stores the VPCs that are new, and forgets those that are gone from a scope that was read.
-func (l *Ledger) SetLocations(ctx context.Context, vpcs []network.Place, read func(network.Scope) bool) error {
-	known, err := documents[network.Place](l.queryShards(ctx, seenPrefix))
-	if err != nil {
-		return err
-	}
-	isNew := map[network.Place]bool{}
-	for _, vpc := range vpcs {
-		isNew[vpc] = true
-	}
-	for _, vpc := range known {
-		if isNew[vpc] || !read(vpc.Scope) {
-			delete(isNew, vpc)
-		} else {
-			isNew[vpc] = false
-		}
-	}
-	changed := slices.SortedFunc(maps.Keys(isNew), network.Place.Compare)
-	errs := make([]error, len(changed))
-	l.Clock.Each(len(changed), 32, func(i int) {
-		write := l.erase(sharded(seenPrefix, string(changed[i].ID)))
-		if isNew[changed[i]] {
-			write = l.overwrite(item{address: sharded(seenPrefix, string(changed[i].ID)), data: encodeDocument(changed[i])})
-		}
-		errs[i] = l.write(ctx, write)
-	})
-	return errors.Join(slices.CompactFunc(errs, func(a, b error) bool { return (a == nil) == (b == nil) })...)
 }

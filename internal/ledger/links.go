@@ -7,8 +7,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"maps"
-	"reflect"
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
@@ -42,16 +40,6 @@ func (l *Ledger) Records(ctx context.Context) ([]*link.Record, error) {
 // History returns a link's history, oldest first.
 func (l *Ledger) History(ctx context.Context, id link.ID) ([]link.Event, error) {
 	return documents[link.Event](l.query(ctx, historyPrefix+string(id)))
-}
-
-// Entries returns an owner's links in the order of their ids, and the owner's guard.
-func (l *Ledger) Entries(ctx context.Context, owner link.Owner) (entries []link.Entry, guard int64, err error) {
-	items, err := l.query(ctx, string(owner))
-	if len(items) > 0 && items[0].sk == guardKey {
-		guard, items = items[0].revision, items[1:]
-	}
-	entries, err = documents[link.Entry](items, err)
-	return entries, guard, err
 }
 
 // Link is a link's record, open for change.
@@ -144,30 +132,4 @@ func (k *Link) store(ctx context.Context, before map[link.Owner]link.Entry, e Ed
 	next.revision++
 	k.stored, k.dirty = next, false
 	return nil
-}
-
-func (k *Link) entryWrites(before map[link.Owner]link.Entry, guards map[link.Owner]int64) (writes []types.TransactWriteItem) {
-	l, after, sk := k.ledger, k.Entries(), entryPrefix+k.stored.sk
-	for _, owner := range slices.Sorted(maps.Keys(before)) {
-		if _, stays := after[owner]; !stays {
-			writes = append(writes, l.erase(address{string(owner), sk}))
-		}
-	}
-	usesChange := map[link.Owner]bool{}
-	for _, owner := range slices.Sorted(maps.Keys(after)) {
-		if !reflect.DeepEqual(before[owner], after[owner]) {
-			writes = append(writes, l.overwrite(item{address: address{string(owner), sk}, data: encodeDocument(after[owner])}))
-		}
-		if !reflect.DeepEqual(before[owner].Uses, after[owner].Uses) {
-			usesChange[owner] = true
-		}
-	}
-	for _, owner := range slices.Sorted(maps.Keys(guards)) {
-		// The guard of an owner that the link is not listed under moves with whatever the link takes elsewhere.
-		_, listed := after[owner]
-		if usesChange[owner] || (!listed && len(usesChange) > 0) {
-			writes = append(writes, l.succeed(item{address: address{string(owner), guardKey}, revision: guards[owner], data: []byte("{}")}))
-		}
-	}
-	return writes
 }

@@ -60,7 +60,7 @@ func (r *run) resolve(ctx context.Context) error {
 		r.Input = nil
 	case intent.ActionEvent:
 		return r.event(ctx, in.Hint)
-	case intent.ActionSweep:
+	case intent.ActionSweep, intent.ActionRecover:
 		r.Next = statemachine.StateSweep
 	case intent.ActionConnect:
 		return r.connect(ctx, in)

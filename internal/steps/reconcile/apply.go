@@ -3,7 +3,6 @@ package reconcile
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -70,7 +69,7 @@ func (t *task) attemptsFor(ctx context.Context, phase link.Phase) ([]*attempt, e
 		if c.NeedsConnection() {
 			c.Target = record.Memory.Connection
 		}
-		attempts = append(attempts, &attempt{Change: c, index: i})
+		attempts = append(attempts, newAttempt(c, i, t.ID, t.Planned))
 	}
 	// A try that failed has lost its Task, so its wish for another plan is taken from the record.
 	if slices.ContainsFunc(record.Lease.Refused, func(r link.Refusal) bool { return !r.Final }) {
@@ -139,8 +138,7 @@ func (t *task) call(ctx context.Context, attempts []*attempt) error {
 func (t *task) callOne(ctx context.Context, a *attempt, deadline time.Time) {
 	bounded, cancel := t.Clock.WithDeadline(ctx, deadline)
 	defer cancel()
-	token := fmt.Sprintf("%s-%d", t.ID, t.Planned.UnixNano()) // the same for every try of this pass
-	a.result, a.err = t.Cloud.Apply(bounded, t.ID, a.Change, token)
+	a.result, a.err = t.Cloud.Apply(bounded, t.ID, a.Change, a.token)
 	a.called = true
 	if a.err != nil {
 		t.log.WarnContext(ctx, "not changed", "change", a.String(), "error", a.err.Error())

@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -19,6 +20,8 @@ type attempt struct {
 	link.Change
 	// index is the change's position in its pass.
 	index int
+	// token lets AWS tell a repeated call from a new one.
+	token string
 	// before is the claim as it was before the announcement, if hadClaim.
 	before   link.Claim
 	hadClaim bool
@@ -26,6 +29,11 @@ type attempt struct {
 	called bool
 	result string
 	err    error
+}
+
+// newAttempt returns the attempt at a pass's change. Its token is the same for every try of that pass.
+func newAttempt(c link.Change, index int, id link.ID, planned time.Time) *attempt {
+	return &attempt{Change: c, index: index, token: fmt.Sprintf("%s-%d", id, planned.UnixNano())}
 }
 
 // announce marks the claim of a change whose call is about to be made.

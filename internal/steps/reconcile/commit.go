@@ -4,11 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/peerage/peerage/internal/facts"
 	"github.com/peerage/peerage/internal/ledger"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
-	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan"
 )
 
@@ -28,18 +26,6 @@ func (t *task) commit(ctx context.Context, p plan.Plan, guards map[link.Owner]in
 		reserve(&r.Claims, p)
 		return ledger.Edit{Guards: guards}, nil
 	})
-}
-
-// guardsOf returns the revision of each VPC and gateway whose other links the plan rests on.
-func guardsOf(p plan.Plan, read *facts.Store) map[link.Owner]int64 {
-	guards := map[link.Owner]int64{}
-	for _, at := range slices.Concat(p.Key.Ends, []network.Place{p.Key.Gateway}, p.RestsOn) {
-		owner := link.OwnerAt(at)
-		if answer := read.Get(facts.Query{Topic: facts.Entries, Name: string(owner)}); answer != nil {
-			guards[owner] = answer.Guard
-		}
-	}
-	return guards
 }
 
 // reservedTarget tells other links where a gateway route will lead. No other reservation needs its target.

@@ -54,6 +54,9 @@ func (t *task) lease(ctx context.Context) (err error) {
 
 func (t *task) take(r *link.Record) {
 	now := t.Clock.Now()
+	if r.Lease.Execution != "" {
+		r.Claims.DatePending(now) // the run that announced them may have died only just
+	}
 	r.Lease = link.Lease{
 		Execution: t.execution, Until: now.Add(t.Config.Timing.Lease), Epoch: r.Lease.Epoch + 1,
 		Wanted: r.Lease.Wanted, Served: r.Lease.Served,
@@ -61,7 +64,6 @@ func (t *task) take(r *link.Record) {
 	if r.State == link.Removed && len(r.Claims) == 0 {
 		r.Memory.Views = t.Job.Views
 	}
-	r.Claims.DatePending(now) // the run that announced them may have died only just
 	t.Epoch = r.Lease.Epoch
 	t.Waits = 0
 	t.goTo(statemachine.StatePlan, 0)
