@@ -11,6 +11,7 @@ import (
 
 	"github.com/peerage/peerage/internal/cli/screen"
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 )
 
@@ -46,10 +47,12 @@ func (a *app) status(ctx context.Context, f statusFlags) error {
 	if err != nil {
 		return err
 	}
-	records, err := b.ledger.Records(ctx)
+	listing, err := b.ledger.List(ctx)
 	if err != nil {
 		return err
 	}
+	printProblems(a.err, list.Texts(listing.Damaged))
+	records := listing.Records
 	if len(records) == 0 {
 		b.explainEmptyLedger(ctx)
 	}
@@ -60,7 +63,8 @@ func (a *app) status(ctx context.Context, f statusFlags) error {
 	} else if err = a.out.JSON(statusOf(records, now)); err != nil {
 		return err
 	}
-	return exitIf(slices.ContainsFunc(records, func(r *link.Record) bool { return r.StateAt(now).NeedsPerson() }), exitNeedsPerson)
+	stuck := slices.ContainsFunc(records, func(r *link.Record) bool { return r.StateAt(now).NeedsPerson() })
+	return exitIf(stuck || len(listing.Damaged) > 0, exitNeedsPerson)
 }
 
 // explainEmptyLedger tells a missing table, as in the wrong account, from one with no links.

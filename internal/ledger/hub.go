@@ -2,6 +2,8 @@ package ledger
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"time"
 
 	"github.com/peerage/peerage/internal/link"
@@ -9,14 +11,12 @@ import (
 
 var (
 	sweepItem        = address{"HUB", "SWEEP"}
+	fullSweepItem    = address{"HUB", "FULL"}
 	configItem       = address{"HUB", "CONFIG"}
 	organizationItem = address{"HUB", "ORGANIZATION"}
 )
 
-const (
-	declaredPartition = "DECLARED"
-	seenPrefix        = "SEEN#"
-)
+const declaredPartition = "DECLARED"
 
 // LeaseSweep takes or renews the right to sweep until a time, and reports whether it did. A time in the past releases it.
 func (l *Ledger) LeaseSweep(ctx context.Context, holder string, until time.Time) (held bool, err error) {
@@ -32,6 +32,22 @@ func (l *Ledger) LeaseSweep(ctx context.Context, holder string, until time.Time)
 // Sweeper returns the lease of the last sweep.
 func (l *Ledger) Sweeper(ctx context.Context) (link.Lease, error) {
 	return load[link.Lease](ctx, l, sweepItem)
+}
+
+// FullSweep says when a sweep last read everything, and under which config.
+type FullSweep struct {
+	At     time.Time `json:"at"`
+	Config string    `json:"config"`
+}
+
+// LastFullSweep returns the zero value if there has been none.
+func (l *Ledger) LastFullSweep(ctx context.Context) (FullSweep, error) {
+	return load[FullSweep](ctx, l, fullSweepItem)
+}
+
+// SetFullSweep records a sweep that has read everything.
+func (l *Ledger) SetFullSweep(ctx context.Context, s FullSweep) error {
+	return l.write(ctx, l.overwrite(item{address: fullSweepItem, data: encodeDocument(s)}))
 }
 
 // Deployment says which config a deployed stack uses this table under.
@@ -59,9 +75,17 @@ type Declaration struct {
 	Link link.ID `json:"link,omitempty"`
 }
 
-// Declarations returns the manual starts.
-func (l *Ledger) Declarations(ctx context.Context) ([]Declaration, error) {
-	return documents[Declaration](l.query(ctx, declaredPartition))
+// Declarations returns the manual starts, and the items among them that cannot be read.
+func (l *Ledger) Declarations(ctx context.Context) (sound []Declaration, damaged []*Damaged, err error) {
+	items, err := l.query(ctx, declaredPartition)
+	for _, it := range items {
+		if d := orEmpty[Declaration](it); d.Name == it.sk && json.Valid([]byte(d.Entry)) {
+			sound = append(sound, d)
+		} else {
+			damaged = append(damaged, it.damaged(errors.New("it is not a manual start")))
+		}
+	}
+	return sound, damaged, err
 }
 
 // Declare stores a manual start.

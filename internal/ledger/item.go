@@ -11,14 +11,16 @@
 //	WATCH#<account or VPC>    LINK#<id>             wishes that wait for it
 //	DECLARED                  <digest of the pair>  manual starts
 //	SEEN#<id's last digit>    <VPC id>              where the last sweep saw it
-//	HUB                       SWEEP | CONFIG | ORGANIZATION
-//	BRAKE#<cause>, GATE#<scope>, SHELF#<name>       short-lived
+//	HOLDS#<id's last digit>   <account>             which VPCs the last sweep saw in it
+//	HUB                       SWEEP | FULL | CONFIG | ORGANIZATION
+//	BRAKE#<cause>, GATE#<scope>, SHELF#<name>, TOLD#<cause>   short-lived
 package ledger
 
 import (
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -49,7 +51,12 @@ type item struct {
 	token   string
 	data    []byte
 	expires time.Time
+	// damage, if set, says why the item cannot be decoded.
+	damage error
 }
+
+// unknownRevision is that of an item which is too damaged to have one. Any write replaces such an item.
+const unknownRevision = -1
 
 // NewerFormat is an item that a later release wrote.
 type NewerFormat struct {
@@ -86,7 +93,8 @@ func (it item) encode() attributes {
 	return a
 }
 
-func decode(a attributes) (it item, err error) {
+// decode fails only for a newer format. Damage is noted in the item, so that it spoils no listing.
+func decode(a attributes) (item, error) {
 	text := func(name string) string {
 		if v, ok := a[name].(*types.AttributeValueMemberS); ok {
 			return v.Value
@@ -99,40 +107,43 @@ func decode(a attributes) (it item, err error) {
 		}
 		return n
 	}
-	it = item{address: address{text("PK"), text("SK")}, revision: integer("rev"), token: text("token"), data: []byte(text("data"))}
-	switch version := integer("format"); {
+	it := item{address: address{text("PK"), text("SK")}, revision: integer("rev"), token: text("token"), data: []byte(text("data"))}
+	if seconds := integer("expires"); seconds > 0 {
+		it.expires = time.Unix(seconds, 0)
+	}
+	version := integer("format")
+	packed, isPacked := a["packed"].(*types.AttributeValueMemberB)
+	switch {
 	case version > Format:
 		return it, &NewerFormat{Item: it.pk + " " + it.sk, Version: version}
 	case version < 1 || it.revision < 1:
-		return it, it.damaged(fmt.Errorf("it has no format or revision"))
-	}
-	if packed, ok := a["packed"].(*types.AttributeValueMemberB); ok {
-		r, err := gzip.NewReader(bytes.NewReader(packed.Value))
-		if err == nil {
-			it.data, err = io.ReadAll(r)
-		}
-		if err != nil {
-			return it, it.damaged(err)
-		}
+		it.revision = unknownRevision
+		it.damage = errors.New("it has no format or revision")
+	case isPacked:
+		it.data, it.damage = unpack(packed.Value)
 	}
 	return it, nil
 }
 
-// Damaged is an item that Peerage did not write as it is.
-type Damaged struct{ Message string }
-
-func (e *Damaged) Error() string { return e.Message }
-
-func (it item) damaged(err error) error {
-	return &Damaged{fmt.Sprintf("ledger item %s %s cannot be read: %v. Check that `table` names Peerage's table, or restore it to an earlier time", it.pk, it.sk, err)}
+func unpack(packed []byte) ([]byte, error) {
+	r, err := gzip.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(r)
 }
 
-// document decodes an item. One that does not exist gives the zero value.
-func document[T any](it item) (doc T, err error) {
-	if it.revision > 0 {
-		if err = json.Unmarshal(it.data, &doc); err != nil {
-			return doc, it.damaged(err)
-		}
+// document decodes an item. One that does not exist gives the zero value. The error, if any, is a *Damaged.
+func document[T any](it item) (T, error) {
+	var doc, none T
+	if it.revision == 0 {
+		return none, nil
+	}
+	if it.damage != nil {
+		return none, it.damaged(it.damage)
+	}
+	if err := json.Unmarshal(it.data, &doc); err != nil {
+		return none, it.damaged(err)
 	}
 	return doc, nil
 }

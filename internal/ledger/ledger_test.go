@@ -172,7 +172,7 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 				entries, _, err := l.Entries(t.Context(), link.Owner(pk))
 				expectWhole(t, stored, entries, err)
 			case declaredPartition:
-				declarations, err := l.Declarations(t.Context())
+				declarations, _, err := l.Declarations(t.Context())
 				expectWhole(t, stored, declarations, err)
 			default:
 				t.Errorf("nothing reads %s", pk)

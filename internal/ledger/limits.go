@@ -43,6 +43,23 @@ func (l *Ledger) PassBrake(ctx context.Context, cause string, id link.ID, limit 
 	return passed, err
 }
 
+// told is which link people were last told about, for one cause.
+type told struct {
+	Link link.ID   `json:"link"`
+	At   time.Time `json:"at"`
+}
+
+// FirstToTell reports whether a link is to send the message about a cause: no other link has within the window.
+func (l *Ledger) FirstToTell(ctx context.Context, cause string, id link.ID, window time.Duration) (first bool, err error) {
+	err = change(ctx, l, address{"TOLD#" + cause, "TOLD"}, window+24*time.Hour, func(last *told) bool {
+		now := l.Clock.Now()
+		first = last.Link == id || now.Sub(last.At) > window
+		*last = told{Link: id, At: now}
+		return first
+	})
+	return first, err
+}
+
 // gate is a token bucket for one scope's events.
 type gate struct {
 	// Full is when the bucket is full again, and Queued when the event that stands for the rest gets its turn.

@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
@@ -15,9 +14,8 @@ import (
 )
 
 const (
-	linksPrefix   = "LINKS#"
-	historyPrefix = "HISTORY#"
-	entryPrefix   = "LINK#"
+	linksPrefix = "LINKS#"
+	entryPrefix = "LINK#"
 	// guardKey sorts before the entries, so a guard is never newer than the entries read with it.
 	guardKey = "GUARD"
 )
@@ -27,19 +25,55 @@ func (l *Ledger) Record(ctx context.Context, id link.ID) (*link.Record, error) {
 	if id == "" {
 		return nil, nil
 	}
-	return load[*link.Record](ctx, l, sharded(linksPrefix, string(id)))
+	it, err := l.get(ctx, sharded(linksPrefix, string(id)))
+	if err != nil {
+		return nil, err
+	}
+	return recordIn(it)
 }
 
-// Records returns every link's record, removed ones too, in the order of their ids.
-func (l *Ledger) Records(ctx context.Context) ([]*link.Record, error) {
+// recordIn decodes a record, or returns nil if the item does not exist. The error, if any, is a *Damaged.
+func recordIn(it item) (*link.Record, error) {
+	record, err := document[*link.Record](it)
+	if err != nil || it.revision == 0 {
+		return nil, err
+	}
+	// Only the release that knows a kind can tell which id a key of that kind has.
+	ofNewerKind := record != nil && record.Key.Kind != "" && !record.Key.Kind.Known()
+	isItsOwn := record != nil && string(record.Key.ID()) == it.sk
+	if !ofNewerKind && !isItsOwn {
+		return nil, it.damaged(errors.New("it is not the record of that link"))
+	}
+	return record, nil
+}
+
+// Listing is every link that the ledger has, removed ones too, in the order of their ids.
+type Listing struct {
+	Records []*link.Record
+	// Damaged are the records that cannot be read.
+	Damaged []*Damaged
+}
+
+// List reads every link's record.
+func (l *Ledger) List(ctx context.Context) (Listing, error) {
 	items, err := l.queryShards(ctx, linksPrefix)
 	slices.SortFunc(items, func(a, b item) int { return cmp.Compare(a.sk, b.sk) })
-	return documents[*link.Record](items, err)
+	listing := Listing{Records: make([]*link.Record, 0, len(items))}
+	for _, it := range items {
+		record, err := recordIn(it)
+		if damaged, is := errors.AsType[*Damaged](err); is {
+			listing.Damaged = append(listing.Damaged, damaged)
+			continue
+		}
+		listing.Records = append(listing.Records, record)
+	}
+	return listing, err
 }
 
-// History returns a link's history, oldest first.
-func (l *Ledger) History(ctx context.Context, id link.ID) ([]link.Event, error) {
-	return documents[link.Event](l.query(ctx, historyPrefix+string(id)))
+// Records returns the records of List that can be read.
+func (l *Ledger) Records(ctx context.Context) ([]*link.Record, error) {
+	listing, err := l.List(ctx)
+	return listing.Records, err
 }
 
 // Link is a link's record, open for change.
@@ -76,7 +110,7 @@ func (k *Link) reload(ctx context.Context) (err error) {
 	if k.stored, err = k.ledger.get(ctx, sharded(linksPrefix, string(k.key.ID()))); err != nil {
 		return err
 	}
-	if k.Record, err = document[*link.Record](k.stored); k.Record == nil {
+	if k.Record, err = recordIn(k.stored); k.Record == nil {
 		k.Record = &link.Record{Key: k.key, State: link.Removed}
 	}
 	k.dirty = err != nil
@@ -123,8 +157,7 @@ func (k *Link) store(ctx context.Context, before map[link.Owner]link.Entry, e Ed
 	}
 	writes := append([]types.TransactWriteItem{l.succeed(next)}, k.entryWrites(before, e.Guards)...)
 	if e.Event != nil {
-		at := address{historyPrefix + next.sk, fmt.Sprintf("%s#%010d", e.Event.At.UTC().Format("2006-01-02T15:04:05.000Z"), next.revision+1)}
-		writes = append(writes, l.overwrite(item{address: at, data: encodeDocument(e.Event)}))
+		writes = append(writes, l.overwrite(historyItem(*e.Event, next.sk, next.revision+1)))
 	}
 	if err := l.write(ctx, writes...); err != nil {
 		return err

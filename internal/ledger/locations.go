@@ -1,12 +1,17 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"maps"
 	"slices"
 
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
+)
+
+const (
+	seenPrefix  = "SEEN#"
+	holdsPrefix = "HOLDS#"
 )
 
 // Location returns where the last sweep saw a VPC, or the zero scope.
@@ -15,31 +20,44 @@ func (l *Ledger) Location(ctx context.Context, vpc network.ID) (network.Scope, e
 	return place.Scope, err
 }
 
-// SetLocations stores the VPCs that are new, and forgets those that are gone from a scope that was read.
-func (l *Ledger) SetLocations(ctx context.Context, vpcs []network.Place, read func(network.Scope) bool) error {
-	known, err := documents[network.Place](l.queryShards(ctx, seenPrefix))
+// Holding is the VPCs that a sweep saw in one account.
+type Holding struct {
+	Account network.Account
+	VPCs    []network.Place
+	// Unread are the regions that could not be read. What was seen there before stays.
+	Unread []network.Region
+}
+
+// SetLocations stores the VPCs that are new in these accounts, and forgets those that are gone. An account with no change costs one read.
+func (l *Ledger) SetLocations(ctx context.Context, holdings []Holding) error {
+	errs := make([]error, len(holdings))
+	l.Clock.Each(len(holdings), atOnce, func(i int) { errs[i] = l.setHolding(ctx, holdings[i]) })
+	return cmp.Or(errs...)
+}
+
+func (l *Ledger) setHolding(ctx context.Context, h Holding) error {
+	at := sharded(holdsPrefix, string(h.Account))
+	known, err := load[[]network.Place](ctx, l, at)
 	if err != nil {
 		return err
 	}
-	isNew := map[network.Place]bool{}
-	for _, vpc := range vpcs {
-		isNew[vpc] = true
+	unread := list.Where(known, func(vpc network.Place) bool { return slices.Contains(h.Unread, vpc.Region) })
+	present := slices.Concat(h.VPCs, unread)
+	added := list.Except(present, known)
+	gone := list.Except(known, present)
+	if len(added)+len(gone) == 0 {
+		return nil
 	}
-	for _, vpc := range known {
-		if isNew[vpc] || !read(vpc.Scope) {
-			delete(isNew, vpc)
-		} else {
-			isNew[vpc] = false
+	for _, vpc := range gone {
+		if err := l.write(ctx, l.erase(sharded(seenPrefix, string(vpc.ID)))); err != nil {
+			return err
 		}
 	}
-	changed := slices.SortedFunc(maps.Keys(isNew), network.Place.Compare)
-	errs := make([]error, len(changed))
-	l.Clock.Each(len(changed), 32, func(i int) {
-		write := l.erase(sharded(seenPrefix, string(changed[i].ID)))
-		if isNew[changed[i]] {
-			write = l.overwrite(item{address: sharded(seenPrefix, string(changed[i].ID)), data: encodeDocument(changed[i])})
+	for _, vpc := range added {
+		if err := l.write(ctx, l.overwrite(item{address: sharded(seenPrefix, string(vpc.ID)), data: encodeDocument(vpc)})); err != nil {
+			return err
 		}
-		errs[i] = l.write(ctx, write)
-	})
-	return errors.Join(slices.CompactFunc(errs, func(a, b error) bool { return (a == nil) == (b == nil) })...)
+	}
+	// This comes last, so that the next sweep repeats whatever was left undone.
+	return l.write(ctx, l.overwrite(item{address: at, data: encodeDocument(present)}))
 }

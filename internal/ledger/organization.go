@@ -32,10 +32,10 @@ func (l *Ledger) Snapshot(ctx context.Context) (Snapshot, error) {
 		return last.Snapshot, nil
 	}
 	s, err := document[Snapshot](it)
-	if err == nil {
+	if err == nil { // a damaged one counts as none, so that Organizations is read again
 		l.snapshot.Store(&decodedSnapshot{s, it.token})
 	}
-	return s, err
+	return s, nil
 }
 
 // SetSnapshot stores the organization, unless a newer reading is stored.

@@ -42,7 +42,11 @@ var ErrContended = errors.New("the ledger is busy with other writers")
 
 var errConflict = errors.New("written by someone else")
 
-const writeAttempts = 12
+const (
+	writeAttempts = 12
+	// atOnce is how many items are read or written side by side.
+	atOnce = 32
+)
 
 func missing(err error) bool {
 	_, is := errors.AsType[*types.ResourceNotFoundException](err)
@@ -148,6 +152,9 @@ func (l *Ledger) overwrite(it item) types.TransactWriteItem {
 
 // succeed writes the next revision of an item, if it has not changed since it was read.
 func (l *Ledger) succeed(it item) types.TransactWriteItem {
+	if it.revision == unknownRevision {
+		return l.overwrite(it)
+	}
 	put := &types.Put{TableName: &l.Table, ConditionExpression: aws.String("attribute_not_exists(PK)")}
 	if it.revision > 0 {
 		put.ConditionExpression, put.ExpressionAttributeValues = aws.String("rev = :rev"), attributes{":rev": number(it.revision)}
@@ -161,6 +168,16 @@ func (l *Ledger) erase(at address) types.TransactWriteItem {
 	return types.TransactWriteItem{Delete: &types.Delete{TableName: &l.Table, Key: at.key()}}
 }
 
+// eraseUnchanged deletes an item, if it has not changed since it was read.
+func (l *Ledger) eraseUnchanged(it item) types.TransactWriteItem {
+	write := l.erase(it.address)
+	if it.revision != unknownRevision {
+		write.Delete.ConditionExpression = aws.String("rev = :rev")
+		write.Delete.ExpressionAttributeValues = attributes{":rev": number(it.revision)}
+	}
+	return write
+}
+
 // write makes all of the writes or none. A single one needs no transaction, which costs twice as much.
 func (l *Ledger) write(ctx context.Context, writes ...types.TransactWriteItem) (err error) {
 	switch put := writes[0].Put; {
@@ -169,7 +186,8 @@ func (l *Ledger) write(ctx context.Context, writes ...types.TransactWriteItem) (
 	case put != nil:
 		_, err = l.DB.PutItem(ctx, &dynamodb.PutItemInput{TableName: &l.Table, Item: put.Item, ConditionExpression: put.ConditionExpression, ExpressionAttributeValues: put.ExpressionAttributeValues})
 	default:
-		_, err = l.DB.DeleteItem(ctx, &dynamodb.DeleteItemInput{TableName: &l.Table, Key: writes[0].Delete.Key})
+		del := writes[0].Delete
+		_, err = l.DB.DeleteItem(ctx, &dynamodb.DeleteItemInput{TableName: &l.Table, Key: del.Key, ConditionExpression: del.ConditionExpression, ExpressionAttributeValues: del.ExpressionAttributeValues})
 	}
 	_, refused := errors.AsType[*types.ConditionalCheckFailedException](err)
 	_, collided := errors.AsType[*types.TransactionConflictException](err)
@@ -194,9 +212,9 @@ func change[T any](ctx context.Context, l *Ledger, at address, keep time.Duratio
 		if err != nil || it.token == token {
 			return err
 		}
-		doc, err := document[T](it)
-		if err != nil || !edit(&doc) {
-			return err
+		doc := orEmpty[T](it)
+		if !edit(&doc) {
+			return nil
 		}
 		if it.data, it.token = encodeDocument(doc), token; keep > 0 {
 			it.expires = l.Clock.Now().Add(keep)
@@ -211,12 +229,16 @@ func change[T any](ctx context.Context, l *Ledger, at address, keep time.Duratio
 	return ErrContended
 }
 
-func load[T any](ctx context.Context, l *Ledger, at address) (doc T, err error) {
+// load reads a small document.
+func load[T any](ctx context.Context, l *Ledger, at address) (T, error) {
 	it, err := l.get(ctx, at)
-	if err != nil {
-		return doc, err
-	}
-	return document[T](it)
+	return orEmpty[T](it), err
+}
+
+// orEmpty decodes a document that owns nothing, such as a lease or a copy of what AWS shows. A damaged one counts as empty, and the next write mends it.
+func orEmpty[T any](it item) T {
+	doc, _ := document[T](it)
+	return doc
 }
 
 func documents[T any](items []item, err error) ([]T, error) {

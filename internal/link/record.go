@@ -31,6 +31,27 @@ func (r *Record) StateAt(now time.Time) State {
 	return r.State
 }
 
+// How long the ledger keeps the record of a removed link, and that of a notice which no longer applies.
+const (
+	RemovedRetention = 90 * 24 * time.Hour
+	NoticeRetention  = 7 * 24 * time.Hour
+)
+
+// Over reports whether the link is removed, has nothing left, and is owed no run.
+func (r *Record) Over(now time.Time) bool {
+	return r.State == Removed && len(r.Claims) == 0 && !r.Lease.Abandoned(now)
+}
+
+// Expired reports whether the link has been over for so long that its record can go. A standing order keeps it.
+func (r *Record) Expired(now time.Time) bool {
+	retention := RemovedRetention
+	if r.Key.IsNotice() {
+		retention = NoticeRetention
+	}
+	hasOrders := r.Orders.Paused || r.Orders.Rejected
+	return r.Over(now) && r.leftNoTrace() && !hasOrders && now.Sub(r.Updated) > retention
+}
+
 // Unsupported returns an error if the record has a kind or a claim that this release does not know.
 // A newer release wrote it, and only that one can tell what is safe to change.
 func (r *Record) Unsupported() error {

@@ -3,9 +3,11 @@ package steps
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/peerage/peerage/internal/facts"
+	"github.com/peerage/peerage/internal/ledger"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/world"
 )
@@ -31,7 +33,7 @@ type Loader struct {
 func (l *Loader) LimitReading() { l.readBy = l.Clock.Now().Add(ReadingTime) }
 
 // Decide calls a pure function until it has had every fact that it asks for, and returns its last result.
-// A failed AWS read is such a fact. A failed ledger read is an error.
+// A failed AWS read is such a fact, and so is a damaged ledger item. A failed ledger read is an error.
 func Decide[Result any](ctx context.Context, l *Loader, decide func(world.World) Result) (Result, error) {
 	results, err := DecideEach(ctx, l, []struct{}{{}}, func(w world.World, _ struct{}) Result { return decide(w) })
 	return results[0], err
@@ -138,11 +140,13 @@ var ledgerTopics = map[facts.Topic]func(context.Context, *Env, facts.Query) (*fa
 		return organizationAnswer(snapshot), err
 	},
 	facts.Declared: func(ctx context.Context, e *Env, _ facts.Query) (*facts.Answer, error) {
-		entries, err := e.ManualStarts(ctx)
-		return &facts.Answer{Declared: entries}, err
+		return e.ManualStarts(ctx)
 	},
 	facts.Record: func(ctx context.Context, e *Env, q facts.Query) (*facts.Answer, error) {
 		record, err := e.Ledger.Record(ctx, link.ID(q.Name))
+		if damaged, is := errors.AsType[*ledger.Damaged](err); is {
+			return &facts.Answer{Err: damaged}, nil // that concerns this link alone
+		}
 		return &facts.Answer{Record: record}, err
 	},
 	facts.Entries: func(ctx context.Context, e *Env, q facts.Query) (*facts.Answer, error) {

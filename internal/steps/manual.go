@@ -4,23 +4,30 @@ import (
 	"context"
 
 	"github.com/peerage/peerage/internal/config"
+	"github.com/peerage/peerage/internal/facts"
 	"github.com/peerage/peerage/internal/ledger"
 )
 
 // ManualStarts returns the peerings that operators started by hand, as entries like the config's.
-func (e *Env) ManualStarts(ctx context.Context) ([]config.Peering, error) {
-	stored, err := e.Ledger.Declarations(ctx)
+// If one of them cannot be read, the answer has the others, and an Err that names it.
+func (e *Env) ManualStarts(ctx context.Context) (*facts.Answer, error) {
+	stored, damaged, err := e.Ledger.Declarations(ctx)
 	if err != nil {
 		return nil, err
 	}
-	entries := make([]config.Peering, len(stored))
-	for i, declaration := range stored {
-		entries[i], err = e.ParseManualStart(declaration)
-		if err != nil {
-			return nil, err
-		}
+	answer := &facts.Answer{}
+	if len(damaged) > 0 {
+		answer.Err = damaged[0]
 	}
-	return entries, nil
+	for _, declaration := range stored {
+		entry, err := e.ParseManualStart(declaration)
+		if err != nil {
+			answer.Err = err
+			continue
+		}
+		answer.Declared = append(answer.Declared, entry)
+	}
+	return answer, nil
 }
 
 // ParseManualStart leaves out the checks against the managed accounts and regions. They may have

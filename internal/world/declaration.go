@@ -91,6 +91,18 @@ func (d *Declaration) addUnsureEntry(entry *config.Peering, why string) {
 	}
 }
 
+// addUnreadable counts a manual start that cannot be read, for a link that was declared. Unless another entry names the pair, it may be the link's own.
+func (d *Declaration) addUnreadable(err error) {
+	if d.HasEntry {
+		return
+	}
+	d.doubt = err.Error()
+	if d.Declared != policy.Yes {
+		d.Declared = policy.Unknown
+		d.Unsure = append(d.Unsure, err.Error())
+	}
+}
+
 // meshMember says whether a VPC is in a mesh, by which selector, and why that may not be known.
 type meshMember struct {
 	is       policy.Maybe

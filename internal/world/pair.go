@@ -22,9 +22,13 @@ func (w World) Pair(record *link.Record) Pair {
 	m := matcher{World: w, linkHasRoutes: record.Claims.HasRoutes(), oldBadTags: record.Memory.BadTags}
 	a := w.LinkEnd(record.Key.Ends[0])
 	b := w.LinkEnd(record.Key.Ends[1])
+	declaration := m.declarationOf([2]End{a, b})
+	if _, err := w.Facts.Declared(); err != nil && record.Memory.Wish.Declared {
+		declaration.addUnreadable(err)
+	}
 	return Pair{
 		Ends:        [2]End{a, b},
-		Declaration: m.declarationOf([2]End{a, b}),
+		Declaration: declaration,
 		Stances:     [2]Stance{m.stanceOf(a, b), m.stanceOf(b, a)},
 	}
 }

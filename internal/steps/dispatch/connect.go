@@ -113,7 +113,7 @@ type spelling struct {
 
 // forgetManualStarts deletes the manual starts that stand for a link, however they spell it, and returns how many there were.
 func (r *run) forgetManualStarts(ctx context.Context, key link.Key, spelled spelling) (forgotten int, err error) {
-	all, err := r.Ledger.Declarations(ctx)
+	all, _, err := r.Ledger.Declarations(ctx)
 	if err != nil {
 		return 0, err
 	}

@@ -4,10 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/peerage/peerage/internal/facts"
 	"github.com/peerage/peerage/internal/ledger"
 	"github.com/peerage/peerage/internal/link"
-	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/steps"
 	"github.com/peerage/peerage/internal/steps/survey"
 	"github.com/peerage/peerage/internal/world"
@@ -98,11 +96,7 @@ func (r *run) storeLocations(ctx context.Context, estate survey.Estate) error {
 	if len(estate.Scopes) <= world.SearchLimit {
 		return nil
 	}
-	wasRead := func(s network.Scope) bool {
-		answer := r.Store.Get(facts.Query{Topic: facts.VPCs, Scope: s})
-		return answer != nil && answer.Err == nil
-	}
-	return r.Ledger.SetLocations(ctx, estate.VPCs, wasRead)
+	return r.Ledger.SetLocations(ctx, estate.Holdings)
 }
 
 // logSweep writes the line that the stack's alarms read.

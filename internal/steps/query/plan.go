@@ -66,7 +66,8 @@ func addPair(ctx context.Context, inv *steps.Invocation, s *survey.Survey, pair 
 	if err != nil {
 		return err
 	}
-	inv.Store.Put(facts.Query{Topic: facts.Declared}, &facts.Answer{Declared: slices.Insert(stored, 0, pair)})
+	stored.Declared = slices.Insert(stored.Declared, 0, pair)
+	inv.Store.Put(facts.Query{Topic: facts.Declared}, stored)
 	found, err := steps.Decide(ctx, inv.Loader, func(w world.World) plan.Found { return peering.ForEntry(w, pair) })
 	if err != nil {
 		return err

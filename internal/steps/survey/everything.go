@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/peerage/peerage/internal/facts"
+	"github.com/peerage/peerage/internal/ledger"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan"
@@ -16,6 +17,8 @@ import (
 type Estate struct {
 	Scopes []network.Scope
 	VPCs   []network.Place
+	// Holdings has the same VPCs by account.
+	Holdings []ledger.Holding
 }
 
 // ReadEstate lists every managed VPC. It marks the run as one about everything, and limits its time for reading.
@@ -33,8 +36,16 @@ func estateOf(w world.World) Estate {
 	var estate Estate
 	estate.Scopes, _ = w.Scopes() // failed reads are reported from the store
 	for _, scope := range estate.Scopes {
-		vpcs, _ := w.Facts.VPCs(scope.At(""))
+		if n := len(estate.Holdings); n == 0 || estate.Holdings[n-1].Account != scope.Account {
+			estate.Holdings = append(estate.Holdings, ledger.Holding{Account: scope.Account})
+		}
+		holding := &estate.Holdings[len(estate.Holdings)-1]
+		vpcs, err := w.Facts.VPCs(scope.At(""))
+		if err != nil {
+			holding.Unread = append(holding.Unread, scope.Region)
+		}
 		for _, vpc := range vpcs {
+			holding.VPCs = append(holding.VPCs, vpc.Place)
 			estate.VPCs = append(estate.VPCs, vpc.Place)
 		}
 	}
@@ -43,11 +54,15 @@ func estateOf(w world.World) Estate {
 
 // AddEverything plans every link that the ledger has, or that anything asks for.
 func (s *Survey) AddEverything(ctx context.Context, estate Estate) error {
-	records, err := s.inv.Ledger.Records(ctx)
+	listing, err := s.inv.Ledger.List(ctx)
 	if err != nil {
 		return err
 	}
+	records := listing.Records
 	s.inv.Store.PutLedger(records)
+	for _, damaged := range listing.Damaged {
+		s.inv.Store.Put(facts.Query{Topic: facts.Record, Name: string(damaged.Link)}, &facts.Answer{Err: damaged})
+	}
 	keys, err := steps.Decide(ctx, s.inv.Loader, func(w world.World) []link.Key { return plan.KeysOf(planner.Declared(w, nil)) })
 	if err != nil {
 		return err

@@ -4,10 +4,12 @@ package survey
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
 	"github.com/peerage/peerage/internal/facts"
+	"github.com/peerage/peerage/internal/ledger"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
@@ -72,7 +74,7 @@ func (s *Survey) Add(ctx context.Context, vpcs []network.Place, keys []link.Key)
 		}
 	}
 	links, err := steps.DecideEach(ctx, s.inv.Loader, newKeys, s.plan)
-	s.Links = append(s.Links, links...)
+	s.Links = append(s.Links, list.Where(links, func(l *Link) bool { return l != nil })...)
 	return err
 }
 
@@ -93,9 +95,13 @@ func (s *Survey) linksOf(w world.World, at network.Place) []link.Key {
 	return keys
 }
 
+// plan returns nil for a link whose record is damaged. The store reports that.
 func (s *Survey) plan(w world.World, key link.Key) *Link {
-	l := &Link{Plan: planner.Link(w, key, plan.Options{})}
-	l.Record, _ = w.Facts.Record(l.ID) // a failed ledger read ends the step
+	record, err := w.Facts.Record(key.ID())
+	if _, damaged := errors.AsType[*ledger.Damaged](err); damaged {
+		return nil
+	}
+	l := &Link{Plan: planner.Link(w, key, plan.Options{}), Record: record}
 	if s.Thorough {
 		return l
 	}
