@@ -24,11 +24,12 @@ func newTriggers(parent constructs.Construct, cfg *config.Config, machine awsste
 	target := newTarget(scope, *machine.StateMachineArn(), "states:StartExecution", deadLetters)
 	newEventRules(scope, newBus(scope, cfg).Ref(), target)
 
-	target.Input = jsii.String("{}")
+	// The schedule's own event asks for a quick sweep, and {} for one that reads everything.
 	newRule(scope, "peerage-sweep", target, awsevents.CfnRuleProps{
 		Description:        jsii.String("Sweep on a schedule"),
 		ScheduleExpression: jsii.String(rate(cfg.Timing.Sweep)),
 	})
+	target.Input = jsii.String("{}")
 	newRule(scope, "peerage-deployed", target, awsevents.CfnRuleProps{
 		Description:  jsii.String("Sweep after a deploy"),
 		EventPattern: deployedPattern(cfg).Document(),

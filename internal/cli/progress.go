@@ -60,6 +60,9 @@ func (p *progress) observe(e runner.Event) {
 		p.screen.Linef("%-11s  %s", screen.Dim.Of(e.State), screen.Dim.Of(doing[e.State]))
 	case root && e.Kind == runner.Entered && e.State == statemachine.StateRunLinks && p.total == 0:
 		p.total = documentOf[steps.Run](e).Started
+		if p.total == 0 {
+			return // the wave reads parts of the organization, or writes status tags
+		}
 		p.screen.Linef("%-11s  %s", screen.Dim.Of(e.State), screen.Dim.Of("work on "+screen.Count(p.total, "link")))
 	case p.total > smallRun:
 	case e.Kind == runner.Retried || e.Kind == runner.Caught:

@@ -66,7 +66,11 @@ func (c *Cloud) walk(ctx context.Context, client Organizations, org *network.Org
 		return err
 	}
 	for _, a := range accounts {
-		org.Members[network.Account(aws.ToString(a.Id))] = network.Member{Units: above, Closed: a.State == types.AccountStateClosed}
+		org.Members[network.Account(aws.ToString(a.Id))] = network.Member{
+			Units:     above,
+			Closed:    a.State == types.AccountStateClosed,
+			Suspended: a.State == types.AccountStateSuspended || a.State == types.AccountStatePendingActivation,
+		}
 	}
 	units, err := collect(ctx, c.Clock, organizations.NewListOrganizationalUnitsForParentPaginator(client, &organizations.ListOrganizationalUnitsForParentInput{ParentId: &parent}),
 		func(page *organizations.ListOrganizationalUnitsForParentOutput) []types.OrganizationalUnit {

@@ -1,34 +1,110 @@
 package cloud
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"maps"
 	"slices"
+	"time"
 
 	"github.com/peerage/peerage/internal/facts"
 	"github.com/peerage/peerage/internal/network"
 )
 
-// readers is how many reads run at once.
-const readers = 64
+const (
+	// readers is how many reads run at once. Each region has its share of them, so a slow one cannot take another's.
+	readers = 64
+	// minShare is the least that a region gets.
+	minShare = 8
+)
 
-// Read answers queries side by side, entering each account once under the session name. A failure is in its answer.
-func (c *Cloud) Read(ctx context.Context, name string, queries []facts.Query) []*facts.Answer {
-	var accounts []network.Account
-	for _, q := range queries {
-		accounts = append(accounts, q.Scope.Account)
-	}
-	slices.Sort(accounts)
-	accounts = slices.Compact(accounts)
-	sessions, failures := make([]*Session, len(accounts)), make([]error, len(accounts))
-	c.Clock.Each(len(accounts), readers, func(i int) { sessions[i], failures[i] = c.Enter(ctx, accounts[i], name) })
+// Batch is reads that are made side by side.
+type Batch struct {
+	// Session names the role session in each account.
+	Session string
+	Queries []facts.Query
+	// Entrants is how many accounts are entered at once. Zero means as many as there are readers.
+	Entrants int
+	// Outages, if set, fails at once the reads of what has stopped answering.
+	Outages *Outages
+}
 
-	answers := make([]*facts.Answer, len(queries))
-	c.Clock.Each(len(queries), readers, func(i int) {
-		n, _ := slices.BinarySearch(accounts, queries[i].Scope.Account)
-		answers[i] = &facts.Answer{Err: failures[n]}
-		if failures[n] == nil {
-			answers[i] = sessions[n].answer(ctx, queries[i])
-		}
+// entry is what came of entering an account.
+type entry struct {
+	session *Session
+	err     error
+}
+
+// Read answers a batch's queries, in their order. A failure is in its answer.
+func (c *Cloud) Read(ctx context.Context, b Batch) []*facts.Answer {
+	entries := c.enterAll(ctx, b)
+	answers := make([]*facts.Answer, len(b.Queries))
+	lanes := lanesOf(b.Queries, c.Clock.Now())
+	c.Clock.Each(len(lanes), 0, func(n int) {
+		lane := lanes[n]
+		share := max(minShare, readers*len(lane)/len(b.Queries))
+		c.Clock.Each(len(lane), share, func(i int) {
+			q := b.Queries[lane[i]]
+			answers[lane[i]] = c.readOne(ctx, entries[q.Scope.Account], q, b.Outages)
+		})
 	})
 	return answers
+}
+
+func (c *Cloud) enterAll(ctx context.Context, b Batch) map[network.Account]*entry {
+	entries := map[network.Account]*entry{}
+	for _, q := range b.Queries {
+		entries[q.Scope.Account] = &entry{}
+	}
+	accounts := slices.Sorted(maps.Keys(entries))
+	c.Clock.Each(len(accounts), cmp.Or(b.Entrants, readers), func(i int) {
+		e := entries[accounts[i]]
+		e.session, e.err = c.Enter(ctx, accounts[i], b.Session)
+	})
+	return entries
+}
+
+func (c *Cloud) readOne(ctx context.Context, entered *entry, q facts.Query, outages *Outages) *facts.Answer {
+	if err := cmp.Or(entered.err, outages.failure(q.Scope)); err != nil {
+		return &facts.Answer{Err: err}
+	}
+	answer := entered.session.answer(ctx, q)
+	if ctx.Err() == nil { // a read that ran out of the step's time says nothing about AWS
+		outages.note(q.Scope, answer.Err)
+	}
+	if outages != nil && timedOut(answer.Err) {
+		// The reads that began with this one are about to time out too. If so, the region is down, and no other should begin.
+		_ = c.Clock.Sleep(ctx, time.Second)
+	}
+	return answer
+}
+
+// lanesOf returns the positions of the queries, region by region. A long lane has its accounts in an order that
+// differs from time to time. So neighbours do not fail in a row, and if time runs out, the same ones are not always left unread.
+func lanesOf(queries []facts.Query, now time.Time) [][]int {
+	byRegion := map[network.Region][]int{}
+	for i, q := range queries {
+		byRegion[q.Scope.Region] = append(byRegion[q.Scope.Region], i)
+	}
+	var lanes [][]int
+	for _, region := range slices.Sorted(maps.Keys(byRegion)) {
+		lane := byRegion[region]
+		if len(lane) > minShare {
+			turns := map[int]uint32{}
+			for _, i := range lane {
+				turns[i] = turnOf(queries[i].Scope.Account, now)
+			}
+			slices.SortStableFunc(lane, func(a, b int) int { return cmp.Compare(turns[a], turns[b]) })
+		}
+		lanes = append(lanes, lane)
+	}
+	return lanes
+}
+
+func turnOf(account network.Account, now time.Time) uint32 {
+	sum := sha256.Sum256(fmt.Append(nil, account, now.Unix()))
+	return binary.BigEndian.Uint32(sum[:])
 }

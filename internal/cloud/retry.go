@@ -11,16 +11,20 @@ const (
 	readAttempts = 6
 	readTimeout  = 20 * time.Second
 	firstPause   = 200 * time.Millisecond
+	// patience ends the trying early, so that an endpoint which never answers gets two tries.
+	patience = 30 * time.Second
 )
 
 // retried repeats a call that changes nothing. Writes are never repeated here:
 // only the steps know, from the ledger, what an "already exists" then means.
 func retried[T any](ctx context.Context, c clock.Clock, call func(context.Context) (T, error)) (out T, err error) {
+	giveUp := c.Now().Add(patience)
 	for attempt := range readAttempts {
 		bounded, cancel := c.WithDeadline(ctx, c.Now().Add(readTimeout))
 		out, err = call(bounded)
 		cancel()
-		if err == nil || !ClassOf(err).Passing() || attempt == readAttempts-1 || c.Sleep(ctx, firstPause<<attempt) != nil {
+		lastTry := attempt == readAttempts-1 || c.Now().After(giveUp)
+		if err == nil || !ClassOf(err).Passing() || lastTry || c.Sleep(ctx, firstPause<<attempt) != nil {
 			break
 		}
 	}

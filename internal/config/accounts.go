@@ -5,14 +5,15 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/strictyaml"
 )
 
 var (
-	organizationKeys = []string{"id", "units", "role", "delegatedAdmin"}
-	accountKeys      = []string{"id", "role", "externalId", "via", "profile"}
+	organizationKeys = []string{"id", "units", "exclude", "role", "delegatedAdmin"}
+	accountKeys      = []string{"id", "role", "externalId", "via", "profile", "regions"}
 
 	roleARN = regexp.MustCompile(`^arn:([a-z-]+):iam::(\d{12}):role/([!-~]+/)?[\w+=,.@-]{1,64}$`)
 )
@@ -25,11 +26,22 @@ func (c *Config) readOrganization(n strictyaml.Node) *Organization {
 	org := &Organization{
 		ID:             strictyaml.Value(o.Need("id"), unit(true, "an organization's id: write one such as o-ab12cd34ef")),
 		Units:          values(o.Get("units").Filled(), unit(false, "an OU: write one such as ou-ab12-11111111, or remove units to manage the whole organization")),
+		Exclude:        values(o.Get("exclude"), parseExcluded),
 		Role:           strictyaml.ValueOr(o.Get("role"), c.roleIn(""), ""),
 		DelegatedAdmin: strictyaml.ValueOr(o.Get("delegatedAdmin"), ParseBool, false),
 	}
 	slices.Sort(org.Units)
+	slices.SortFunc(org.Exclude, func(a, b network.Principal) int { return strings.Compare(a.String(), b.String()) })
 	return org
+}
+
+func parseExcluded(text string) (network.Principal, error) {
+	p, err := network.ParsePrincipal(text)
+	isUnit := p.Unit != "" && !p.Unit.IsOrganization()
+	if err != nil || (p.Account == "" && !isUnit) {
+		return p, fmt.Errorf("%s is not an account or an OU: write one such as 111111111111 or ou-ab12-11111111", network.Quote(text))
+	}
+	return p, nil
 }
 
 func unit(whole bool, what string) func(string) (network.Unit, error) {
@@ -47,6 +59,9 @@ func (c *Config) readAccounts(n strictyaml.Node) []Account {
 	seen := map[network.Account]Account{}
 	for _, item := range n.Items() {
 		account := c.readAccount(item)
+		if c.Organization != nil && c.Organization.excludes(account.ID, nil) {
+			item.Fail("account %s is also in organization.exclude: take it out of one of the two", account.ID)
+		}
 		if earlier, repeat := seen[account.ID]; !repeat {
 			accounts, seen[account.ID] = append(accounts, account), account
 		} else if !reflect.DeepEqual(earlier, account) {
@@ -67,7 +82,17 @@ func (c *Config) readAccount(n strictyaml.Node) Account {
 	account.ExternalID = strictyaml.ValueOr(o.Get("externalId"), parseExternalID, "")
 	account.Via = strictyaml.Each(o.Get("via"), func(item strictyaml.Node) string { return strictyaml.Value(item, c.roleIn("")) })
 	account.Profile = strictyaml.ValueOr(o.Get("profile"), parseProfile, "")
+	account.Regions = values(o.Get("regions").Filled(), c.parseManagedRegion)
+	slices.Sort(account.Regions)
 	return account
+}
+
+func (c *Config) parseManagedRegion(text string) (network.Region, error) {
+	region, err := network.ParseRegion(text)
+	if err == nil && !slices.Contains(c.Regions, region) {
+		err = fmt.Errorf("%s is not among the managed regions %v: correct it, or add it to the top-level regions", region, c.Regions)
+	}
+	return region, err
 }
 
 // roleIn reads the ARN of a role in the account, or in any account if none is given.
@@ -101,11 +126,12 @@ func (c *Config) CheckRef(ref network.Ref, managed ...network.Account) error {
 	if ref.Selector != nil && !known && c.external(ref.Account) {
 		return fmt.Errorf("%s would search account %s, which is not managed: name the VPC by id, or add the account to accounts", network.Quote(ref.String()), ref.Account)
 	}
-	if ref.Region == "" || slices.Contains(c.Regions, ref.Region) {
+	regions := c.RegionsOf(ref.Account)
+	if ref.Region == "" || slices.Contains(regions, ref.Region) {
 		return nil
 	}
 	if known || c.Listed(ref.Account) {
-		return fmt.Errorf("%s is in %s, which is not among the managed regions %v: correct it, or add it to regions", network.Quote(ref.String()), ref.Region, c.Regions)
+		return fmt.Errorf("%s is in %s, which is not among the managed regions %v: correct it, or add it to regions", network.Quote(ref.String()), ref.Region, regions)
 	}
 	return c.checkPartition(ref.Region)
 }

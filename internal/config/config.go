@@ -37,6 +37,8 @@ type Organization struct {
 	ID network.Unit
 	// Units are managed with all beneath them. With none, the whole organization is.
 	Units []network.Unit
+	// Exclude are accounts and OUs that are left out. An account in `accounts` is managed all the same.
+	Exclude []network.Principal `json:",omitempty"`
 	// Role can read Organizations. Empty means the hub's own credentials can.
 	Role string
 	// DelegatedAdmin says that the hub deploys StackSets as a delegated administrator.
@@ -50,6 +52,8 @@ type Account struct {
 	ExternalID string
 	Via        []string // roles assumed first, in order
 	Profile    string   // --local only; used in place of the roles
+	// Regions, if given, are those of the config's that are managed in this account.
+	Regions []network.Region `json:",omitempty"`
 }
 
 // Timing holds the periods of the sweep, the grace before a removal, and a lease.

@@ -11,15 +11,37 @@ const MemberRole = "PeerageMember"
 
 // Listed reports whether the account is in `accounts`.
 func (c *Config) Listed(id network.Account) bool {
-	return slices.ContainsFunc(c.Accounts, func(a Account) bool { return a.ID == id })
+	return c.position(id) >= 0
+}
+
+func (c *Config) position(id network.Account) int {
+	return slices.IndexFunc(c.Accounts, func(a Account) bool { return a.ID == id })
+}
+
+// RegionsOf returns the regions that are managed in an account, if it is managed at all.
+func (c *Config) RegionsOf(id network.Account) []network.Region {
+	if i := c.position(id); i >= 0 && len(c.Accounts[i].Regions) > 0 {
+		return c.Accounts[i].Regions
+	}
+	return c.Regions
 }
 
 // Account returns how to enter a managed account, listed or not.
 func (c *Config) Account(id network.Account) Account {
-	if i := slices.IndexFunc(c.Accounts, func(a Account) bool { return a.ID == id }); i >= 0 {
+	if i := c.position(id); i >= 0 {
 		return c.Accounts[i]
 	}
 	return Account{ID: id, Role: "arn:" + c.Hub.Region.Partition() + ":iam::" + string(id) + ":role/" + MemberRole}
+}
+
+// Covers reports whether `units` and `exclude` take in an account that is in these OUs. With no `units`, they take in all.
+func (o *Organization) Covers(id network.Account, units []network.Unit) bool {
+	inUnits := len(o.Units) == 0 || slices.ContainsFunc(o.Units, func(u network.Unit) bool { return slices.Contains(units, u) })
+	return inUnits && !o.excludes(id, units)
+}
+
+func (o *Organization) excludes(id network.Account, units []network.Unit) bool {
+	return slices.ContainsFunc(o.Exclude, func(p network.Principal) bool { return p.Account == id || slices.Contains(units, p.Unit) })
 }
 
 // Network finds a transit network by name.

@@ -65,10 +65,11 @@ func TestEveryKey(t *testing.T) {
 	prod := network.Selector{{Key: "Env", Value: "prod"}}
 	same(t, &Config{
 		Hub: network.Scope{Account: a, Region: "us-east-1"}, Regions: []network.Region{"us-east-1", "eu-west-1"},
-		Organization: &Organization{ID: "o-ab12cd34ef", Units: []network.Unit{"ou-ab12-11111111"}, Role: "arn:aws:iam::333333333333:role/Read", DelegatedAdmin: true},
+		Organization: &Organization{ID: "o-ab12cd34ef", Units: []network.Unit{"ou-ab12-11111111"}, Role: "arn:aws:iam::333333333333:role/Read", DelegatedAdmin: true,
+			Exclude: []network.Principal{{Account: "444444444444"}, {Unit: "ou-ab12-99999999"}}},
 		Accounts: []Account{
 			{ID: a, Role: "arn:aws:iam::012345670123:role/PeerageMember"},
-			{ID: b, Role: "arn:aws:iam::222222222222:role/net/Ops", ExternalID: "007", Via: []string{"arn:aws:iam::333333333333:role/Auth"}, Profile: "legacy"},
+			{ID: b, Role: "arn:aws:iam::222222222222:role/net/Ops", ExternalID: "007", Via: []string{"arn:aws:iam::333333333333:role/Auth"}, Profile: "legacy", Regions: []network.Region{"eu-west-1", "us-east-1"}},
 		},
 		Table: "links", Observe: true, Tags: network.Tags{"Owner": "réseau"}, Notify: []string{"netops@example.com"},
 		Timing: Timing{time.Hour, 0, 3 * time.Second}, MaxRemovals: 3,
@@ -157,9 +158,12 @@ func TestLoadNamesFileAndLine(t *testing.T) {
 	for text, says := range map[string]string{
 		"":             ":1: the key version is missing",
 		"version: 2\n": `:1: version: "2" is not known`,
-		hub + "accounts:\n  - 111111111111\n\n  - 1111\n":                              `:6: accounts[1]: "1111" is not an account id`,
-		hub + "accounts: [111111111111, {id: 111111111111, profile: x}]":               ":3: accounts[1]: account 111111111111 is listed twice",
-		hub + "accounts: {id: 111111111111, role: 'arn:aws:iam::222222222222:role/A'}": ":3: accounts.role: \"arn:aws:iam::222222222222:role/A\" is not in account",
+		hub + "accounts:\n  - 111111111111\n\n  - 1111\n":                                       `:6: accounts[1]: "1111" is not an account id`,
+		hub + "accounts: [111111111111, {id: 111111111111, profile: x}]":                        ":3: accounts[1]: account 111111111111 is listed twice",
+		hub + "accounts: {id: 111111111111, role: 'arn:aws:iam::222222222222:role/A'}":          ":3: accounts.role: \"arn:aws:iam::222222222222:role/A\" is not in account",
+		hub + "accounts: {id: 111111111111, regions: [ap-south-1]}":                             ":3: accounts.regions[0]: ap-south-1 is not among the managed regions",
+		hub + "accounts: {id: 111111111111, regions: []}":                                       ":3: accounts.regions: the list is empty",
+		hub + "organization: {id: o-ab12cd34ef, exclude: 111111111111}\naccounts: 111111111111": ":4: accounts: account 111111111111 is also in organization.exclude",
 		hub + "table: r\xe9seau":     ":3: table: \"r\ufffdseau\" has a control character or is not UTF-8",
 		hub + "timing:\n\tgrace: 0s": ":4: not valid YAML (found character that cannot start any token): replace the tab",
 		"version:\u00a01\nhub: {}":   ":1: not valid YAML (mapping values are not allowed in this context): replace the no-break space",

@@ -14,6 +14,10 @@ type Snapshot struct {
 	Failure      string                `json:"failure,omitempty"`
 	// LastKnown is, after a failure, the last reading that worked.
 	LastKnown *network.Organization `json:"lastKnown,omitempty"`
+	// Passing says that the failure may go away by itself. For a while, Organization is then the last
+	// reading that worked, and ReadAt is when that one was made.
+	Passing bool      `json:"passing,omitempty"`
+	ReadAt  time.Time `json:"readAt,omitzero"`
 }
 
 // decodedSnapshot is a snapshot with the token of the write that it came from.

@@ -175,6 +175,17 @@ func (k Key) VPC() network.Place {
 	return k.Ends[0]
 }
 
+// Accounts returns those of the link's VPCs and of its gateway, each once.
+func (k Key) Accounts() []network.Account {
+	var accounts []network.Account
+	for _, place := range append(slices.Clip(k.Ends), k.Gateway) {
+		if place.Account != "" && !slices.Contains(accounts, place.Account) {
+			accounts = append(accounts, place.Account)
+		}
+	}
+	return accounts
+}
+
 // Far returns what the link joins its first VPC to. There is none for static routes, a notice, or a key that is not valid.
 func (k Key) Far() (far Far, ok bool) {
 	if k.Form != FormJoin || !k.Valid() {

@@ -13,6 +13,9 @@ type Lease struct {
 	// Served is the value that it had when the last finished run made its last plan.
 	Wanted int `json:"wanted,omitempty"`
 	Served int `json:"served,omitempty"`
+	// Config is the digest of the config that the current plan rests on, and Pass that of the changes which it allows.
+	Config string `json:"config,omitempty"`
+	Pass   string `json:"pass,omitempty"`
 	// Done is how many of the current plan's changes are dealt with, and Refused what this run was refused.
 	// They let a retried step go on where it stopped.
 	Done    int       `json:"done,omitempty"`

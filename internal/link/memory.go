@@ -89,6 +89,8 @@ type Refusal struct {
 	// WishDigest stands for why the change was asked for. While it stays the same, a lasting refusal is not asked again.
 	WishDigest string `json:"wish,omitempty"`
 	Reason     string `json:"reason"`
+	// Cause is the same for every change that one account refuses with one error code.
+	Cause string `json:"cause,omitempty"`
 	// Tries counts, within a run, the answers that AWS has not caught up or has moved on. Final ends the trying.
 	Tries int  `json:"tries,omitempty"`
 	Final bool `json:"final,omitempty"`

@@ -52,6 +52,17 @@ func (r *Record) Expired(now time.Time) bool {
 	return r.Over(now) && r.leftNoTrace() && !hasOrders && now.Sub(r.Updated) > retention
 }
 
+// IsManagedIn reports whether the link owns something in an account, or was admitted with that account as a managed party.
+func (r *Record) IsManagedIn(account network.Account) bool {
+	for i, end := range r.Key.Ends {
+		if end.Account == account && i < len(r.Memory.Managed) && r.Memory.Managed[i] {
+			return true
+		}
+	}
+	onItsGateway := r.Key.Gateway.Account == account && r.Memory.Placement != nil
+	return onItsGateway || slices.ContainsFunc(r.Claims, func(c Claim) bool { return c.Of.Account == account })
+}
+
 // Unsupported returns an error if the record has a kind or a claim that this release does not know.
 // A newer release wrote it, and only that one can tell what is safe to change.
 func (r *Record) Unsupported() error {

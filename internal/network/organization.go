@@ -20,6 +20,8 @@ type Organization struct {
 	Members    map[Account]Member `json:"members"`
 	// Above lists, for each OU, the organization and the OUs that it is in.
 	Above map[Unit][]Unit `json:"above,omitempty"`
+	// ManagementLeftOut says that the management account is not managed, because it is not listed in the config and has no links.
+	ManagementLeftOut bool `json:"managementLeftOut,omitempty"`
 }
 
 // Has reports whether a unit is the organization itself or one of its OUs.
@@ -42,6 +44,8 @@ type Member struct {
 	Units []Unit `json:"units"`
 	// Closed is true only for the state CLOSED: a suspended account may come back.
 	Closed bool `json:"closed,omitempty"`
+	// Suspended says that the account cannot be entered for now: it is suspended, or not yet activated.
+	Suspended bool `json:"suspended,omitempty"`
 	// Moved is when a reading first showed the account in other OUs than the reading before.
 	Moved time.Time `json:"moved,omitzero"`
 }

@@ -34,11 +34,15 @@ type Machine struct {
 	Seed       uint64                   // of the jitter; 0 means random
 	Name       string                   // prefix that makes execution ids unique across processes
 	Timeouts   map[string]time.Duration // by function; one that overruns fails with Sandbox.Timedout
-	Observe    func(Event)              // optional; concurrent executions and Map iterations call it concurrently
+	// Concurrency, if not zero, is Lambda's quota: how many invocations may run at once, of all functions together.
+	Concurrency int
+	Observe     func(Event) // optional; concurrent executions and Map iterations call it concurrently
 
 	mu     sync.Mutex
 	random *rand.Rand
 	stats  Stats
+	// running counts the invocations that have not ended.
+	running int
 }
 
 // Kind says what an Event reports.
@@ -125,6 +129,23 @@ func (m *Machine) newExecution(parent string) *execution {
 		x.clock = clock.Real{}
 	}
 	return x
+}
+
+// admit reports whether the quota lets another invocation start. If so, leave must follow.
+func (m *Machine) admit() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.Concurrency > 0 && m.running >= m.Concurrency {
+		return false
+	}
+	m.running++
+	return true
+}
+
+func (m *Machine) leave() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.running--
 }
 
 func (m *Machine) jitter(limit time.Duration) time.Duration {

@@ -90,6 +90,10 @@ func (x *execution) invoke(ctx context.Context, name string, payload []byte) ([]
 	if function == nil {
 		return nil, &Error{"Lambda.ResourceNotFoundException", "the machine has no function " + name}
 	}
+	if !x.machine.admit() {
+		return nil, &Error{"Lambda.TooManyRequestsException", "Rate Exceeded."}
+	}
+	defer x.machine.leave()
 	start, bounded := x.clock.Now(), ctx
 	if timeout > 0 {
 		var cancel context.CancelFunc

@@ -21,6 +21,8 @@ type Env struct {
 	Log    *slog.Logger
 	// Shelf keeps an answer that is too large to be an execution's output.
 	Shelf Shelf
+	// PartSize, if not zero, replaces the size of a sweep's parts (see dispatch/parts.go).
+	PartSize int
 	// Notify, if set, tells people that a link needs one of them.
 	Notify func(ctx context.Context, subject, message string) error
 }

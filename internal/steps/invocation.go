@@ -32,7 +32,7 @@ func Invoke(ctx context.Context, env *Env, call Call, step func(context.Context,
 	}
 	inv := &Invocation{
 		Run:       call.Run,
-		Loader:    &Loader{Env: env, Store: &facts.Store{Wide: true}, Session: cloud.Shared},
+		Loader:    &Loader{Env: env, Store: &facts.Store{Wide: true}, Session: cloud.Shared, Outages: &cloud.Outages{}},
 		Execution: call.Execution,
 		Log:       env.Log.With("step", call.Step, "execution", call.Execution),
 	}
@@ -76,9 +76,14 @@ func ArgsOf[Args any](in intent.Input) (Args, error) {
 }
 
 // Report adds to the Run's problems.
-func (inv *Invocation) Report(problem error) {
-	if text := problem.Error(); len(inv.Problems) < maxProblems && !slices.Contains(inv.Problems, text) {
-		inv.Problems = append(inv.Problems, text)
+func (inv *Invocation) Report(problem error) { inv.ReportAll(problem.Error()) }
+
+// ReportAll adds problems that are text already.
+func (inv *Invocation) ReportAll(problems ...string) {
+	for _, text := range problems {
+		if len(inv.Problems) < maxProblems && !slices.Contains(inv.Problems, text) {
+			inv.Problems = append(inv.Problems, text)
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/peerage/peerage/internal/cloud"
 	"github.com/peerage/peerage/internal/facts"
 	"github.com/peerage/peerage/internal/ledger"
 	"github.com/peerage/peerage/internal/link"
@@ -13,7 +14,7 @@ import (
 )
 
 const (
-	// ReadingTime leaves a function of 15 minutes time to act on what it could read.
+	// ReadingTime is a question's. It leaves a function of 15 minutes time to answer from what it could read.
 	ReadingTime = 10 * time.Minute
 	// ledgerReaders is how many ledger reads are made at once.
 	ledgerReaders = 32
@@ -25,12 +26,19 @@ type Loader struct {
 	Store *facts.Store
 	// Session names the role session in which AWS is read.
 	Session string
+	// Outages, if set, keeps a survey from waiting again and again for what does not answer.
+	Outages *cloud.Outages
+	// Entrants, if not zero, is how many accounts are entered at once.
+	Entrants int
 	// readBy, if set, is when AWS reads are given up.
 	readBy time.Time
 }
 
 // LimitReading gives up the AWS reads that are not done within ReadingTime, so that a slow account cannot use up the function's time.
-func (l *Loader) LimitReading() { l.readBy = l.Clock.Now().Add(ReadingTime) }
+func (l *Loader) LimitReading() { l.LimitReadingTo(ReadingTime) }
+
+// LimitReadingTo is LimitReading with another limit.
+func (l *Loader) LimitReadingTo(limit time.Duration) { l.readBy = l.Clock.Now().Add(limit) }
 
 // Decide calls a pure function until it has had every fact that it asks for, and returns its last result.
 // A failed AWS read is such a fact, and so is a damaged ledger item. A failed ledger read is an error.
@@ -74,6 +82,12 @@ func DecideEach[Item, Result any](ctx context.Context, l *Loader, items []Item, 
 		undecided = stillUndecided
 	}
 	return results, nil
+}
+
+// IsPassing reports whether a fact is missing for a cause that may go away by itself.
+func IsPassing(failedRead error) bool {
+	e, fromAWS := errors.AsType[*cloud.Error](failedRead)
+	return fromAWS && e.Class.Passing()
 }
 
 // querySet has each query once, sorted by who answers it.
@@ -128,7 +142,8 @@ func (l *Loader) readAWS(ctx context.Context, queries []facts.Query) {
 		ctx, cancel = l.Clock.WithDeadline(ctx, l.readBy)
 		defer cancel()
 	}
-	for i, answer := range l.Cloud.Read(ctx, l.Session, queries) {
+	batch := cloud.Batch{Session: l.Session, Queries: queries, Entrants: l.Entrants, Outages: l.Outages}
+	for i, answer := range l.Cloud.Read(ctx, batch) {
 		l.Store.Put(queries[i], answer)
 	}
 }

@@ -28,6 +28,13 @@ type Run struct {
 	Waves   [][]Job  `json:"waves,omitempty"`
 	// Statuses are written after the last wave.
 	Statuses []StatusJob `json:"statuses,omitempty"`
+	// Page is the name of the page that this execution runs, if it is a child that runs one.
+	Page string `json:"page,omitempty"`
+	// Part is the name of the part of a sweep that this execution reads, and Parts are those that a sweep waits for.
+	Part  string   `json:"part,omitempty"`
+	Parts []string `json:"parts,omitempty"`
+	// Quick says that a sweep only lists the VPCs of a scope in which nothing takes part.
+	Quick bool `json:"quick,omitempty"`
 
 	// Links are the links that the input concerns, unless it concerns Everything.
 	Links      []link.ID `json:"links,omitempty"`
@@ -48,10 +55,11 @@ type Cause struct {
 	By      string `json:"by,omitempty"`
 }
 
-// Job is the input of a child execution: one link, or a page of jobs or status tags in the ledger.
+// Job is the input of a child execution: one link, or the name of what the ledger has for it, which is a page of jobs or status tags, or a part of a sweep.
 type Job struct {
 	Link *link.Key `json:"link,omitempty"`
 	Page string    `json:"page,omitempty"`
+	Part string    `json:"part,omitempty"`
 	// Views are the survey's. They keep a new link out of a bystander's status tag until its own run has planned it.
 	Views link.Views `json:"views,omitzero"`
 	Brake

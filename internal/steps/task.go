@@ -3,6 +3,7 @@ package steps
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/peerage/peerage/internal/link"
@@ -43,6 +44,8 @@ type Pass struct {
 	// State and Reason are the link's if every change is made.
 	State  link.State `json:"state,omitempty"`
 	Reason string     `json:"reason"`
+	// Cause, if set, is the same for every link that has this Reason for the same failure.
+	Cause string `json:"cause,omitempty"`
 	// Changes are those of the plan that can be made now.
 	Changes []link.Change `json:"changes,omitempty"`
 	Planned time.Time     `json:"planned,omitzero"`
@@ -60,6 +63,15 @@ type Failure struct {
 }
 
 const maxFailureMessage = 1000
+
+// passingErrors are the names of the errors that go away by themselves. A crash or a timeout of the function is not among them.
+var passingErrors = []string{
+	"Throttled", "Transient", "Lambda.TooManyRequestsException",
+	"Lambda.ServiceException", "Lambda.AWSLambdaException", "Lambda.SdkClientException", "Lambda.ClientExecutionTimeoutException",
+}
+
+// Passing reports whether the step ran out of retries for a cause that needs no person.
+func (f *Failure) Passing() bool { return slices.Contains(passingErrors, f.Error) }
 
 // Message returns a handler's own words, or else the error's name.
 func (f *Failure) Message() string {

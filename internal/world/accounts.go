@@ -13,7 +13,7 @@ import (
 func (w World) Party(at network.Place) End {
 	e := w.Account(at.Account)
 	e.Place = at
-	if at.Region != "" && !slices.Contains(w.Config.Regions, at.Region) {
+	if at.Region != "" && !slices.Contains(w.Config.RegionsOf(at.Account), at.Region) {
 		e.Managed = false
 	}
 	return e
@@ -32,8 +32,11 @@ func (w World) Account(id network.Account) End {
 	member, inside := org.Members[id]
 	e.Units = member.Units
 	e.UnitsKnown = true
-	if inside && w.inManagedUnit(member) {
+	if inside && w.takenIn(org, id) {
 		e.Managed = true
+	}
+	if member.Suspended && e.Managed {
+		e.Err = fmt.Errorf("account %s is suspended, so it cannot be entered. Have AWS reopen it, or disconnect and release its links", id)
 	}
 	if member.Closed {
 		e.Gone = fmt.Sprintf("account %s is closed", id)
@@ -49,7 +52,7 @@ func (w World) withoutOrganization(e End, err error) End {
 	}
 	doubt := fmt.Errorf("cannot tell whether account %s is managed: %w", e.Account, err)
 	if last := w.Facts.LastOrganization(); last != nil {
-		if member, inside := last.Members[e.Account]; inside && !member.Closed && w.inManagedUnit(member) {
+		if member, inside := last.Members[e.Account]; inside && !member.Closed && !member.Suspended && w.takenIn(last, e.Account) {
 			e.Managed = true
 			e.Doubt = doubt
 			return e
@@ -59,10 +62,12 @@ func (w World) withoutOrganization(e End, err error) End {
 	return e
 }
 
-// inManagedUnit reports whether the config's `organization` takes an account in. With no `units`, it takes in all.
-func (w World) inManagedUnit(member network.Member) bool {
-	units := w.Config.Organization.Units
-	return len(units) == 0 || slices.ContainsFunc(units, func(u network.Unit) bool { return slices.Contains(member.Units, u) })
+// takenIn reports whether the config's `organization` takes a member in.
+func (w World) takenIn(org *network.Organization, id network.Account) bool {
+	if id == org.Management && org.ManagementLeftOut {
+		return false
+	}
+	return w.Config.Organization.Covers(id, org.Members[id].Units)
 }
 
 // Manages reports whether Peerage may enter a scope.
@@ -70,12 +75,44 @@ func (w World) Manages(s network.Scope) bool { return w.Party(s.At("")).Reachabl
 
 // Scopes returns every managed scope, account by account. With an error, it returns those that were last known to be managed.
 func (w World) Scopes() ([]network.Scope, error) {
-	accounts, err := w.managedAccounts()
+	accounts, err := w.Accounts()
+	return w.ScopesIn(accounts), err
+}
+
+// ScopesIn returns the managed scopes of these accounts.
+func (w World) ScopesIn(accounts []network.Account) []network.Scope {
 	var scopes []network.Scope
-	for _, id := range slices.Sorted(maps.Keys(accounts)) {
+	for _, id := range accounts {
 		scopes = append(scopes, w.ScopesOf(id)...)
 	}
-	return scopes, err
+	return scopes
+}
+
+// Accounts returns the managed accounts that can be entered, in order. With an error, it returns those that were last known to be managed.
+func (w World) Accounts() ([]network.Account, error) {
+	accounts, err := w.managedAccounts()
+	return slices.Sorted(maps.Keys(accounts)), err
+}
+
+// managesMoreThan reports whether the organization takes in more than so many accounts. It counts no further.
+func (w World) managesMoreThan(limit int) bool {
+	if w.Config.Organization == nil {
+		return false
+	}
+	org, err := w.Facts.Organization()
+	if err != nil {
+		return false
+	}
+	count := 0
+	for id, member := range org.Members {
+		if !member.Closed && !member.Suspended && w.takenIn(org, id) {
+			count++
+		}
+		if count > limit {
+			return true
+		}
+	}
+	return false
 }
 
 func (w World) managedAccounts() (map[network.Account]bool, error) {
@@ -95,9 +132,9 @@ func (w World) managedAccounts() (map[network.Account]bool, error) {
 	}
 	for id, member := range org.Members {
 		switch {
-		case member.Closed:
+		case member.Closed || member.Suspended:
 			delete(accounts, id)
-		case w.inManagedUnit(member):
+		case w.takenIn(org, id):
 			accounts[id] = true
 		}
 	}
@@ -106,8 +143,9 @@ func (w World) managedAccounts() (map[network.Account]bool, error) {
 
 // ScopesOf returns an account's scope in each managed region.
 func (w World) ScopesOf(id network.Account) []network.Scope {
-	scopes := make([]network.Scope, len(w.Config.Regions))
-	for i, region := range w.Config.Regions {
+	regions := w.Config.RegionsOf(id)
+	scopes := make([]network.Scope, len(regions))
+	for i, region := range regions {
 		scopes[i] = network.Scope{Account: id, Region: region}
 	}
 	return scopes

@@ -68,7 +68,8 @@ func (w World) tagsOf(vpc network.VPC) intent.VPC {
 
 // CheckRef returns an error if a reference to a VPC points where Peerage may not look for it.
 func (w World) CheckRef(ref network.Ref) error {
-	unmanagedRegion := ref.Region != "" && !slices.Contains(w.Config.Regions, ref.Region)
+	regions := w.Config.RegionsOf(ref.Account)
+	unmanagedRegion := ref.Region != "" && !slices.Contains(regions, ref.Region)
 	isSelector := ref.ID == ""
 	// An unmanaged region is fine only in an external account, and a selector only in a managed one.
 	needsAccount := unmanagedRegion || isSelector
@@ -80,7 +81,7 @@ func (w World) CheckRef(ref network.Ref) error {
 	case owner.Err != nil || owner.Gone != "":
 		return nil // that is no fault of the reference
 	case owner.Managed && unmanagedRegion:
-		return fmt.Errorf("region %s is not among the managed regions (%s)", ref.Region, list.Text(w.Config.Regions))
+		return fmt.Errorf("region %s is not among the managed regions (%s)", ref.Region, list.Text(regions))
 	case !owner.Managed && isSelector:
 		return fmt.Errorf("the selector %q cannot search account %s, which Peerage does not manage. Name the VPC by its id", ref, ref.Account)
 	}

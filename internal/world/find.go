@@ -50,6 +50,9 @@ func (w World) Find(ref network.Ref, asker network.Place) ([]network.Place, erro
 	scopes := list.Where(w.ScopesOf(ref.Account), ref.Within)
 	if ref.ID == "" {
 		found, err := w.search(ref, scopes)
+		if err != nil && len(scopes) > 1 {
+			err = adviseRegion(ref, found, err)
+		}
 		return list.Except(found, []network.Place{asker}), err
 	}
 	var likely []network.Scope
@@ -57,6 +60,15 @@ func (w World) Find(ref network.Ref, asker network.Place) ([]network.Place, erro
 		likely = append(likely, sameRegion)
 	}
 	return w.searchInTurn(ref, likely, scopes)
+}
+
+// adviseRegion adds a way out to the error of a selector that has found a VPC in one region, and could not search another.
+func adviseRegion(selector network.Ref, found []network.Place, err error) error {
+	if len(found) == 0 {
+		return err
+	}
+	selector.Region = found[0].Region
+	return fmt.Errorf("%w. The selector has to search every region, unless you name the region: %s", err, selector)
 }
 
 // findBareID looks in the asker's own scope, then in the others, and last among the asker's peers.
@@ -81,7 +93,7 @@ func (w World) findBareID(ref network.Ref, asker network.Place) ([]network.Place
 
 // Searchable returns every managed scope, or none if there are more than SearchLimit.
 func (w World) Searchable() ([]network.Scope, error) {
-	if len(w.Config.Accounts)*len(w.Config.Regions) > SearchLimit {
+	if len(w.Config.Accounts) > SearchLimit || w.managesMoreThan(SearchLimit) {
 		return nil, nil
 	}
 	scopes, err := w.Scopes()

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/link"
@@ -134,6 +135,35 @@ func (r *Rig) Sweep() steps.Run {
 	r.T.Helper()
 	r.TakeEvents()
 	return r.Start("{}")
+}
+
+// ScheduledSweep is Sweep as the schedule starts it.
+func (r *Rig) ScheduledSweep() steps.Run {
+	r.T.Helper()
+	r.TakeEvents()
+	return r.Start(`{"source": "aws.events", "detail-type": "Scheduled Event"}`)
+}
+
+// Hang has the calls that fit go unanswered.
+func (r *Rig) Hang(fits func(*sandbox.Call) bool) (mend func()) {
+	return r.Before(func(c *sandbox.Call) error {
+		if fits(c) {
+			return r.Clock.Sleep(c.Context, time.Hour)
+		}
+		return nil
+	})
+}
+
+// Account returns the id of the nth account of a large organization.
+func Account(n int) network.Account { return network.Account(fmt.Sprint(500000000000 + n)) }
+
+// CountStates returns how many links are in each state.
+func (r *Rig) CountStates() map[link.State]int {
+	counts := map[link.State]int{}
+	for _, record := range r.Records() {
+		counts[record.State]++
+	}
+	return counts
 }
 
 // TakeEvents returns the events that have passed the forwarding rules since the last call.

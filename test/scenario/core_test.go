@@ -236,8 +236,8 @@ func TestThrottlingIsRetriedAndAFailureIsRecorded(t *testing.T) {
 	if run, err := r.Try("{}"); err != nil || run.Failed != 1 {
 		t.Fatal(run, err)
 	}
-	expectStates(t, r, "Lease Plan Request Accept WaitUntilActive CheckActive DNS Routes Record Failed")
-	r.Expect(link.Blocked, a, "InternalError", string(B))
+	expectStates(t, r, "Lease Plan Request Accept WaitUntilActive CheckActive DNS Routes Record WaitToPlan Plan Routes Record Failed")
+	r.Expect(link.Waiting, a, "InternalError", string(B))
 	if lease := r.Records()[0].Lease; lease.Execution != "" {
 		t.Fatalf("the lease is still held: %+v", lease)
 	}

@@ -140,7 +140,7 @@ func TestBrakeHoldsAllThatFallDueTogether(t *testing.T) {
 			r.ExpectQuiet()
 			r.Start(`{"allowRemovals": 2}`)
 			r.ExpectChanges()
-			if len(r.Messages) != 3 {
+			if len(r.Messages) != 1 {
 				t.Fatal(r.Messages)
 			}
 			r.Start(`{"allowRemovals": 3}`)

@@ -3,7 +3,7 @@ hub:
   account: 012345670123
   region: us-east-1
 regions: [us-east-1, eu-west-1]
-organization: {id: o-ab12cd34ef, units: ou-ab12-11111111, role: "arn:aws:iam::333333333333:role/Read", delegatedAdmin: yes}
+organization: {id: o-ab12cd34ef, units: ou-ab12-11111111, exclude: [ou-ab12-99999999, 444444444444], role: "arn:aws:iam::333333333333:role/Read", delegatedAdmin: yes}
 accounts:
   - 012345670123
   - id: 2222-2222-2222
@@ -11,6 +11,7 @@ accounts:
     externalId: 007
     via: ["arn:aws:iam::333333333333:role/Auth"]
     profile: legacy
+    regions: [us-east-1, eu-west-1]
 table: links
 mode: observe
 statusTags: off

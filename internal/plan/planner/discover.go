@@ -89,6 +89,7 @@ func Declared(w world.World, only *network.VPC) []plan.Found {
 	}
 	if only == nil {
 		found = append(found, policySlips(w)...)
+		found = append(found, exclusionSlips(w)...)
 	}
 	return found
 }
@@ -100,6 +101,23 @@ func policySlips(w world.World) []plan.Found {
 		for _, unit := range rule.Missing {
 			key := link.UnmetDeclaration(link.Peering, fmt.Sprintf("policy for %s", unit))
 			notices = append(notices, plan.Notice(key, link.Blocked, w.WhyUnsure(rule)))
+		}
+	}
+	return notices
+}
+
+// exclusionSlips returns a notice for each OU in `organization.exclude` that does not exist, since the accounts that were meant stay managed.
+func exclusionSlips(w world.World) []plan.Found {
+	if w.Config.Organization == nil {
+		return nil
+	}
+	org, err := w.Facts.Organization()
+	var notices []plan.Found
+	for _, excluded := range w.Config.Organization.Exclude {
+		if err == nil && excluded.Unit != "" && !org.Has(excluded.Unit) {
+			key := link.UnmetDeclaration(link.Peering, fmt.Sprintf("exclusion of %s", excluded.Unit))
+			why := fmt.Sprintf("organization.exclude names %s, which organization %s does not have, so it leaves no account out. Correct it, or take it out", excluded.Unit, org.ID)
+			notices = append(notices, plan.Notice(key, link.Blocked, why))
 		}
 	}
 	return notices

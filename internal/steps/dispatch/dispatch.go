@@ -14,8 +14,8 @@ import (
 // run is a Run in the hands of one of this package's steps.
 type run struct {
 	*steps.Invocation
-	// pages counts the pages that the step has stored.
-	pages int
+	// shelved counts the names that the step has used on the shelf.
+	shelved int
 }
 
 // Handle is the resolve function. It runs the states that take input in, and the one that reports the outcome.
@@ -27,7 +27,11 @@ func Handle(ctx context.Context, env *steps.Env, call steps.Call) (steps.Run, er
 	case statemachine.StateLook:
 		return invoke(ctx, env, call, (*run).look)
 	case statemachine.StateReport:
-		return invoke(ctx, env, call, (*run).report)
+		if call.Run == nil {
+			break
+		}
+		wave := call.Run.Jobs
+		return invoke(ctx, env, call, func(r *run, ctx context.Context) error { return r.report(ctx, wave) })
 	}
 	return steps.Run{}, steps.UnknownStep(call)
 }
@@ -45,8 +49,16 @@ func invoke(ctx context.Context, env *steps.Env, call steps.Call, step func(*run
 
 // resolve is the Resolve state.
 func (r *run) resolve(ctx context.Context) error {
-	if name := pageNamedBy(r.Input); name != "" {
-		return r.runPage(ctx, name)
+	from := originOf(r.Input)
+	switch {
+	case from.Job.Page != "":
+		return r.runPage(ctx, from.Job.Page)
+	case from.Job.Part != "":
+		r.Input = nil
+		r.Action = intent.ActionSweep
+		r.Part = from.Job.Part
+		r.Next = statemachine.StateSweep
+		return nil
 	}
 	in, err := r.ParseInput()
 	if err != nil {
@@ -76,14 +88,17 @@ func (r *run) resolve(ctx context.Context) error {
 	return nil
 }
 
-// pageNamedBy returns the page that a child execution is to run, or "" for any other input. An EventBridge event never names one.
-func pageNamedBy(input json.RawMessage) string {
-	var child struct {
-		Job       steps.Job `json:"job"`
-		EventType string    `json:"detail-type"`
+// origin is what an input says about who sent it: EventBridge, or a parent execution.
+type origin struct {
+	EventType string    `json:"detail-type"`
+	Job       steps.Job `json:"job"`
+}
+
+// originOf returns the zero value for an operator's input. An EventBridge event never has a job.
+func originOf(input json.RawMessage) origin {
+	var from origin
+	if json.Unmarshal(input, &from) != nil || from.EventType != "" {
+		from.Job = steps.Job{}
 	}
-	if json.Unmarshal(input, &child) != nil || child.EventType != "" {
-		return ""
-	}
-	return child.Job.Page
+	return from
 }

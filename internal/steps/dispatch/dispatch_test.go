@@ -134,7 +134,7 @@ func TestOnlyAChildExecutionNamesAPage(t *testing.T) {
 		"a job with a bad field": {`{"job": {"page": "p1", "hold": "all"}}`, ""},
 		"no JSON":                {`page`, ""},
 	} {
-		if got := pageNamedBy([]byte(tc.input)); got != tc.want {
+		if got := originOf([]byte(tc.input)).Job.Page; got != tc.want {
 			t.Errorf("%s: got %q", name, got)
 		}
 	}

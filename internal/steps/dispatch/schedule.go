@@ -2,10 +2,9 @@ package dispatch
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"slices"
 
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/steps"
 	"github.com/peerage/peerage/statemachine"
 )
@@ -19,15 +18,20 @@ type page struct {
 	Statuses []steps.StatusJob `json:"statuses,omitempty"`
 }
 
+// outcome is what went wrong in a page's execution. Its parent sees only whether the execution itself failed.
+type outcome struct {
+	Failed   int      `json:"failed"`
+	Problems []string `json:"problems"`
+}
+
+func outcomeName(page string) string { return page + "-outcome" }
+
 // schedule sets the waves of jobs, one after the other, and the status tags to write after the last.
 func (r *run) schedule(ctx context.Context, statuses []steps.StatusJob, waves ...[]steps.Job) error {
 	r.Input = nil
 	r.Hint = nil
-	for _, wave := range waves {
-		r.Started += len(wave)
-	}
 	if len(statuses) > pageSize {
-		lastWave, err := storePages(ctx, r, statuses, func(chunk []steps.StatusJob) page { return page{Statuses: chunk} })
+		lastWave, err := r.storeStatuses(ctx, statuses)
 		if err != nil {
 			return err
 		}
@@ -36,6 +40,7 @@ func (r *run) schedule(ctx context.Context, statuses []steps.StatusJob, waves ..
 	}
 	r.Statuses = statuses
 	for _, wave := range waves {
+		r.Started += len(list.Where(wave, func(job steps.Job) bool { return job.Link != nil }))
 		if err := r.addWave(ctx, wave); err != nil {
 			return err
 		}
@@ -47,6 +52,11 @@ func (r *run) schedule(ctx context.Context, statuses []steps.StatusJob, waves ..
 		r.Next = statemachine.StateReport
 	}
 	return nil
+}
+
+// storeStatuses returns the wave that writes these status tags.
+func (r *run) storeStatuses(ctx context.Context, statuses []steps.StatusJob) ([]steps.Job, error) {
+	return storePages(ctx, r, statuses, func(chunk []steps.StatusJob) page { return page{Statuses: chunk} })
 }
 
 // addWave adds jobs as the last wave. Too many for one execution go into pages, and too many pages into further pages.
@@ -67,13 +77,8 @@ func (r *run) addWave(ctx context.Context, jobs []steps.Job) (err error) {
 func storePages[Item any](ctx context.Context, r *run, items []Item, pageOf func([]Item) page) ([]steps.Job, error) {
 	var jobs []steps.Job
 	for chunk := range slices.Chunk(items, pageSize) {
-		data, err := json.Marshal(pageOf(chunk))
-		if err != nil {
-			return nil, err
-		}
-		r.pages++
-		name := fmt.Sprintf("%s-%d", r.ShelfName(), r.pages)
-		if err := r.Ledger.Shelve(ctx, name, data); err != nil {
+		name := r.newShelfName()
+		if err := shelve(ctx, r, name, pageOf(chunk)); err != nil {
 			return nil, err
 		}
 		jobs = append(jobs, steps.Job{Page: name})
@@ -83,14 +88,14 @@ func storePages[Item any](ctx context.Context, r *run, items []Item, pageOf func
 
 // runPage schedules the work of a stored page.
 func (r *run) runPage(ctx context.Context, name string) error {
-	data, err := r.Ledger.Unshelve(ctx, name)
+	p, found, err := unshelve[page](ctx, r, name)
 	if err != nil {
 		return err
 	}
-	var p page
-	if json.Unmarshal(data, &p) != nil {
+	if !found {
 		return steps.BadInputf("there is no page of work named %q. To sweep, start with {}", name)
 	}
+	r.Page = name
 	return r.schedule(ctx, p.Statuses, p.Jobs)
 }
 
@@ -101,18 +106,47 @@ func (r *run) startNextWave() {
 }
 
 // report is the Report state. It follows each wave, and after the last it writes the status tags.
-func (r *run) report(ctx context.Context) error {
+func (r *run) report(ctx context.Context, wave []steps.Job) error {
 	for _, result := range r.Results {
 		if result.Failed {
 			r.Failed++
 		}
 	}
 	r.Results = nil
-	if len(r.Waves) > 0 {
+	if err := r.addOutcomes(ctx, wave); err != nil {
+		return err
+	}
+	switch {
+	case len(r.Waves) > 0:
 		r.startNextWave()
+		return nil
+	case len(r.Parts) > 0:
+		r.Next = statemachine.StateSweep
 		return nil
 	}
 	statuses := r.Statuses
 	r.Statuses = nil
-	return r.writeStatuses(ctx, statuses)
+	if err := r.writeStatuses(ctx, statuses); err != nil {
+		return err
+	}
+	if r.Page == "" || r.Failed+len(r.Problems) == 0 {
+		return nil
+	}
+	return shelve(ctx, r, outcomeName(r.Page), outcome{Failed: r.Failed, Problems: r.Problems})
+}
+
+// addOutcomes takes over the failures and problems of a wave's pages.
+func (r *run) addOutcomes(ctx context.Context, wave []steps.Job) error {
+	for _, job := range wave {
+		if job.Page == "" {
+			continue
+		}
+		of, _, err := unshelve[outcome](ctx, r, outcomeName(job.Page))
+		if err != nil {
+			return err
+		}
+		r.Failed += of.Failed
+		r.ReportAll(of.Problems...)
+	}
+	return nil
 }

@@ -52,7 +52,7 @@ func statusValue(c *config.Config, vpc network.VPC, links []link.Entry, digest s
 // examineStaleEnds adds to the survey the links of each far end whose tag has an old digest, so that it can be given the new one.
 func (r *run) examineStaleEnds(ctx context.Context, s *survey.Survey) error {
 	// A release promises to change no network, and that goes for other links too.
-	if !r.writesStatus() || r.Everything || r.Action == intent.ActionRelease {
+	if !r.writesStatus() || r.Action == intent.ActionRelease {
 		return nil
 	}
 	stale, err := steps.Decide(ctx, r.Loader, func(w world.World) []network.Place { return staleEnds(w, s) })
@@ -81,23 +81,30 @@ func staleEnds(w world.World, s *survey.Survey) []network.Place {
 }
 
 // statusJobs lists the ends of the links that are about to run, and the examined VPCs whose tags are wrong.
-func (r *run) statusJobs(ctx context.Context, s *survey.Survey, jobs []steps.Job) ([]steps.StatusJob, error) {
+// The ends of a link that was put off keep their digest.
+func (r *run) statusJobs(ctx context.Context, s *survey.Survey, toRun, putOff []link.Key) ([]steps.StatusJob, error) {
 	if !r.writesStatus() {
 		return nil, nil
 	}
-	running := map[network.Place]bool{}
-	for _, job := range jobs {
-		for _, end := range job.Link.Ends {
-			running[end] = true
-		}
-	}
+	running := endsOf(toRun)
+	unseen := endsOf(putOff)
 	candidates := maps.Clone(s.Examined)
 	maps.Copy(candidates, running)
 	vpcs := slices.SortedFunc(maps.Keys(candidates), network.Place.Compare)
 	statuses, err := steps.DecideEach(ctx, r.Loader, vpcs, func(w world.World, at network.Place) steps.StatusJob {
-		return statusJobFor(w, at, s.Examined[at], running[at])
+		return statusJobFor(w, at, s.Examined[at] && !unseen[at], running[at])
 	})
 	return list.Where(statuses, func(job steps.StatusJob) bool { return job.VPC.ID != "" }), err
+}
+
+func endsOf(keys []link.Key) map[network.Place]bool {
+	ends := map[network.Place]bool{}
+	for _, key := range keys {
+		for _, end := range key.Ends {
+			ends[end] = true
+		}
+	}
+	return ends
 }
 
 // statusJobFor returns the job for one VPC, or the zero value if its tag is right and none of its links is about to run.

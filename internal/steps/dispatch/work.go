@@ -2,8 +2,10 @@ package dispatch
 
 import (
 	"context"
+	"maps"
 	"slices"
 
+	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
@@ -17,37 +19,130 @@ import (
 // maxListed is how many links a Run's output names. With more, it says that it concerns everything.
 const maxListed = 1000
 
+// work is what a survey has found to do. It has no plans, so that the parts of a large sweep can pass it on.
+type work struct {
+	Candidates []candidate `json:"candidates,omitempty"`
+	// Dependants are to run after the candidates.
+	Dependants []link.Key        `json:"dependants,omitempty"`
+	Statuses   []steps.StatusJob `json:"statuses,omitempty"`
+	// NeedsPerson has an item for each link that is not removed.
+	NeedsPerson map[link.ID]bool `json:"needsPerson,omitempty"`
+	Problems    []string         `json:"problems,omitempty"`
+}
+
+// candidate is a link that has work, or that the brake may give some.
+type candidate struct {
+	Key      link.Key    `json:"key"`
+	Views    link.Views  `json:"views,omitzero"`
+	HasWork  bool        `json:"hasWork,omitempty"`
+	Troubled bool        `json:"troubled,omitempty"`
+	Due      *survey.Due `json:"due,omitempty"`
+}
+
+// add takes in another survey's work. A link or VPC that both have is then listed twice.
+func (w *work) add(more work) {
+	w.Candidates = append(w.Candidates, more.Candidates...)
+	w.Dependants = append(w.Dependants, more.Dependants...)
+	w.Statuses = append(w.Statuses, more.Statuses...)
+	w.Problems = append(w.Problems, more.Problems...)
+	if w.NeedsPerson == nil {
+		w.NeedsPerson = map[link.ID]bool{}
+	}
+	maps.Copy(w.NeedsPerson, more.NeedsPerson)
+}
+
 // findWork starts those that have work, of these links and of these VPCs' own.
 func (r *run) findWork(ctx context.Context, vpcs []network.Place, keys []link.Key) error {
 	s := survey.New(r.Invocation)
 	if err := s.Add(ctx, vpcs, keys); err != nil {
 		return err
 	}
-	return r.startWork(ctx, s, 0)
-}
-
-// startWork schedules the survey's links that have work, and the status tags that follow from them.
-func (r *run) startWork(ctx context.Context, s *survey.Survey, allowRemovals int) error {
+	if err := r.examineDeserted(ctx, s); err != nil {
+		return err
+	}
 	r.listLinks(s)
 	if err := r.examineStaleEnds(ctx, s); err != nil {
 		return err
 	}
+	found, err := r.workOf(ctx, s)
+	if err != nil {
+		return err
+	}
+	_, err = r.start(ctx, found, 0)
+	return err
+}
+
+// examineDeserted adds the links of each VPC that is losing its peer, where its tag or entry may now mean another VPC, or none.
+func (r *run) examineDeserted(ctx context.Context, s *survey.Survey) error {
+	if r.Action == intent.ActionRelease {
+		return nil
+	}
+	deserted, err := steps.DecideEach(ctx, r.Loader, s.Links, func(w world.World, l *survey.Link) []network.Place {
+		wasWanted := l.Record != nil && l.Record.Memory.Wish.Any()
+		leaving := l.State == link.Removed || l.State == link.Removing
+		if !wasWanted || !leaving {
+			return nil
+		}
+		bySelector := l.Record.Memory.Selectors[0] != nil || l.Record.Memory.Selectors[1] != nil
+		lostAnEnd := slices.ContainsFunc(l.Key.Ends, func(end network.Place) bool { return w.End(end).Gone != "" })
+		if bySelector || lostAnEnd {
+			return l.Key.Ends
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return s.Add(ctx, slices.Concat(deserted...), nil)
+}
+
+// listLinks says in the Run's output which links it concerns.
+func (r *run) listLinks(s *survey.Survey) {
+	if len(s.Links) > maxListed {
+		r.Everything = true
+		return
+	}
+	for _, l := range s.Links {
+		r.Links = append(r.Links, l.ID)
+	}
+}
+
+// workOf returns what a survey has found. A sweep puts off a link of which it knows only that AWS is in trouble: the link keeps its state.
+func (r *run) workOf(ctx context.Context, s *survey.Survey) (work, error) {
 	if err := r.addStrayTags(ctx, s); err != nil {
-		return err
+		return work{}, err
 	}
-	if err := s.ApplyBrake(ctx, allowRemovals); err != nil {
-		return err
+	now := r.Clock.Now()
+	found := work{NeedsPerson: map[link.ID]bool{}}
+	var running, planned []plan.Plan
+	var toRun, putOff []link.Key
+	for _, l := range s.Links {
+		planned = append(planned, l.Plan)
+		if l.State != link.Removed {
+			found.NeedsPerson[l.ID] = l.NeedsPerson()
+		}
+		switch {
+		case r.Action == intent.ActionSweep && l.Unknowable(now):
+			putOff = append(putOff, l.Key)
+		case l.HasWork(now) || l.Due:
+			found.Candidates = append(found.Candidates, candidate{Key: l.Key, Views: l.Memory.Views, HasWork: l.HasWork(now), Troubled: l.Troubled, Due: l.DueRemoval()})
+			toRun = append(toRun, l.Key)
+			if l.HasWork(now) && l.Key.Form != link.FormStaticRoutes {
+				running = append(running, l.Plan)
+			}
+		}
 	}
-	waves, err := r.waves(ctx, s)
+	var err error
+	found.Dependants, err = steps.Decide(ctx, r.Loader, func(w world.World) []link.Key {
+		return slices.Concat(planner.Dependants(w, running, planned), planner.Heirs(w, running, planned))
+	})
 	if err != nil {
-		return err
+		return work{}, err
 	}
-	statuses, err := r.statusJobs(ctx, s, slices.Concat(waves...))
-	if err != nil {
-		return err
-	}
+	found.Statuses, err = r.statusJobs(ctx, s, slices.Concat(toRun, found.Dependants), putOff)
 	r.ReportFailedReads()
-	return r.schedule(ctx, statuses, waves...)
+	found.Problems = r.Problems
+	return found, err
 }
 
 // addStrayTags adds the notices of stray tags for each end of a link with work, where the survey has not examined that VPC.
@@ -63,46 +158,4 @@ func (r *run) addStrayTags(ctx context.Context, s *survey.Survey) error {
 		return err
 	}
 	return s.Add(ctx, nil, plan.KeysOf(slices.Concat(notices...)))
-}
-
-// listLinks says in the Run's output which links it concerns.
-func (r *run) listLinks(s *survey.Survey) {
-	if r.Everything || len(s.Links) > maxListed {
-		r.Everything = true
-		return
-	}
-	for _, l := range s.Links {
-		r.Links = append(r.Links, l.ID)
-	}
-}
-
-// waves returns the jobs, in waves that each start when the one before has ended: the notices
-// that links must find in the ledger, the first wave of links, and what rests on those links.
-func (r *run) waves(ctx context.Context, s *survey.Survey) ([][]steps.Job, error) {
-	var notices, first, second []steps.Job
-	var running, planned []plan.Plan
-	inSecond := map[link.ID]bool{}
-	for _, l := range s.Links {
-		planned = append(planned, l.Plan)
-		job := steps.Job{Link: &l.Key, Views: l.Memory.Views, Brake: l.Brake, Cause: r.Cause}
-		switch {
-		case !l.HasWork(r.Clock.Now()):
-		case l.Key.IsStrayTag():
-			notices = append(notices, job)
-		case l.Key.Form == link.FormStaticRoutes: // they point at attachments
-			second = append(second, job)
-			inSecond[l.ID] = true
-		default:
-			first = append(first, job)
-			running = append(running, l.Plan)
-		}
-	}
-	dependants, err := steps.Decide(ctx, r.Loader, func(w world.World) []link.Key { return planner.Dependants(w, running, planned) })
-	for _, key := range dependants {
-		if id := key.ID(); !inSecond[id] {
-			second = append(second, steps.Job{Link: &key, Cause: r.Cause})
-			inSecond[id] = true
-		}
-	}
-	return [][]steps.Job{notices, first, second}, err
 }

@@ -95,7 +95,7 @@ func examine(ctx context.Context, c *cloud.Cloud, account network.Account) []doc
 		return []doctor.Finding{doctor.Entry(account, err.Error(), cloud.ClassOf(err).Passing())}
 	}
 	findings := []doctor.Finding{doctor.Entry(account, "", false)}
-	for _, region := range c.Config.Regions {
+	for _, region := range c.Config.RegionsOf(account) {
 		seen := session.Examine(ctx, network.Scope{Account: account, Region: region})
 		findings = append(findings, doctor.Region(c.Config.Hub, seen)...)
 	}

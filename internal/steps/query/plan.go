@@ -38,7 +38,7 @@ func planLinks(ctx context.Context, inv *steps.Invocation, in intent.Input) (Pla
 	if err != nil {
 		return PlanAnswer{}, err
 	}
-	if err := s.ApplyBrake(ctx, 0); err != nil {
+	if err := s.ApplyBrake(ctx); err != nil {
 		return PlanAnswer{}, err
 	}
 	links := []plan.Plan{}

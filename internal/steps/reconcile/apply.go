@@ -41,6 +41,9 @@ func (t *task) apply(ctx context.Context, phase link.Phase) error {
 	if err := t.load(ctx); err != nil {
 		return err
 	}
+	if !t.passHolds(ctx) {
+		return nil
+	}
 	attempts, err := t.attemptsFor(ctx, phase)
 	if err != nil || len(attempts) == 0 {
 		return err

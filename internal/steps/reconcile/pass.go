@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -11,8 +12,28 @@ import (
 	"github.com/peerage/peerage/statemachine"
 )
 
-// changesPerPass is how many changes go from step to step. A longer plan is made again for the rest.
-const changesPerPass = 200
+// A pass goes from step to step, so it has at most so many changes, of at most so many bytes. A longer plan is made again for the rest.
+const (
+	changesPerPass = 200
+	bytesPerPass   = 96 << 10
+)
+
+// firstPage returns as many of the changes as one pass can carry.
+func firstPage(changes []link.Change) []link.Change {
+	size := 0
+	for i, c := range changes {
+		size += len(encoded(c))
+		if i == changesPerPass || (i > 0 && size > bytesPerPass) {
+			return changes[:i]
+		}
+	}
+	return changes
+}
+
+func encoded(c link.Change) string {
+	data, _ := json.Marshal(c) // a change has only strings, numbers and ranges
+	return string(data)
+}
 
 // startPass takes from a plan the changes that can be made now. `refused` is what AWS has refused so far in this run.
 func startPass(p plan.Plan, refused []link.Refusal, now time.Time) steps.Pass {
@@ -35,16 +56,17 @@ func startPass(p plan.Plan, refused []link.Refusal, now time.Time) steps.Pass {
 	// If all that is left waits behind a refusal, and AWS is not busy with anything, another plan would be the same.
 	atDeadEnd := anyRefused && len(doable) == 0 && p.State != link.Working
 	planAsksForMore := p.Replan && !atDeadEnd
+	page := firstPage(doable)
 	if unconnected {
-		return steps.Pass{State: link.Blocked, Changes: doable[:min(len(doable), changesPerPass)], Planned: now, Replan: len(doable) > changesPerPass}
+		return steps.Pass{State: link.Blocked, Changes: page, Planned: now, Replan: len(page) < len(doable)}
 	}
 	return steps.Pass{
 		State:      p.State,
 		Reason:     p.Reason,
-		Changes:    doable[:min(len(doable), changesPerPass)],
+		Changes:    page,
 		Planned:    now,
 		Activating: p.Activating,
-		Replan:     planAsksForMore || len(doable) > changesPerPass,
+		Replan:     planAsksForMore || len(page) < len(doable),
 	}
 }
 

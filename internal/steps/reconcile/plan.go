@@ -3,11 +3,12 @@ package reconcile
 import (
 	"context"
 	"errors"
+	"strings"
 
-	"github.com/peerage/peerage/internal/cloud"
 	"github.com/peerage/peerage/internal/facts"
 	"github.com/peerage/peerage/internal/ledger"
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/plan"
 	"github.com/peerage/peerage/internal/plan/planner"
 	"github.com/peerage/peerage/internal/steps"
@@ -50,11 +51,15 @@ func (t *task) planOnce(ctx context.Context, loader *steps.Loader) error {
 	if err != nil {
 		return err
 	}
-	if failure := passingFailure(loader.Store); failure != nil {
+	withdrawn := p.State == link.Removed || p.State == link.Denied // that rests on no failed read
+	if failure := passingFailure(loader.Store); failure != nil && !withdrawn {
 		if len(p.Changes) == 0 {
 			return failure
 		}
 		p.Replan = true // what can be done is done first
+		if p.State == link.Blocked && strings.Contains(p.Reason, failure.Error()) {
+			p.State = link.Waiting
+		}
 	}
 	if doubts := p.Doubts(); doubts != "" && doubts != t.Doubts {
 		return t.readAgain(ctx, doubts)
@@ -65,11 +70,13 @@ func (t *task) planOnce(ctx context.Context, loader *steps.Loader) error {
 	if p.Observed {
 		p.Changes = nil
 	}
-	if err := t.commit(ctx, p, guardsOf(p, loader.Store)); err != nil {
+	pass := startPass(p, t.stored.Lease.Refused, t.Clock.Now())
+	pass.Cause = causeOf(p.Reason, loader.Store.Failures())
+	if err := t.commit(ctx, p, pass, guardsOf(p, loader.Store)); err != nil {
 		return err
 	}
 	t.log.InfoContext(ctx, "planned", "state", p.State, "changes", len(p.Changes), "reason", p.Reason)
-	t.Pass = startPass(p, t.stored.Lease.Refused, t.Clock.Now())
+	t.Pass = pass
 	t.Doubts = ""
 	t.Waits = 0
 	t.Next = firstState(t.Pass)
@@ -90,12 +97,8 @@ func (t *task) makePlan(ctx context.Context, loader *steps.Loader) (plan.Plan, e
 
 // passingFailure returns a failed read that may work next time.
 func passingFailure(store *facts.Store) error {
-	for _, err := range store.Failures() {
-		if e, ok := errors.AsType[*cloud.Error](err); ok && e.Class.Passing() {
-			return err
-		}
-	}
-	return nil
+	failure, _ := list.Find(store.Failures(), steps.IsPassing)
+	return failure
 }
 
 // readAgain has a second read confirm what the plan takes to be gone, since EC2's reads can be stale.

@@ -3,7 +3,6 @@ package reconcile
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/peerage/peerage/internal/ledger"
@@ -17,8 +16,8 @@ import (
 type ending struct {
 	anotherPass bool
 	outcome     plan.Outcome
-	// isNews says that the outcome differs from the last run's.
-	isNews bool
+	// news, if set, is the cause to tell people about.
+	news string
 }
 
 // record is the Record state. It starts another pass if there is more to do, or if the link was
@@ -44,8 +43,8 @@ func (t *task) record(ctx context.Context) error {
 		t.Next = statemachine.StateFailed
 	}
 	t.log.InfoContext(ctx, "recorded", "state", t.State, "reason", t.Reason)
-	if end.isNews && t.State.NeedsPerson() {
-		t.notify(ctx)
+	if end.news != "" {
+		t.notify(ctx, end.news)
 	}
 	return nil
 }
@@ -56,20 +55,38 @@ func (t *task) endPass(ctx context.Context) (end ending, err error) {
 		return ending{}, err
 	}
 	err = t.update(ctx, func(r *link.Record) (ledger.Edit, error) {
+		if isCutShort(*t.Task, r.Lease, t.Config.Digest) {
+			t.Failure = nil
+			t.Replan = true
+			t.Idle = 0
+		}
 		if needsAnotherPass(*t.Task, r.Lease) {
 			end = ending{anotherPass: true}
 			t.keepLease(r)
 			return ledger.Edit{}, nil
 		}
+		last := plan.Outcome{State: r.State, Reason: r.Reason}
 		outcome := outcomeOf(*t.Task, r.Lease.Refused)
-		end = ending{outcome: outcome, isNews: outcome.State != r.State || outcome.Reason != r.Reason}
+		if t.Failure != nil && t.Failure.Passing() && last.State.NeedsPerson() {
+			outcome = last // nothing says that it has been put right
+		}
+		end = ending{outcome: outcome, news: newsOf(last, outcome, t.Cause, r.Lease.Refused)}
 		releaseLease(r, t.Seen)
-		if !end.isNews {
+		if outcome == last {
 			return ledger.Edit{}, nil
 		}
 		return ledger.Edit{Event: t.setOutcome(r, outcome)}, nil
 	})
 	return end, err
+}
+
+// isCutShort reports whether a pass says nothing final about its link: it got somewhere before it
+// ran out of retries, as under heavy throttling, or another config has been deployed since its plan.
+func isCutShort(t steps.Task, lease link.Lease, configDigest string) bool {
+	if t.Failure != nil {
+		return t.Failure.Passing() && lease.Done > 0
+	}
+	return lease.Config != "" && lease.Config != configDigest
 }
 
 func needsAnotherPass(t steps.Task, lease link.Lease) bool {
@@ -93,6 +110,8 @@ func pauseBeforePass(t steps.Task) int {
 // keepLease carries the lease over to the next pass.
 func (t *task) keepLease(r *link.Record) {
 	r.Lease.Until = r.Lease.Until.Add(time.Duration(pauseBeforePass(*t.Task)) * time.Second)
+	r.Lease.Pass = ""
+	r.Lease.Done = 0
 	if !t.Replan {
 		r.Lease.Refused = nil // whoever asked for this pass may have fixed their cause
 	}
@@ -100,7 +119,11 @@ func (t *task) keepLease(r *link.Record) {
 
 // outcomeOf returns the last plan's outcome, made worse by what went wrong.
 func outcomeOf(t steps.Task, refused []link.Refusal) plan.Outcome {
-	if t.Failure != nil {
+	switch {
+	case t.Failure == nil:
+	case t.Failure.Passing():
+		return plan.Outcome{State: link.Waiting, Reason: "the last run could not finish: " + t.Failure.Message() + ". The next sweep goes on from here"}
+	default:
 		return plan.Outcome{State: link.Blocked, Reason: "the last run failed: " + t.Failure.Message() + ". The next sweep tries again"}
 	}
 	state := t.State
@@ -144,16 +167,4 @@ func (t *task) setOutcome(r *link.Record, outcome plan.Outcome) *link.Event {
 		event.Basis = r.Memory.Basis
 	}
 	return event
-}
-
-// notify sends one message for each new outcome that needs a person. If that fails, the sweep's alarm still goes off.
-func (t *task) notify(ctx context.Context) {
-	if t.Notify == nil {
-		return
-	}
-	subject := fmt.Sprintf("Peerage: %s is %s", t.ID, t.State)
-	message := fmt.Sprintf("%s  %s\n\n%s: %s\n\nWhat led to this: peerage history %s\n", t.key.Kind, t.key, t.State, t.Reason, t.ID)
-	if err := t.Notify(ctx, subject, message); err != nil {
-		t.log.ErrorContext(ctx, "notification not sent", "error", err.Error())
-	}
 }

@@ -4,36 +4,69 @@ import (
 	"context"
 	"maps"
 	"slices"
+
+	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/steps"
 )
 
-// ApplyBrake holds every removal from a cause that has too many, or lets them through if an operator has allowed that many.
-func (s *Survey) ApplyBrake(ctx context.Context, allowed int) error {
-	dueByCause := map[string][]*Link{}
-	for _, l := range s.Links {
-		if l.Due {
-			cause := l.Memory.Removal.BrakeKey()
-			dueByCause[cause] = append(dueByCause[cause], l)
-		}
+// Due is a removal that the brake has yet to let through.
+type Due struct {
+	// Cause is the same for all that count together.
+	Cause string `json:"cause"`
+	// Held is the count with which the brake holds it already, or zero.
+	Held int `json:"held,omitempty"`
+}
+
+// DueRemoval returns the link's removal if it is due, or nil.
+func (l *Link) DueRemoval() *Due {
+	if !l.Due {
+		return nil
 	}
-	for _, cause := range slices.Sorted(maps.Keys(dueByCause)) {
-		alreadyRemoved, err := s.inv.Ledger.Removals(ctx, cause, s.inv.BrakeWindow())
+	return &Due{Cause: l.Memory.Removal.BrakeKey(), Held: l.Memory.Removal.Held}
+}
+
+// Brakes holds every removal from a cause that has too many, or lets them through if an operator has allowed that many.
+func Brakes(ctx context.Context, inv *steps.Invocation, removals map[link.ID]Due, allowed int) (map[link.ID]steps.Brake, error) {
+	byCause := map[string][]link.ID{}
+	for id, due := range removals {
+		byCause[due.Cause] = append(byCause[due.Cause], id)
+	}
+	brakes := map[link.ID]steps.Brake{}
+	for _, cause := range slices.Sorted(maps.Keys(byCause)) {
+		alreadyRemoved, err := inv.Ledger.Removals(ctx, cause, inv.BrakeWindow())
 		if err != nil {
-			return err
+			return nil, err
 		}
-		due := dueByCause[cause]
-		tooMany := alreadyRemoved+len(due) > s.inv.Config.MaxRemovals
-		for _, l := range due {
+		count := len(byCause[cause])
+		tooMany := alreadyRemoved+count > inv.Config.MaxRemovals
+		for _, id := range byCause[cause] {
+			held := removals[id].Held > 0
 			switch {
-			case len(due) <= allowed:
-				l.Brake.Allow = true
-				l.Replan = true // so that a link which is held has work
-			case l.Held() && !s.inv.Everything:
+			case count <= allowed:
+				brakes[id] = steps.Brake{Allow: true}
+			case held && !inv.Everything:
 				// It keeps its count, because only a sweep sees all the links that are still standing.
-			case l.Held() || tooMany:
-				l.Brake.Hold = len(due)
-				l.Hold(len(due))
+			case held || tooMany:
+				brakes[id] = steps.Brake{Hold: count}
 			}
 		}
 	}
-	return nil
+	return brakes, nil
+}
+
+// ApplyBrake shows in the plans which removals a sweep would hold.
+func (s *Survey) ApplyBrake(ctx context.Context) error {
+	removals := map[link.ID]Due{}
+	for _, l := range s.Links {
+		if due := l.DueRemoval(); due != nil {
+			removals[l.ID] = *due
+		}
+	}
+	brakes, err := Brakes(ctx, s.inv, removals, 0)
+	for _, l := range s.Links {
+		if count := brakes[l.ID].Hold; count > 0 {
+			l.Hold(count)
+		}
+	}
+	return err
 }

@@ -36,8 +36,8 @@ type Link struct {
 	plan.Plan
 	// Record is nil if the ledger has none.
 	Record *link.Record
-	// Brake is set by ApplyBrake, for the link's job.
-	Brake steps.Brake
+	// Troubled says that the plan rests on a read which failed for a passing cause. Its run would probably have to wait too.
+	Troubled bool
 }
 
 // HasWork reports whether a run would change anything, or one was left unfinished.
@@ -46,6 +46,25 @@ func (l *Link) HasWork(now time.Time) bool {
 		return true
 	}
 	return l.Record != nil && (l.Record.Lease.Execution != "" || l.Record.Lease.Abandoned(now))
+}
+
+// Unknowable reports whether a passing failure is all that the plan has to say about a link which was at rest.
+func (l *Link) Unknowable(now time.Time) bool {
+	if !l.Troubled || l.ChangesAWS() || l.Record == nil || l.Record.Lease.Abandoned(now) {
+		return false
+	}
+	startsRemoval := l.Memory.Removal != nil && l.Record.Memory.Removal == nil
+	atRest := l.Record.State == link.Connected || l.Record.State.NeedsPerson()
+	return atRest && !startsRemoval
+}
+
+// NeedsPerson reports whether the link counts for the alarm. A plan that has changes cannot know what AWS
+// will say to them, and may lack reads, so there the last run's state counts. Likewise after a passing failure.
+func (l *Link) NeedsPerson() bool {
+	if l.Troubled || l.ChangesAWS() {
+		return l.Record != nil && l.Record.State.NeedsPerson()
+	}
+	return l.State.NeedsPerson()
 }
 
 // New returns an empty survey.
@@ -102,6 +121,7 @@ func (s *Survey) plan(w world.World, key link.Key) *Link {
 		return nil
 	}
 	l := &Link{Plan: planner.Link(w, key, plan.Options{}), Record: record}
+	l.Troubled = slices.ContainsFunc(w.Facts.Failed, steps.IsPassing)
 	if s.Thorough {
 		return l
 	}
