@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,12 +12,14 @@ import (
 	"github.com/peerage/peerage/internal/handover"
 	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
+	"github.com/peerage/peerage/internal/plan/planner"
 	"github.com/peerage/peerage/internal/steps/query"
 )
 
 type releaseFlags struct {
-	all, dryRun, asJSON bool
-	reason              string
+	all, dryRun, force, asJSON bool
+	reason                     string
 }
 
 func (a *app) releaseCommand() *cobra.Command {
@@ -25,7 +28,10 @@ func (a *app) releaseCommand() *cobra.Command {
 		Use: "release {ID | --all}", Short: "Give a link up with no change to the network, and print Terraform that imports it", Args: takes(0, 1), ValidArgsFunction: cobra.NoFileCompletions,
 		Long: `Give up what a link owns, and print an import block and a resource block for each thing.
 They can be printed only once, so send them to a file. Then remove the tag or the entry that
-asks for the link: Peerage no longer deletes anything when you do.`,
+asks for the link: Peerage no longer deletes anything when you do.
+
+The tag peerage-link is taken off the connection, attachment and shares. If a read fails, that
+link is not released, and the exit status is 3.`,
 		Example: "  peerage release peering-0123456789ab > peering.tf\n  peerage release --all --dry-run",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			which, err := oneOrAll(cmd, args, flags.all)
@@ -37,6 +43,7 @@ asks for the link: Peerage no longer deletes anything when you do.`,
 	}
 	cmd.Flags().BoolVar(&flags.all, "all", false, "every link that owns something")
 	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "only print the Terraform")
+	cmd.Flags().BoolVar(&flags.force, "force", false, "release a link even if some of it cannot be read, and so is never printed")
 	jsonFlag(cmd, &flags.asJSON)
 	reasonFlag(cmd, &flags.reason)
 	return cmd
@@ -51,7 +58,7 @@ func (a *app) release(ctx context.Context, which string, flags releaseFlags) err
 	if err != nil {
 		return err
 	}
-	answer, err := ask[query.HandoverAnswer](ctx, b, request{Action: intent.ActionHandover, Args: query.HandoverArgs{Release: which}})
+	answer, err := ask[query.HandoverAnswer](ctx, b, request{Action: intent.ActionHandover, Args: query.HandoverArgs{Release: which, Force: flags.force}})
 	if err != nil {
 		return err
 	}
@@ -67,13 +74,18 @@ func (a *app) release(ctx context.Context, which string, flags releaseFlags) err
 	if printProblems(a.err, answer.Problems); len(answer.Exports) == 0 {
 		a.err.Linef("No link owns anything.")
 	}
+	withheld := list.Where(answer.Exports, func(e handover.Export) bool { return e.Withheld })
+	for _, e := range withheld {
+		a.err.Linef("%s %s, because not all that it owns could be read and printed. Try again with: peerage release %s", screen.Red.Of("not released:"), e.ID, e.ID)
+		a.err.Linef("  If the account can never be entered again, give it up regardless with: peerage release %s --force", e.ID)
+	}
 	if !flags.dryRun {
-		err = b.releaseAll(ctx, answer.Exports, flags.reason)
+		err = b.releaseAll(ctx, list.Where(answer.Exports, func(e handover.Export) bool { return !e.Withheld }), flags.reason)
 	}
 	if err != nil {
 		return err
 	}
-	return exitIf(len(answer.Problems) > 0, exitNeedsPerson)
+	return exitIf(len(answer.Problems) > 0 || len(withheld) > 0, exitNeedsPerson)
 }
 
 func (b *backend) releaseAll(ctx context.Context, exports []handover.Export, reason string) error {
@@ -91,10 +103,23 @@ func (b *backend) releaseAll(ctx context.Context, exports []handover.Export, rea
 			return fmt.Errorf("cannot release %s, nor any link after it: %w", e.ID, err)
 		}
 		b.app.err.Linef("%s %s, with %s", screen.Green.Of("released"), e.ID, screen.Count(len(e.Resources), "resource"))
-		if record != nil && record.State != link.Removed {
-			b.app.err.Linef("%s a tag or the config still asks for %s, so Peerage goes on adding whatever it lacks. Remove the tag or the entry. Now it is %s%s",
-				screen.Yellow.Of("warning:"), e.ID, record.State, because(record.Reason))
+		if record != nil {
+			warnOfReleased(b.app.err, record)
 		}
 	}
 	return nil
+}
+
+// warnOfReleased says what is left for the operator to do about a link that has just been released.
+func warnOfReleased(out *screen.Screen, record *link.Record) {
+	warning := screen.Yellow.Of("warning:")
+	reason := record.Reason
+	if strings.HasPrefix(reason, planner.TagStays) {
+		out.Linef("%s %s", warning, reason)
+		reason = ""
+	}
+	if record.State != link.Removed {
+		out.Linef("%s a tag or the config still asks for %s, so Peerage goes on adding whatever it lacks. Remove the tag or the entry. Now it is %s%s",
+			warning, record.Key.ID(), record.State, because(reason))
+	}
 }

@@ -88,6 +88,7 @@ type RAM interface {
 	AssociateResourceShare(context.Context, *ram.AssociateResourceShareInput, ...func(*ram.Options)) (*ram.AssociateResourceShareOutput, error)
 	DisassociateResourceShare(context.Context, *ram.DisassociateResourceShareInput, ...func(*ram.Options)) (*ram.DisassociateResourceShareOutput, error)
 	DeleteResourceShare(context.Context, *ram.DeleteResourceShareInput, ...func(*ram.Options)) (*ram.DeleteResourceShareOutput, error)
+	UntagResource(context.Context, *ram.UntagResourceInput, ...func(*ram.Options)) (*ram.UntagResourceOutput, error)
 	AcceptResourceShareInvitation(context.Context, *ram.AcceptResourceShareInvitationInput, ...func(*ram.Options)) (*ram.AcceptResourceShareInvitationOutput, error)
 }
 

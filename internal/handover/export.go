@@ -3,6 +3,7 @@ package handover
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/peerage/peerage/internal/link"
@@ -49,6 +50,8 @@ func Owned(w world.World, record *link.Record, keptByOther func(link.Resource) b
 		case c.Stage == link.Reserved || goesWithConnection || export == nil:
 		case c.Type == link.Rule && keptByOther(c.Resource):
 			x.leaveOut(c, "another link has it too")
+		case x.doubtAbout(c) != nil:
+			x.failed(c, x.doubtAbout(c))
 		case !c.Type.Info().EitherEndRemoves && !w.Manages(c.Of.Scope):
 			x.leaveOut(c, "that account is not managed, so it cannot be looked up")
 		default:
@@ -63,9 +66,27 @@ func (x *exporter) claim(c link.Claim) {
 	err := exporters[c.Type](x, c)
 	switch {
 	case err != nil:
-		x.leaveOut(c, err.Error())
+		x.failed(c, err)
 	case len(x.Resources) == before:
 		x.leaveOut(c, "it is gone, or someone changed it")
+	}
+}
+
+// doubtAbout returns why it cannot be told whether the accounts that show a resource are managed.
+func (x *exporter) doubtAbout(c link.Claim) error {
+	err := x.Party(c.Of).Err
+	if c.Type.Info().EitherEndRemoves {
+		for _, end := range x.Link.Ends {
+			err = cmp.Or(err, x.Party(end).Err)
+		}
+	}
+	return err
+}
+
+func (x *exporter) failed(c link.Claim, err error) {
+	x.leaveOut(c, err.Error())
+	if !slices.Contains(x.Unread, err.Error()) {
+		x.Unread = append(x.Unread, err.Error())
 	}
 }
 

@@ -80,14 +80,15 @@ func (x *exporter) share(c link.Claim) error {
 		return err
 	}
 	name, in := string(x.ID), set("resource_share_arn", share.ARN)
-	x.add("aws_ram_resource_share", name, share.ARN, c.Of.Scope, withTags([]string{
+	address := name + string(c.In) // a link that was recovered may have a second share
+	x.add("aws_ram_resource_share", address, share.ARN, c.Of.Scope, withTags([]string{
 		set("name", name), fmt.Sprintf("allow_external_principals = %t", c.AdmitsOutsiders()),
 	}, x.Config.Tags)...)
 	for i, a := range share.Resources {
-		x.add("aws_ram_resource_association", fmt.Sprint(name, "_", i), share.ARN+","+a.Entity, c.Of.Scope, in, set("resource_arn", a.Entity))
+		x.add("aws_ram_resource_association", fmt.Sprint(address, "_", i), share.ARN+","+a.Entity, c.Of.Scope, in, set("resource_arn", a.Entity))
 	}
 	for i, a := range share.Principals {
-		x.add("aws_ram_principal_association", fmt.Sprint(name, "_", i), share.ARN+","+a.Entity, c.Of.Scope, in, set("principal", a.Entity))
+		x.add("aws_ram_principal_association", fmt.Sprint(address, "_", i), share.ARN+","+a.Entity, c.Of.Scope, in, set("principal", a.Entity))
 	}
 	return nil
 }

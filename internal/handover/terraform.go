@@ -19,6 +19,16 @@ type Export struct {
 	Resources []Resource `json:"resources"`
 	// Notes name what was owned and is left out.
 	Notes []string `json:"notes,omitempty"`
+	// Unread are the failed reads for which something is left out.
+	Unread []string `json:"unread,omitempty"`
+	// Withheld says that the link is not to be released for that reason, and so has no resources here.
+	Withheld bool `json:"withheld,omitempty"`
+}
+
+// Withhold returns the export of a link that stays Peerage's, because not all of it could be read.
+func (e Export) Withhold() Export {
+	note := "not released, because a read failed: " + link.JoinReasons(e.Unread...)
+	return Export{ID: e.ID, Link: e.Link, Resources: []Resource{}, Notes: []string{note}, Unread: e.Unread, Withheld: true}
 }
 
 // Resource is a Terraform resource, with the id to import it by.
@@ -92,7 +102,7 @@ func setList[T any](name string, items ...T) string {
 	return name + " = [" + strings.Join(all, ", ") + "]"
 }
 
-// withTags adds the tags that Terraform would otherwise remove. Peerage's own is left for it to remove.
+// withTags adds the tags that Terraform would otherwise remove. Peerage's own is left out, since the release takes it off.
 func withTags(body []string, tags network.Tags) []string {
 	var pairs []string
 	for _, key := range slices.Sorted(maps.Keys(tags)) {

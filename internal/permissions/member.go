@@ -114,6 +114,7 @@ func attachments(a arns) Policy {
 		{"CreateAttachment", actions("ec2", create), attachment, Conditions{carriesOurTag}},
 		{"TagNewAttachment", actions("ec2", "CreateTags"), attachment, Conditions{Equals("ec2:CreateAction", create)}},
 		{"AdoptAttachment", actions("ec2", "CreateTags"), attachment, onlyKey(network.LinkTag)},
+		{"ReleaseAttachment", actions("ec2", "DeleteTags"), attachment, onlyKey(network.LinkTag)},
 		{"AcceptAttachment", actions("ec2", "AcceptTransitGatewayVpcAttachment"), attachment, nil},
 		{"ChangeOurAttachment", actions("ec2", modify, "DeleteTransitGatewayVpcAttachment"), attachment, Conditions{isOurs}},
 		{"CreateGatewayServiceRole", actions("iam", "CreateServiceLinkedRole"), []string{serviceRole}, Conditions{Equals("iam:AWSServiceName", service)}},
@@ -139,6 +140,7 @@ func shares(a arns) Policy {
 		{"FillNewShare", actions("ram", "AssociateResourceShare"), share, Conditions{carriesOurTag, networkOnly}},
 		{"WidenOurShare", actions("ram", "AssociateResourceShare"), share, Conditions{isOurs, networkOnly}},
 		{"WithdrawOurShare", actions("ram", "DisassociateResourceShare", "DeleteResourceShare"), share, Conditions{isOurs}},
+		{"ReleaseShare", actions("ram", "UntagResource"), share, onlyKey(network.LinkTag)},
 		{"AcceptShare", actions("ram", "AcceptResourceShareInvitation"), a.of("ram", "resource-share-invitation/*"), nil},
 	}
 }

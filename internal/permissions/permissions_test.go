@@ -45,6 +45,8 @@ func TestEveryGrantOfADangerousCallIsGuarded(t *testing.T) {
 		{"ram:AssociateResourceShare", "resource-share", Conditions{isOurs}},
 		{"ram:DisassociateResourceShare", "resource-share", Conditions{isOurs}},
 		{"ram:DeleteResourceShare", "resource-share", Conditions{isOurs}},
+		{"ec2:DeleteTags", "transit-gateway-attachment", onlyKey("peerage-link")},
+		{"ram:UntagResource", "resource-share", onlyKey("peerage-link")},
 		{"ec2:CreateTags", "vpc", onlyKey("peerage-status")},
 		{"ec2:DeleteTags", "vpc", onlyKey("peerage-status")},
 	} {

@@ -1,6 +1,10 @@
 package sandbox
 
-import "github.com/peerage/peerage/internal/network"
+import (
+	"strings"
+
+	"github.com/peerage/peerage/internal/network"
+)
 
 // HandTo makes the connection, its DNS options and the routes over it count as made by someone else.
 // A test calls it after an adoption or a release, which AWS does not see, so that Trespasses stays right.
@@ -36,4 +40,10 @@ func (v *VPC) handRoutesTo(keeper Maker, target network.ID) {
 			return r
 		}))
 	}
+}
+
+// WithoutLinkTags returns a Snapshot without the tags that a release takes off.
+func WithoutLinkTags(snapshot string) string {
+	lines := without(strings.Split(snapshot, "\n"), func(line string) bool { return strings.Contains(line, ` "`+network.LinkTag+`"=`) })
+	return strings.Join(lines, "\n")
 }

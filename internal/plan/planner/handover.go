@@ -80,9 +80,9 @@ func recordAfter(record *link.Record, p plan.Plan) *link.Record {
 	return after
 }
 
-// release gives up every claim and changes nothing. If the link is still asked for, it goes on as
-// one whose resources someone else made: at once if that takes no change, or else in its next run.
-func release(w world.World, record *link.Record) plan.Plan {
+// giveUp is the last plan of a release. It gives up every claim and changes nothing. If the link is still asked for,
+// it goes on as one whose resources someone else made: at once if that takes no change, or else in its next run.
+func giveUp(w world.World, record *link.Record) plan.Plan {
 	fresh := &link.Record{Key: record.Key, State: link.Removed, Orders: record.Orders}
 	fresh.Orders.Release = false
 	fresh.Orders.Paused = false

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/plan"
 	"github.com/peerage/peerage/internal/plan/peering"
 	"github.com/peerage/peerage/internal/plan/share"
@@ -90,6 +91,8 @@ func Activation(w world.World, record *link.Record) (plan.Activation, error) {
 
 // Dependants returns the links to run after the `running` ones. `planned` are all the links that were looked at.
 func Dependants(w world.World, running, planned []plan.Plan) []link.Key {
+	// A release changes only tags, and must not bring about a run that changes more.
+	running = list.Where(running, func(p plan.Plan) bool { return !p.Orders.Release })
 	var keys []link.Key
 	for _, info := range link.Kinds {
 		if kind, ok := kinds[info.Kind].(plan.Interdependent); ok {

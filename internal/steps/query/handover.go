@@ -23,6 +23,8 @@ type HandoverArgs struct {
 	Adopt string `json:"adopt,omitempty"`
 	// Release is a link's id, or All that own something.
 	Release string `json:"release,omitempty"`
+	// Force exports a link even if a read of it fails.
+	Force bool `json:"force,omitempty"`
 }
 
 // HandoverAnswer has the config that adopts, or the resources that a release would give up.
@@ -52,7 +54,7 @@ func prepareHandover(ctx context.Context, inv *steps.Invocation, in intent.Input
 	if args.Adopt != "" {
 		return propose(ctx, inv, args.Adopt)
 	}
-	return export(ctx, inv, records, args.Release)
+	return export(ctx, inv, records, args)
 }
 
 // propose drafts the config and tags that ask for what exists, and tries the planner on them.
@@ -118,7 +120,8 @@ func search(ctx context.Context, inv *steps.Invocation, only network.Ref) ([]han
 }
 
 // export lists what one link owns, or what all do, as Terraform resources.
-func export(ctx context.Context, inv *steps.Invocation, records []*link.Record, which string) (HandoverAnswer, error) {
+func export(ctx context.Context, inv *steps.Invocation, records []*link.Record, args HandoverArgs) (HandoverAnswer, error) {
+	which := args.Release
 	released := list.Where(records, func(record *link.Record) bool {
 		if which == All {
 			return len(record.Claims) > 0
@@ -128,12 +131,37 @@ func export(ctx context.Context, inv *steps.Invocation, records []*link.Record, 
 	if len(released) == 0 && which != All {
 		return HandoverAnswer{}, steps.BadInputf("there is no link %s. List them with: peerage status", network.Quote(which))
 	}
-	keepers := ruleKeepers(records, released)
-	exports, err := steps.DecideEach(ctx, inv.Loader, released, func(w world.World, record *link.Record) handover.Export {
-		return handover.Owned(w, record, func(rule link.Resource) bool { return keepers[rule] != record })
-	})
+	exports, err := exportEach(ctx, inv, records, released)
+	if err == nil && !args.Force {
+		exports, err = withholdUnread(ctx, inv, records, released, exports)
+	}
 	inv.ReportFailedReads()
 	return HandoverAnswer{Exports: exports, Problems: inv.Problems}, err
+}
+
+func exportEach(ctx context.Context, inv *steps.Invocation, records, released []*link.Record) ([]handover.Export, error) {
+	keepers := ruleKeepers(records, released)
+	return steps.DecideEach(ctx, inv.Loader, released, func(w world.World, record *link.Record) handover.Export {
+		return handover.Owned(w, record, func(rule link.Resource) bool { return keepers[rule] != record })
+	})
+}
+
+// withholdUnread keeps back each link that could not be read in full. The others are exported anew, without the rules that those still need.
+func withholdUnread(ctx context.Context, inv *steps.Invocation, records, released []*link.Record, exports []handover.Export) ([]handover.Export, error) {
+	var whole []*link.Record
+	var withheld []handover.Export
+	for i, e := range exports {
+		if len(e.Unread) > 0 {
+			withheld = append(withheld, e.Withhold())
+		} else {
+			whole = append(whole, released[i])
+		}
+	}
+	if len(withheld) == 0 {
+		return exports, nil
+	}
+	exports, err := exportEach(ctx, inv, records, whole)
+	return append(exports, withheld...), err
 }
 
 // ruleKeepers gives each rule to one of the links that have it: to one that is not released, if there is any, or else
