@@ -58,6 +58,11 @@ func (a *app) release(ctx context.Context, which string, flags releaseFlags) err
 	if err != nil {
 		return err
 	}
+	return b.release(ctx, which, flags)
+}
+
+func (b *backend) release(ctx context.Context, which string, flags releaseFlags) error {
+	a := b.app
 	answer, err := ask[query.HandoverAnswer](ctx, b, request{Action: intent.ActionHandover, Args: query.HandoverArgs{Release: which, Force: flags.force}})
 	if err != nil {
 		return err

@@ -116,7 +116,7 @@ Exit status: 0 all is well, 1 could not run, 2 plan has changes, 3 a person is n
 	addGroup(root, "Start here", a.demoCommand(), a.initCommand(), a.validateCommand(), a.doctorCommand())
 	addGroup(root, "Change the network", append([]*cobra.Command{a.planCommand(), a.syncCommand(), a.startCommand()}, a.orderCommands()...)...)
 	addGroup(root, "Look at it", a.statusCommand(), a.historyCommand(), a.waitCommand(), a.whyCommand(), a.mapCommand())
-	addGroup(root, "Move in or out", a.adoptCommand(), a.releaseCommand())
+	addGroup(root, "Move in or out", a.adoptCommand(), a.releaseCommand(), a.recoverCommand())
 	root.AddCommand(a.versionCommand())
 	return root
 }

@@ -18,7 +18,7 @@ func (w *world) export(which string) []handover.Export {
 	return ask[query.HandoverAnswer](w, intent.ActionHandover, query.HandoverArgs{Release: which}).Exports
 }
 
-// release gives up every link, and checks that this writes nothing.
+// release gives up every link, and checks that this changes nothing but tags.
 func (w *world) release() []handover.Export {
 	w.Helper()
 	w.ResetCalls()
@@ -29,7 +29,10 @@ func (w *world) release() []handover.Export {
 			w.Errorf("%s still claims %v", e.ID, claims)
 		}
 	}
-	w.wantNoWrites()
+	if untags := w.Count("", "DeleteTags") + w.Count("", "UntagResource"); w.Writes() > untags {
+		w.Errorf("%d writes to the network, and only %d of them take a tag off", w.Writes(), untags)
+	}
+	w.ResetCalls()
 	return exports
 }
 

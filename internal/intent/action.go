@@ -30,7 +30,7 @@ const (
 	ActionWhy    Action = "why"
 	ActionSurvey Action = "survey"
 	ActionDoctor Action = "doctor"
-	// ActionHandover asks what an adoption would need, or what a release would give up.
+	// ActionHandover asks what an adoption would need, what a release would give up, or what a recovery would claim.
 	ActionHandover Action = "handover"
 )
 
@@ -53,6 +53,6 @@ type Input struct {
 	By string
 	// AllowRemovals lets a sweep remove this many links from one cause.
 	AllowRemovals int
-	// Args belong to an adoption or a question, whose step checks them.
+	// Args belong to an adoption, a recovery or a question, whose step checks them.
 	Args json.RawMessage
 }

@@ -37,7 +37,7 @@ var (
 		ActionSweep: sweepKeys, ActionConnect: pairKeys, ActionPlan: pairKeys,
 		ActionDisconnect: slices.Concat(pairKeys, linkKeys),
 		ActionApprove:    linkKeys, ActionReject: linkKeys, ActionPause: linkKeys, ActionResume: linkKeys, ActionRelease: linkKeys,
-		ActionAdopt: argsKeys, ActionWhy: argsKeys, ActionSurvey: argsKeys, ActionDoctor: argsKeys, ActionHandover: argsKeys,
+		ActionAdopt: argsKeys, ActionRecover: argsKeys, ActionWhy: argsKeys, ActionSurvey: argsKeys, ActionDoctor: argsKeys, ActionHandover: argsKeys,
 	}
 
 	linkForm = regexp.MustCompile(`^(peering|transit|share)-[0-9a-f]{12}$`)

@@ -20,6 +20,8 @@ const maxRepairs = 3
 type Options struct {
 	// AllowRemovals lets a removal past the brake.
 	AllowRemovals bool
+	// Recovering puts a claim into Plan.Keep for every resource that the link names and that exists, whoever made it.
+	Recovering bool
 }
 
 // Builder collects the plan of one link.
@@ -88,13 +90,22 @@ func (b *Builder) Have(r link.Resource, target string) {
 	claim, claimed := b.Own.Claim(r)
 	upToDate := claim.Stage == link.Made && claim.Target == target
 	switch {
-	case claimed && !upToDate:
+	case claimed && (!upToDate || b.Recovering()):
 		claim.Stage = link.Made
 		claim.Target = target
 		claim.Former = ""
 		b.keep(claim)
+	case !claimed && b.Recovering():
+		b.keep(link.Claim{Resource: r, Stage: link.Made, Target: target})
 	case !claimed && b.Adopting():
 		b.keep(link.Claim{Resource: r, Stage: link.Made, Target: target, Origin: link.Adopted})
+	}
+}
+
+// RecoverTags claims tags that are on a connection already, in a plan that is Recovering.
+func (b *Builder) RecoverTags(r link.Resource, target string, tags network.Tags) {
+	if len(tags) > 0 {
+		b.keep(link.Claim{Resource: r, Stage: link.Made, Target: target, Tags: tags})
 	}
 }
 
@@ -173,6 +184,9 @@ func (b *Builder) Adopting() bool {
 	asked := b.Record.Orders.Adopt
 	return asked != "" && string(asked) == b.Memory.Connection
 }
+
+// Recovering reports whether the plan is made to find the claims of a record that was lost.
+func (b *Builder) Recovering() bool { return b.options.Recovering }
 
 // CreationTags go on everything that Peerage creates.
 func (b *Builder) CreationTags() network.Tags {

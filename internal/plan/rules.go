@@ -107,7 +107,7 @@ func (g groupRules) planRule(rule network.Rule, account network.Account, n Neigh
 		g.Add(link.Change{Op: link.Add, Resource: resource, Phase: link.PhaseRules, Target: string(account), Tags: g.CreationTags(), Deferred: g.deferred})
 	case !g.group.HasMarked(rule):
 		// The rule is the owner's own. It is not named, so pruning drops any claim on it.
-	case g.Own.Claimed(resource):
+	case g.Own.Claimed(resource) || g.Recovering():
 		g.Have(resource, string(account))
 	case others.need:
 		// Another link made the rule. Claiming it too keeps it in place when that link goes.

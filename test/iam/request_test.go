@@ -10,6 +10,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/test/rig"
 )
@@ -104,6 +105,9 @@ func ramRequests(c rig.Record) []request {
 	for _, shared := range p.ResourceArns { // Peerage names one at a time
 		kind, _, _ := strings.Cut(shared[strings.LastIndex(shared, ":")+1:], "/")
 		k["ram:RequestedResourceType"] = []string{sharedTypes[kind]}
+	}
+	if c.Action == "UntagResource" { // it names keys, and carries no tag
+		k = keys{"aws:TagKeys": slices.Concat(untaggedKeys, list.Except(k["aws:TagKeys"], untaggedKeys))}
 	}
 	switch {
 	case c.Action == "CreateResourceShare":

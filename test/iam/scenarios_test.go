@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 	"github.com/aws/aws-sdk-go-v2/service/ram"
 
 	"github.com/peerage/peerage/internal/doctor"
@@ -19,6 +21,7 @@ import (
 	"github.com/peerage/peerage/internal/steps"
 	"github.com/peerage/peerage/internal/steps/dispatch"
 	"github.com/peerage/peerage/internal/steps/query"
+	"github.com/peerage/peerage/internal/steps/recovery"
 	"github.com/peerage/peerage/internal/why"
 	"github.com/peerage/peerage/internal/world"
 	"github.com/peerage/peerage/test/rig"
@@ -30,6 +33,7 @@ func scenarios(t *testing.T) {
 	t.Run("large organization", forgetAVPC)
 	t.Run("questions", askQuestions)
 	t.Run("adoption", adoptAndRelease)
+	t.Run("recovery", recoverAndRelease)
 	t.Run("shares", mendAShare)
 	t.Run("gateway routes", moveAGatewayRoute)
 }
@@ -144,6 +148,34 @@ func adoptAndRelease(t *testing.T) {
 		t.Fatal(r.Snapshot(), r.Status())
 	}
 }
+
+// recoverAndRelease rebuilds an attachment's damaged record, and then gives the attachment and its gateway's share up.
+func recoverAndRelease(t *testing.T) {
+	r, g := withGateway(t)
+	r.Configure(transit(g, ""))
+	id := link.Attach(spoke(r, rig.A, 1).Place, g.Place).ID()
+	r.Sweep()
+	table := r.Hub.Env.Config.Table
+	for _, item := range r.DynamoDB().Items(table) {
+		if item["SK"].(*types.AttributeValueMemberS).Value == string(id) {
+			delete(item, "data")
+			_, err := r.DynamoDB().PutItem(t.Context(), &dynamodb.PutItemInput{TableName: &table, Item: item})
+			r.Must(err)
+		}
+	}
+	if report := ask[recovery.Report](r, "recover", recovery.Args{}); len(report.Links) != 1 {
+		t.Fatalf("%+v", report)
+	}
+	r.Order("release", id)
+	for _, call := range r.Calls() {
+		if in, untags := call.Input.(*ram.UntagResourceInput); untags && !slices.Equal(in.TagKeys, untaggedKeys) {
+			t.Errorf("RAM was asked to take off %q", in.TagKeys)
+		}
+	}
+}
+
+// untaggedKeys are those of every UntagResource call. A record does not keep them.
+var untaggedKeys = []string{network.LinkTag}
 
 // mendAShare has an owner take a principal out of Peerage's share, and later add a subnet to it.
 func mendAShare(t *testing.T) {

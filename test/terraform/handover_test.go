@@ -13,10 +13,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 )
 
-// writes names the calls that changed EC2 or RAM, but for Peerage's status tag.
+// writes names the calls that changed EC2 or RAM, but for those that write Peerage's status tag or take its link tag off.
 func writes(calls []call) (actions []string) {
 	for _, c := range calls {
-		if c.Mutating && (c.Service == "ec2" || c.Service == "ram") && c.Params["Tag.1.Key"] != "peerage-status" {
+		untags := c.Action == "UntagResource" || (c.Action == "DeleteTags" && c.Params["Tag.1.Key"] == "peerage-link")
+		if c.Mutating && (c.Service == "ec2" || c.Service == "ram") && c.Params["Tag.1.Key"] != "peerage-status" && !untags {
 			actions = append(actions, c.Action)
 		}
 	}

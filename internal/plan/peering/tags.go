@@ -40,6 +40,10 @@ func askedTags(s side) network.Tags {
 func (p pair) planSideTags(s side, asked network.Tags) {
 	target := p.connections.target()
 	present := p.ownView(s).Tags
+	if p.Recovering() {
+		p.RecoverTags(tagsOf(s), target, stillAsSet(asked, present))
+		return
+	}
 	var setByUs network.Tags
 	if claim, _ := p.Own.Claim(tagsOf(s)); claim.Target == target {
 		setByUs = claim.Tags

@@ -86,6 +86,7 @@ func (s sharing) Build() (plan.Outcome, error) {
 	if err := cmp.Or(s.tags.err, s.audience.err, s.owner.CheckTags(), s.checkShareable()); err != nil {
 		return plan.Outcome{}, err
 	}
+	s.WantAll(link.RAMShare) // a recovered link may have a second share, which stays until the link goes
 	arn, err := s.Share(plan.RAMShare{Of: s.owner.Place, Shared: s.subnet.ARN(), Principal: s.audience.principal})
 	s.Memory.Connection = arn
 	return plan.Outcome{}, err

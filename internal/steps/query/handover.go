@@ -11,13 +11,14 @@ import (
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/steps"
+	"github.com/peerage/peerage/internal/steps/recovery"
 	"github.com/peerage/peerage/internal/world"
 )
 
 // All stands for every connection or link in HandoverArgs.
 const All = "all"
 
-// HandoverArgs asks one of two questions.
+// HandoverArgs asks one of three questions.
 type HandoverArgs struct {
 	// Adopt is a connection, an attachment, or All that are not Peerage's.
 	Adopt string `json:"adopt,omitempty"`
@@ -25,25 +26,33 @@ type HandoverArgs struct {
 	Release string `json:"release,omitempty"`
 	// Force exports a link even if a read of it fails.
 	Force bool `json:"force,omitempty"`
+	// Recover asks what a recovery with these args would do.
+	Recover *recovery.Args `json:"recover,omitempty"`
 }
 
-// HandoverAnswer has the config that adopts, or the resources that a release would give up.
+// HandoverAnswer has the config that adopts, the resources that a release would give up, or what a recovery would claim.
 type HandoverAnswer struct {
 	Proposals []handover.Proposal `json:"proposals,omitempty"`
 	YAML      string              `json:"yaml,omitempty"`
 	Exports   []handover.Export   `json:"exports,omitempty"`
+	Recovery  recovery.Report     `json:"recovery,omitzero"`
 	// Problems are the reads that failed, so that something may be missing.
 	Problems []string `json:"problems,omitempty"`
 }
 
-// prepareHandover answers the first half of `peerage adopt` and of `peerage release`.
+// prepareHandover answers the first half of `peerage adopt` and of `peerage release`, and `peerage recover` without --apply.
 func prepareHandover(ctx context.Context, inv *steps.Invocation, in intent.Input) (HandoverAnswer, error) {
 	args, err := steps.ArgsOf[HandoverArgs](in)
 	if err != nil {
 		return HandoverAnswer{}, err
 	}
-	if (args.Adopt == "") == (args.Release == "") {
-		return HandoverAnswer{}, steps.BadInputf("handover takes either adopt or release in its args. Run: peerage adopt, or peerage release")
+	asked := list.Except([]bool{args.Adopt != "", args.Release != "", args.Recover != nil}, []bool{false})
+	if len(asked) != 1 {
+		return HandoverAnswer{}, steps.BadInputf("handover takes one of adopt, release and recover in its args. Run: peerage adopt, peerage release, or peerage recover")
+	}
+	if args.Recover != nil {
+		report, err := recovery.Preview(ctx, inv, *args.Recover)
+		return HandoverAnswer{Recovery: report}, err
 	}
 	records, err := inv.Ledger.Records(ctx)
 	if err != nil {

@@ -1,4 +1,4 @@
-// Package query answers questions: plan, why, the map, doctor, and what there is to adopt or release.
+// Package query answers questions: plan, why, the map, doctor, and what there is to adopt, release or recover.
 // It changes neither a network nor any link.
 package query
 

@@ -4,9 +4,11 @@ package sweeper
 import (
 	"context"
 
+	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/steps"
 	"github.com/peerage/peerage/internal/steps/dispatch"
 	"github.com/peerage/peerage/internal/steps/query"
+	"github.com/peerage/peerage/internal/steps/recovery"
 	"github.com/peerage/peerage/statemachine"
 )
 
@@ -14,6 +16,9 @@ import (
 func Handle(ctx context.Context, env *steps.Env, call steps.Call) (steps.Run, error) {
 	switch call.Step {
 	case statemachine.StateSweep:
+		if call.Run != nil && call.Run.Action == intent.ActionRecover {
+			return recovery.Apply(ctx, env, call)
+		}
 		return dispatch.Sweep(ctx, env, call)
 	case statemachine.StateInspect:
 		return query.Inspect(ctx, env, call)
