@@ -103,7 +103,7 @@ func (s *server) terraform(main string) *tool {
   region                  = "us-east-1"
   skip_metadata_api_check = true
   assume_role { role_arn = "arn:aws:iam::%[1]s:role/Terraform" }
-  ignore_tags { keys = ["peerage-status", "peerage-link"] }
+  ignore_tags { keys = ["peerage-status"] }
   endpoints {
     ec2 = %[2]q
     iam = %[2]q

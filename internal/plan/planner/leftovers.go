@@ -39,7 +39,7 @@ func notAdmitted(w world.World, stored *link.Record, targets []string, supposed 
 		left.Fix = fmt.Sprintf("To keep it, %s, and run again: %s. Otherwise %s, or take the tag %s off if another tool has it now", howToAsk(key), RecoverAgain, byHand, network.LinkTag)
 	case asIs.State == link.Denied:
 		why = asIs.Reason
-		left.Fix = fmt.Sprintf("Peerage does not remove it, so %s. If it is to stay, lift the denial and run again: %s", byHand, RecoverAgain)
+		left.Fix = fmt.Sprintf("It is not claimed, so %s. If it is to stay, lift the denial and run again: %s", byHand, RecoverAgain)
 	case asIs.State == link.NeedsApproval:
 		why = asIs.Reason
 		left.Fix = fmt.Sprintf("If it was approved, run: peerage sync, then: peerage approve %s, then: %s. Otherwise %s", key.ID(), RecoverAgain, byHand)
