@@ -9,10 +9,8 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	awsconfig "github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
-	"github.com/aws/smithy-go/logging"
 
 	"github.com/peerage/peerage/internal/cli/screen"
 	"github.com/peerage/peerage/internal/clock"
@@ -95,7 +93,7 @@ func (a *app) overrideRegion(region *network.Region) (err error) {
 
 // awsConfig loads the standard credentials and endpoint. With no region, it takes the environment's or the profile's.
 func (a *app) awsConfig(ctx context.Context, region network.Region) (aws.Config, error) {
-	c, err := awsconfig.LoadDefaultConfig(ctx, awsconfig.WithRegion(string(region)), awsconfig.WithSharedConfigProfile(a.profile), awsconfig.WithLogger(logging.Nop{}))
+	c, err := cloud.LoadConfig(ctx, string(region), a.profile)
 	if err != nil {
 		return c, fmt.Errorf("cannot load the AWS settings: %w. List the profiles with: aws configure list-profiles", err)
 	}

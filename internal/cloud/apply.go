@@ -34,8 +34,11 @@ func (c *Cloud) Apply(ctx context.Context, id link.ID, change link.Change, token
 	if err != nil {
 		return "", err
 	}
-	w := writer{Change: change, session: session, ec2: session.EC2(by.Region), token: token}
-	if target, err = write(w, ctx); err != nil {
+	err = session.use(ctx, by.Region, func(s *Session) (err error) {
+		target, err = write(writer{Change: change, session: s, ec2: s.EC2(by.Region), token: token}, ctx)
+		return err
+	})
+	if err != nil {
 		return "", explain(fmt.Sprintf("cannot %s %s in %s", change.Op, change.Resource, by), string(by.Account), err)
 	}
 	return target, nil
@@ -78,9 +81,17 @@ func (c *Cloud) SetStatus(ctx context.Context, vpc network.Place, value string) 
 	if err != nil {
 		return err
 	}
-	client, ids := session.EC2(vpc.Region), []string{string(vpc.ID)}
+	err = session.use(ctx, vpc.Region, func(s *Session) error { return s.setStatus(ctx, vpc, value) })
+	if err != nil {
+		return explain(fmt.Sprintf("cannot write the tag %s on %s", network.StatusTag, vpc), string(vpc.Account), err)
+	}
+	return nil
+}
+
+func (s *Session) setStatus(ctx context.Context, vpc network.Place, value string) error {
+	client, ids := s.EC2(vpc.Region), []string{string(vpc.ID)}
 	tags := []types.Tag{{Key: aws.String(network.StatusTag), Value: optional(value)}}
-	_, err = retried(ctx, c.Clock, func(ctx context.Context) (done struct{}, err error) { // either call can safely be made twice
+	_, err := retried(ctx, s.cloud.Clock, func(ctx context.Context) (done struct{}, err error) { // either call can safely be made twice
 		if value == "" {
 			_, err = client.DeleteTags(ctx, &ec2.DeleteTagsInput{Resources: ids, Tags: tags})
 		} else {
@@ -88,27 +99,47 @@ func (c *Cloud) SetStatus(ctx context.Context, vpc network.Place, value string) 
 		}
 		return done, err
 	})
-	if err != nil {
-		return explain(fmt.Sprintf("cannot write the tag %s on %s", network.StatusTag, vpc), string(vpc.Account), err)
-	}
-	return nil
+	return err
 }
 
 func (w writer) connection(ctx context.Context) (string, error) {
 	if w.Op == link.Add {
 		return w.request(ctx)
 	}
-	err := w.retag(ctx)
-	switch {
-	case err != nil:
-	case w.Op == link.Accept:
-		_, err = w.ec2.AcceptVpcPeeringConnection(ctx, &ec2.AcceptVpcPeeringConnectionInput{VpcPeeringConnectionId: &w.Target})
-	case w.Op == link.Reject:
-		_, err = w.ec2.RejectVpcPeeringConnection(ctx, &ec2.RejectVpcPeeringConnectionInput{VpcPeeringConnectionId: &w.Target})
-	default:
-		_, err = w.ec2.DeleteVpcPeeringConnection(ctx, &ec2.DeleteVpcPeeringConnectionInput{VpcPeeringConnectionId: &w.Target})
+	return w.Target, w.afterTagging(ctx, func() (err error) {
+		switch {
+		case w.Op == link.Accept:
+			_, err = w.ec2.AcceptVpcPeeringConnection(ctx, &ec2.AcceptVpcPeeringConnectionInput{VpcPeeringConnectionId: &w.Target})
+		case w.Op == link.Reject:
+			_, err = w.ec2.RejectVpcPeeringConnection(ctx, &ec2.RejectVpcPeeringConnectionInput{VpcPeeringConnectionId: &w.Target})
+		default:
+			_, err = w.ec2.DeleteVpcPeeringConnection(ctx, &ec2.DeleteVpcPeeringConnectionInput{VpcPeeringConnectionId: &w.Target})
+		}
+		return err
+	})
+}
+
+// afterTagging sets the change's tags, and then makes the call even if they were refused.
+// The member role deletes only what has the link's tag, so a call that is then denied names the tag as its cause.
+func (w writer) afterTagging(ctx context.Context, call func() error) error {
+	tagErr := w.retag(ctx)
+	if tagErr == nil {
+		return call()
 	}
-	return w.Target, err
+	if ClassOf(tagErr) != Refused || credentialsRefused(tagErr) {
+		return tagErr
+	}
+	by := w.Actor()
+	untagged := explain(fmt.Sprintf("cannot tag %s in %s", w.Target, by), string(by.Account), tagErr)
+	err := call()
+	if denied(Code(err)) && w.Op != link.Accept {
+		untagged.Message = fmt.Sprintf("cannot %s %s, because Peerage's role may do that only once it has the tag %s: %s", w.Op, w.Target, network.LinkTag, untagged.Message)
+		return untagged
+	}
+	if log := w.session.cloud.Log; err == nil && log != nil {
+		log.WarnContext(ctx, "changed without its tags", "change", w.String(), "error", untagged.Message, Detail(tagErr))
+	}
+	return err
 }
 
 func (w writer) request(ctx context.Context) (string, error) {

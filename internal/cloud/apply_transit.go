@@ -33,20 +33,20 @@ func (w writer) attachment(ctx context.Context) (string, error) {
 	if w.Op == link.Add {
 		return w.attach(ctx)
 	}
-	err := w.retag(ctx)
-	switch {
-	case err != nil:
-	case w.Op == link.Accept:
-		_, err = w.ec2.AcceptTransitGatewayVpcAttachment(ctx, &ec2.AcceptTransitGatewayVpcAttachmentInput{TransitGatewayAttachmentId: &w.Target})
-	case w.Op == link.Modify:
-		_, err = w.ec2.ModifyTransitGatewayVpcAttachment(ctx, &ec2.ModifyTransitGatewayVpcAttachmentInput{
-			TransitGatewayAttachmentId: &w.Target, AddSubnetIds: texts(w.Subnets), RemoveSubnetIds: texts(w.DropSubnets),
-			Options: (*types.ModifyTransitGatewayVpcAttachmentRequestOptions)(w.attachmentOptions()),
-		})
-	default:
-		_, err = w.ec2.DeleteTransitGatewayVpcAttachment(ctx, &ec2.DeleteTransitGatewayVpcAttachmentInput{TransitGatewayAttachmentId: &w.Target})
-	}
-	return w.Target, err
+	return w.Target, w.afterTagging(ctx, func() (err error) {
+		switch {
+		case w.Op == link.Accept:
+			_, err = w.ec2.AcceptTransitGatewayVpcAttachment(ctx, &ec2.AcceptTransitGatewayVpcAttachmentInput{TransitGatewayAttachmentId: &w.Target})
+		case w.Op == link.Modify:
+			_, err = w.ec2.ModifyTransitGatewayVpcAttachment(ctx, &ec2.ModifyTransitGatewayVpcAttachmentInput{
+				TransitGatewayAttachmentId: &w.Target, AddSubnetIds: texts(w.Subnets), RemoveSubnetIds: texts(w.DropSubnets),
+				Options: (*types.ModifyTransitGatewayVpcAttachmentRequestOptions)(w.attachmentOptions()),
+			})
+		default:
+			_, err = w.ec2.DeleteTransitGatewayVpcAttachment(ctx, &ec2.DeleteTransitGatewayVpcAttachmentInput{TransitGatewayAttachmentId: &w.Target})
+		}
+		return err
+	})
 }
 
 func (w writer) attach(ctx context.Context) (string, error) {
@@ -57,8 +57,8 @@ func (w writer) attach(ctx context.Context) (string, error) {
 	if err == nil {
 		return aws.ToString(out.TransitGatewayVpcAttachment.TransitGatewayAttachmentId), nil
 	}
-	if Code(err) == "IncorrectState" && ClassOf(err) != Lasting { // the gateway was seen available, so this is about a zone
-		return "", &Error{Class: Lasting, cause: err, Message: fmt.Sprintf("cannot attach %s with subnets %v: IncorrectState. %s", w.Of, w.Subnets, fix("IncorrectState", Lasting, ""))}
+	if Code(err) == "IncorrectState" { // one of the subnets may be the cause
+		return "", explain(fmt.Sprintf("cannot attach %s to %s with subnets %v", w.Of, w.Peer.ID, w.Subnets), string(w.Of.Account), err)
 	}
 	return "", err
 }

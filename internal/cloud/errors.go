@@ -1,11 +1,18 @@
 package cloud
 
 import (
+	"cmp"
+	"context"
 	"errors"
+	"net/http"
 	"slices"
 	"strings"
 
+	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
 	"github.com/aws/smithy-go"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
+
+	"github.com/peerage/peerage/internal/network"
 )
 
 // Class says what to do about an error.
@@ -13,7 +20,7 @@ type Class int
 
 // The classes.
 const (
-	// Refused means that the call had no effect, and a person has to act.
+	// Refused means that the call had no effect, and a person has to act. An error that never was a call to AWS is one too.
 	Refused Class = iota
 	// Lasting is a refusal that the same request will always get.
 	Lasting
@@ -25,39 +32,71 @@ const (
 	Uncertain
 )
 
+// Passing reports whether the error may go away by itself.
+func (c Class) Passing() bool { return c == Throttled || c == Uncertain }
+
 // Error is a failed call, in words that stay the same when it fails again.
 type Error struct {
 	Class   Class
 	Message string
+	// Account is the one in which the call failed, or that could not be entered. It is empty for the organization.
+	Account network.Account
 	cause   error
 }
 
 func (e *Error) Error() string { return e.Message }
 func (e *Error) Unwrap() error { return e.cause }
 
-// Passing reports whether the error may go away by itself.
-func (c Class) Passing() bool { return c == Throttled || c == Uncertain }
+// Cause is what failures have in common if one fault is behind them, whichever resources they are about.
+type Cause struct {
+	Account network.Account
+	// Code is AWS's. If there is none, it says what came instead, such as "HTTP 503" or "no answer from AWS (timed out)".
+	Code string
+}
+
+// Cause returns the error's cause. One that Peerage found by itself, with no failed call, has its message as its code.
+func (e *Error) Cause() Cause {
+	if e.cause == nil {
+		return Cause{Account: e.Account, Code: e.Message}
+	}
+	return Cause{Account: e.Account, Code: nameOf(e.cause)}
+}
 
 var (
 	throttled = []string{"RequestLimitExceeded", "Throttling", "ThrottlingException", "TooManyRequestsException", "RequestThrottled"}
-	uncertain = []string{
+	// tooManyPending passes, because a mesh fills the quota with its own requests, and frees it by accepting them.
+	tooManyPending = []string{"OutstandingVpcPeeringConnectionLimitExceeded", "PendingVpcPeeringConnectionLimitExceeded"}
+	uncertain      = []string{
 		"InternalError", "InternalFailure", "InternalServerError", "ServiceUnavailable", "Unavailable", "ConcurrentTagAccess", "RequestTimeout",
 		"ServerInternalException", "ServiceUnavailableException", "ServiceException", "ExpiredToken", "ExpiredTokenException", "RequestExpired",
 	}
+	alreadyThere = []string{
+		"RouteAlreadyExists", "InvalidPermission.Duplicate", "VpcPeeringConnectionAlreadyExists", "DuplicateTransitGatewayAttachment",
+		"Resource.AlreadyAssociated", "TransitGatewayRouteTablePropagation.Duplicate", "IdempotentParameterMismatchException",
+	}
 	stale = []string{
-		"RouteAlreadyExists", "InvalidPermission.Duplicate", "VpcPeeringConnectionAlreadyExists", "InvalidStateTransition", "OperationNotPermitted",
-		"IncorrectState", "DuplicateTransitGatewayAttachment", "Resource.AlreadyAssociated", "TransitGatewayRouteTablePropagation.Duplicate",
-		"InvalidParameterException", "InvalidStateTransitionException", "ResourceShareInvitationAlreadyAcceptedException", "ResourceShareInvitationExpiredException",
+		"InvalidStateTransition", "OperationNotPermitted", "IncorrectState", "InvalidParameterException", "InvalidStateTransitionException",
+		"ResourceShareInvitationAlreadyAcceptedException", "ResourceShareInvitationExpiredException",
+	}
+	// badCredentials are also what a region that the account has not enabled answers.
+	badCredentials = []string{
+		"AuthFailure", "InvalidClientTokenId", "UnrecognizedClientException", "ExpiredToken", "ExpiredTokenException", "RequestExpired",
 	}
 )
 
+// noCode is what the SDK puts in place of the code if an answer has none.
+const noCode = "UnknownError"
+
 // Code returns AWS's code for an error, or "".
 func Code(err error) string {
-	if api, ok := errors.AsType[smithy.APIError](err); ok {
+	if api, ok := errors.AsType[smithy.APIError](err); ok && api.ErrorCode() != noCode {
 		return api.ErrorCode()
 	}
 	return ""
 }
+
+// AlreadyThere reports whether AWS refused to make something because it exists.
+func AlreadyThere(err error) bool { return slices.Contains(alreadyThere, Code(err)) }
 
 // ClassOf is the one place that turns AWS's errors into decisions.
 func ClassOf(err error) Class {
@@ -66,64 +105,84 @@ func ClassOf(err error) Class {
 	}
 	api, answered := errors.AsType[smithy.APIError](err)
 	if !answered {
-		return Uncertain
+		if mayHaveBeenSent(err) {
+			return Uncertain
+		}
+		return Refused
 	}
-	switch code := api.ErrorCode(); {
-	case slices.Contains(throttled, code):
-		return Throttled
-	case slices.Contains(uncertain, code) || api.ErrorFault() == smithy.FaultServer:
+	if class, known := classOfCode(err); known {
+		return class
+	}
+	if api.ErrorFault() == smithy.FaultServer || inconclusive(statusOf(err)) {
 		return Uncertain
-	case strings.HasSuffix(code, "DnsHostnamesDisabled"), code == "IncorrectState" && strings.Contains(strings.ToLower(api.ErrorMessage()), "zone"):
-		return Lasting
-	case slices.Contains(stale, code) || strings.HasSuffix(code, ".NotFound"):
-		return Stale
 	}
 	return Refused
 }
 
-const maxMessage = 300
+func classOfCode(err error) (class Class, known bool) {
+	switch code := Code(err); {
+	case slices.Contains(throttled, code), slices.Contains(tooManyPending, code):
+		return Throttled, true
+	case slices.Contains(uncertain, code):
+		return Uncertain, true
+	case strings.HasSuffix(code, "DnsHostnamesDisabled"), code == "IncorrectState" && mentions(err, "zone"):
+		return Lasting, true
+	case AlreadyThere(err), slices.Contains(stale, code), strings.HasSuffix(code, ".NotFound"):
+		return Stale, true
+	case code == "UnknownResourceException" && actionOf(err) == "DeleteResourceShare": // it has gone since the plan
+		return Stale, true
+	}
+	return Refused, denied(Code(err))
+}
 
-// explain says what failed, AWS's cause, and the fix.
-func explain(what, account string, err error) *Error {
-	if e, ok := errors.AsType[*Error](err); ok {
-		return e
+// inconclusive reports whether an HTTP status may come from something in front of the service, after the call was made.
+func inconclusive(status int) bool {
+	return status >= http.StatusInternalServerError || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
+}
+
+// mayHaveBeenSent is false for an error from before any request: a bug, invalid parameters, or credentials that cannot be found.
+func mayHaveBeenSent(err error) bool {
+	_, sent := errors.AsType[*smithyhttp.RequestSendError](err)
+	_, replied := errors.AsType[*smithyhttp.ResponseError](err)
+	_, unreadable := errors.AsType[*smithy.DeserializationError](err)
+	_, outOfRetries := errors.AsType[ratelimit.QuotaExceededError](err)
+	cutShort := errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled)
+	return sent || replied || unreadable || outOfRetries || cutShort
+}
+
+// statusOf returns the HTTP status of the answer, or 0.
+func statusOf(err error) int {
+	if e, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && e.Response != nil && e.Response.Response != nil {
+		return e.Response.StatusCode
 	}
-	cause := "no answer from AWS"
-	if api, ok := errors.AsType[smithy.APIError](err); ok {
-		cause = api.ErrorCode()
-		// A denial's message holds a session name and an encoded blob, which differ from call to call.
-		if message := api.ErrorMessage(); message != "" && !denied(cause) {
-			cause += " (" + strings.ToValidUTF8(message[:min(len(message), maxMessage)], "") + ")"
-		}
+	return 0
+}
+
+// actionOf returns the name of the call that failed, such as CreateRoute, or "".
+func actionOf(err error) string {
+	if e, ok := errors.AsType[*smithy.OperationError](err); ok {
+		return e.OperationName
 	}
-	class := ClassOf(err)
-	return &Error{Class: class, Message: what + ": " + cause + ". " + fix(Code(err), class, account), cause: err}
+	return ""
+}
+
+// mentions reports whether AWS's message has one of these lowercase words.
+func mentions(err error, words ...string) bool {
+	api, answered := errors.AsType[smithy.APIError](err)
+	return answered && slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(api.ErrorMessage()), word) })
 }
 
 func denied(code string) bool {
 	return code == "UnauthorizedOperation" || strings.HasPrefix(code, "AccessDenied")
 }
 
-func fix(code string, class Class, account string) string {
-	switch {
-	case class.Passing():
-		return "Peerage tries again"
-	case denied(code):
-		return "The role's policy or an SCP forbids it. Check with: peerage doctor " + account
-	case code == "AuthFailure" || code == "OptInRequired":
-		return "Enable the region in that account, or take it out of `regions`"
-	case strings.Contains(code, "LimitExceeded"):
-		return "That is a quota: raise it in Service Quotas, or free some of it"
-	case strings.HasSuffix(code, "DnsHostnamesDisabled"):
-		return "Both VPCs need enableDnsHostnames"
-	case code == "TagPolicyViolation":
-		return "Add the tags that the policy asks for to `tags` in the config"
-	case code == "IncorrectState" && class == Lasting:
-		return "Take peerage:attach off the subnet in a zone that has no Transit Gateway support"
-	case code == "InvalidGroup.NotFound":
-		return "Check the group's id and account, and that it is in the linked VPC"
-	case code == "OperationNotPermittedException" || code == "UnknownResourceException":
-		return "Check that both accounts are in the organization, and that its management account has run: aws ram enable-sharing-with-aws-organization"
+// explain says what failed, AWS's cause, and the fix. An error that has been explained stays as it is.
+func explain(what, account string, err error) *Error {
+	explained, _ := errors.AsType[*Error](err)
+	if explained != nil && (explained.Account != "" || account == "") {
+		return explained
 	}
-	return "Fix that, and the next sweep tries again"
+	e := *cmp.Or(explained, &Error{Class: ClassOf(err), Message: what + ": " + describe(err) + ". " + advice(err, account), cause: err})
+	e.Account = network.Account(account)
+	return &e
 }

@@ -9,16 +9,19 @@ import (
 	"testing"
 
 	"github.com/aws/smithy-go"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
 )
 
 // answer returns an error from AWS, wrapped as the SDK wraps it.
-func answer(code, message string) error {
-	return &smithy.OperationError{ServiceID: "EC2", OperationName: "CreateRoute", Err: &smithy.GenericAPIError{Code: code, Message: message}}
+func answer(code, message string) error { return answerTo("CreateRoute", code, message) }
+
+func answerTo(action, code, message string) error {
+	return &smithy.OperationError{ServiceID: "EC2", OperationName: action, Err: &smithy.GenericAPIError{Code: code, Message: message}}
 }
 
 func TestClassOfEachCode(t *testing.T) {
 	for class, codes := range map[Class][]string{
-		Throttled: {"RequestLimitExceeded", "Throttling", "ThrottlingException", "TooManyRequestsException", "RequestThrottled"},
+		Throttled: {"RequestLimitExceeded", "Throttling", "ThrottlingException", "TooManyRequestsException", "RequestThrottled", "OutstandingVpcPeeringConnectionLimitExceeded", "PendingVpcPeeringConnectionLimitExceeded"},
 		Uncertain: {
 			"InternalError", "InternalFailure", "InternalServerError", "ServiceUnavailable", "Unavailable", "ConcurrentTagAccess", "RequestTimeout",
 			"ServerInternalException", "ServiceUnavailableException", "ServiceException", "ExpiredToken", "ExpiredTokenException", "RequestExpired",
@@ -50,7 +53,8 @@ func TestClassAndCodeOfOtherErrors(t *testing.T) {
 		class Class
 		code  string
 	}{
-		{"a broken connection", io.ErrUnexpectedEOF, Uncertain, ""},
+		{"a broken connection", &smithyhttp.RequestSendError{Err: io.ErrUnexpectedEOF}, Uncertain, ""},
+		{"a bug", errors.New("no such topic"), Refused, ""},
 		{"a timeout", context.DeadlineExceeded, Uncertain, ""},
 		{"the server's fault", &smithy.GenericAPIError{Code: "SomethingNew", Fault: smithy.FaultServer}, Uncertain, "SomethingNew"},
 		{"the client's fault", &smithy.GenericAPIError{Code: "SomethingNew", Fault: smithy.FaultClient}, Refused, "SomethingNew"},
@@ -85,14 +89,14 @@ func TestErrorTextNamesTheCauseAndTheFix(t *testing.T) {
 		again   = ". Peerage tries again"
 		general = ". Fix that, and the next sweep tries again"
 		policy  = ". The role's policy or an SCP forbids it. Check with: peerage doctor 111111111111"
-		region  = ". Enable the region in that account, or take it out of `regions`"
+		region  = ". Enable the region in that account, or leave the region out with accounts[].regions in the config"
 		sharing = ". Check that both accounts are in the organization, and that its management account has run: aws ram enable-sharing-with-aws-organization"
 	)
 	for _, c := range []struct {
 		err  error
 		want string
 	}{
-		{errors.New("read tcp: connection reset"), "no answer from AWS" + again},
+		{&smithyhttp.RequestSendError{Err: io.EOF}, "no answer from AWS (connection lost)" + again},
 		{answer("InternalError", ""), "InternalError" + again},
 		{answer("RequestLimitExceeded", "slow down"), "RequestLimitExceeded (slow down)" + again},
 		{answer("UnauthorizedOperation", "a session's name"), "UnauthorizedOperation" + policy},
@@ -106,8 +110,7 @@ func TestErrorTextNamesTheCauseAndTheFix(t *testing.T) {
 		{answer("IncorrectState", "bad zone"), "IncorrectState (bad zone). Take peerage:attach off the subnet in a zone that has no Transit Gateway support"},
 		{answer("IncorrectState", "pending"), "IncorrectState (pending)" + general},
 		{answer("InvalidGroup.NotFound", ""), "InvalidGroup.NotFound. Check the group's id and account, and that it is in the linked VPC"},
-		{answer("OperationNotPermittedException", ""), "OperationNotPermittedException" + sharing},
-		{answer("UnknownResourceException", ""), "UnknownResourceException" + sharing},
+		{answerTo("CreateResourceShare", "OperationNotPermittedException", ""), "OperationNotPermittedException" + sharing},
 		{answer("TooLong", strings.Repeat("x", 301)), "TooLong (" + strings.Repeat("x", 300) + ")" + general},
 		{answer("CutInACharacter", strings.Repeat("x", 299)+"é"), "CutInACharacter (" + strings.Repeat("x", 299) + ")" + general},
 	} {
@@ -125,5 +128,40 @@ func TestAnErrorIsExplainedOnlyOnce(t *testing.T) {
 	first := explain("cannot enter the account", "111111111111", answer("AccessDenied", ""))
 	if got := explain("cannot add a route", "222222222222", fmt.Errorf("wrapped: %w", first)); got != first {
 		t.Errorf("the error became %q, and should stay %q", got, first)
+	}
+}
+
+func TestAdviceFitsTheCall(t *testing.T) {
+	for _, c := range []struct{ action, code, says, saysNot string }{
+		{"CreateTags", "TagLimitExceeded", "50 tags", "Service Quotas"},
+		{"CreateResourceShare", "TagLimitExceededException", "`tags` in the config", "Service Quotas"},
+		{"CreateResourceShare", "TagPolicyViolationException", "`tags` in the config", "Fix that"},
+		{"CreateResourceShare", "ResourceShareLimitExceededException", "VPC sharing", "tags"},
+		{"CreateResourceShare", "UnknownResourceException", "OU still exists", "has gone"},
+		{"DeleteResourceShare", "UnknownResourceException", "has gone", "enable-sharing"},
+		{"DisassociateResourceShare", "UnknownResourceException", "has gone", "enable-sharing"},
+		{"DeleteResourceShare", "OperationNotPermittedException", "RAM console", "enable-sharing"},
+		{"AssociateResourceShare", "OperationNotPermittedException", "delete the share", "RAM console"},
+		{"DeleteResourceShare", "AccessDeniedException", "ram:DeleteResourceShare", "doctor"},
+		{"GetResourceShares", "AccessDeniedException", "doctor", "ram:"},
+		{"DescribeVpcs", "UnauthorizedOperation", "accounts[].regions", "ram:"},
+		{"CreateRoute", "UnauthorizedOperation", "doctor", "regions"},
+		{"CreateVpcPeeringConnection", "OutstandingVpcPeeringConnectionLimitExceeded", "If others fill the quota", "Fix that"},
+	} {
+		if got := advice(answerTo(c.action, c.code, ""), "111111111111"); !strings.Contains(got, c.says) || strings.Contains(got, c.saysNot) {
+			t.Errorf("%s from %s should say %q and not %q: %s", c.code, c.action, c.says, c.saysNot, got)
+		}
+	}
+}
+
+func TestACauseIsTheSameForEveryResource(t *testing.T) {
+	first := explain("cannot add route a", "111111111111", answer("RouteLimitExceeded", "rtb-a is full")).Cause()
+	second := explain("cannot add route b", "111111111111", answer("RouteLimitExceeded", "rtb-b is full")).Cause()
+	if want := (Cause{Account: "111111111111", Code: "RouteLimitExceeded"}); first != want || second != want {
+		t.Errorf("the causes are %v and %v, and should be %v", first, second, want)
+	}
+	own := explain("cannot add route a", "222222222222", &Error{Class: Stale, Message: "it changed"})
+	if want := (Cause{Account: "222222222222", Code: "it changed"}); own.Cause() != want || own.Class != Stale {
+		t.Errorf("an error of our own has cause %v and class %d", own.Cause(), own.Class)
 	}
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/peerage/peerage/internal/network"
 )
 
-// SDK is the Dialer of real clients. They share the base configuration's connections and endpoint.
+// SDK is the Dialer of real clients. They share the endpoint and the connection pool of Base, which comes from LoadConfig.
 type SDK struct {
 	Base aws.Config
 
@@ -42,7 +42,7 @@ func (s *SDK) profile(name string) aws.CredentialsProvider {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.profiles[name] == nil {
-		loaded, err := awsconfig.LoadDefaultConfig(context.Background(), awsconfig.WithSharedConfigProfile(name), awsconfig.WithDefaultRegion(s.Base.Region))
+		loaded, err := loadUnpooled(context.Background(), awsconfig.WithSharedConfigProfile(name), awsconfig.WithDefaultRegion(s.Base.Region))
 		if err != nil {
 			return aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) {
 				return aws.Credentials{}, &Error{Message: err.Error(), cause: err}

@@ -3,6 +3,7 @@ package cloud
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"maps"
 	"regexp"
 	"sync"
@@ -17,13 +18,15 @@ import (
 	"github.com/peerage/peerage/internal/network"
 )
 
-// Cloud enters accounts, and keeps one client for each session and region.
+// Cloud enters accounts, and keeps their sessions. It keeps no clients, which are cheap to make and would be many.
 type Cloud struct {
 	Config *config.Config
 	Dialer Dialer
 	Clock  clock.Clock
 	// Deployed is true in Lambda, where there are no named profiles.
 	Deployed bool
+	// Log, if set, is told of a refusal that did not stop a change.
+	Log *slog.Logger
 
 	mu       sync.Mutex
 	sessions map[sessionKey]*Session
@@ -39,9 +42,11 @@ type sessionKey struct {
 type Session struct {
 	Identity Identity
 	cloud    *Cloud
+	key      sessionKey
 	until    time.Time
-	ec2      map[network.Region]EC2
-	ram      map[network.Region]RAM
+	// shut has the regions that refused fresh credentials too, as one that is not enabled does. Renewing is of no use there.
+	shut    map[network.Region]bool
+	renewal renewal
 }
 
 const (
@@ -64,7 +69,7 @@ func (c *Cloud) Enter(ctx context.Context, id network.Account, name string) (*Se
 	if err != nil {
 		return nil, err
 	}
-	s = &Session{Identity: who, cloud: c, until: now.Add(sessionUse)}
+	s = &Session{Identity: who, cloud: c, key: key, until: now.Add(sessionUse), shut: map[network.Region]bool{}}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.sessions == nil {
@@ -79,31 +84,22 @@ func (c *Cloud) Enter(ctx context.Context, id network.Account, name string) (*Se
 }
 
 // answer reads one query of a batch.
-func (s *Session) answer(ctx context.Context, q facts.Query) *facts.Answer { return s.Read(ctx, q) }
-
-// EC2 returns the session's client in a region.
-func (s *Session) EC2(region network.Region) EC2 {
-	return cached(s, &s.ec2, region, s.cloud.Dialer.EC2)
-}
-
-// RAM returns the session's client in a region.
-func (s *Session) RAM(region network.Region) RAM {
-	return cached(s, &s.ram, region, s.cloud.Dialer.RAM)
-}
-
-func cached[C any](s *Session, clients *map[network.Region]C, region network.Region, dial func(Identity, network.Region) C) C {
-	s.cloud.mu.Lock()
-	defer s.cloud.mu.Unlock()
-	client, ok := (*clients)[region]
-	if !ok {
-		client = dial(s.Identity, region)
-		if *clients == nil {
-			*clients = map[network.Region]C{}
-		}
-		(*clients)[region] = client
+func (s *Session) answer(ctx context.Context, q facts.Query) (answer *facts.Answer) {
+	err := s.use(ctx, q.Scope.Region, func(s *Session) error {
+		answer = s.Read(ctx, q)
+		return answer.Err
+	})
+	if err != nil {
+		return &facts.Answer{Err: err}
 	}
-	return client
+	return answer
 }
+
+// EC2 returns a client in a region.
+func (s *Session) EC2(region network.Region) EC2 { return s.cloud.Dialer.EC2(s.Identity, region) }
+
+// RAM returns a client in a region.
+func (s *Session) RAM(region network.Region) RAM { return s.cloud.Dialer.RAM(s.Identity, region) }
 
 func (c *Cloud) identify(ctx context.Context, account config.Account, name string) (who Identity, err error) {
 	if account.Profile != "" && !c.Deployed {
@@ -142,9 +138,9 @@ func (c *Cloud) profile(ctx context.Context, account config.Account) (Identity, 
 	who := Identity{Profile: account.Profile}
 	switch out, err := c.whoIs(ctx, who); {
 	case err != nil:
-		return who, &Error{Message: fmt.Sprintf("cannot enter account %s with profile %q: it is missing or its credentials do not work. Check with: aws sts get-caller-identity --profile %[2]q", account.ID, account.Profile), cause: err}
+		return who, &Error{Account: account.ID, Message: fmt.Sprintf("cannot enter account %s with profile %q: it is missing or its credentials do not work. Check with: aws sts get-caller-identity --profile %[2]q", account.ID, account.Profile), cause: err}
 	case aws.ToString(out.Account) != string(account.ID):
-		return who, &Error{Message: fmt.Sprintf("cannot enter account %s: profile %q is for account %s. Correct `profile` in the config", account.ID, account.Profile, aws.ToString(out.Account))}
+		return who, &Error{Account: account.ID, Message: fmt.Sprintf("cannot enter account %s: profile %q is for account %s. Correct `profile` in the config", account.ID, account.Profile, aws.ToString(out.Account))}
 	}
 	return who, nil
 }
@@ -175,7 +171,7 @@ func (c *Cloud) cannotEnter(ctx context.Context, account config.Account, role, c
 	if caller == "" {
 		caller = c.Caller(ctx)
 	}
-	return &Error{cause: err, Message: fmt.Sprintf("%s as %s was denied. The role is missing, or its trust policy does not name that caller "+
+	return &Error{Account: account.ID, cause: err, Message: fmt.Sprintf("%s as %s was denied. The role is missing, or its trust policy does not name that caller "+
 		"or wants another external id. Check with: peerage doctor %s", what, caller, account.ID)}
 }
 

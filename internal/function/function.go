@@ -7,10 +7,8 @@ import (
 	"log/slog"
 	"os"
 
-	awsconfig "github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/sns"
-	"github.com/aws/smithy-go/logging"
 
 	"github.com/peerage/peerage/internal/clock"
 	"github.com/peerage/peerage/internal/cloud"
@@ -36,14 +34,14 @@ func build(ctx context.Context, log *slog.Logger) (*steps.Env, error) {
 	if err != nil {
 		return nil, err
 	}
-	base, err := awsconfig.LoadDefaultConfig(ctx, awsconfig.WithRegion(string(c.Hub.Region)), awsconfig.WithLogger(logging.Nop{}))
+	base, err := cloud.LoadConfig(ctx, string(c.Hub.Region), "")
 	if err != nil {
 		return nil, err
 	}
 	book := &ledger.Ledger{DB: dynamodb.NewFromConfig(base), Table: c.Table, Clock: clock.Real{}}
 	env := &steps.Env{
 		Config: c, Ledger: book, Shelf: book, Clock: clock.Real{}, Log: log,
-		Cloud: &cloud.Cloud{Config: c, Dialer: &cloud.SDK{Base: base}, Clock: clock.Real{}, Deployed: true},
+		Cloud: &cloud.Cloud{Config: c, Dialer: &cloud.SDK{Base: base}, Clock: clock.Real{}, Deployed: true, Log: log},
 	}
 	if topic := os.Getenv("PEERAGE_TOPIC"); topic != "" {
 		client := sns.NewFromConfig(base)

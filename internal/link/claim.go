@@ -37,13 +37,17 @@ type Claim struct {
 	Stage Stage `json:"stage"`
 	// Target is the Target of the change that made the resource, or the id that AWS gave it.
 	Target string `json:"target,omitempty"`
-	// Former is what a route pointed at before a replacement that is still pending.
+	// Former is what a route pointed at before we replaced it.
 	Former string `json:"former,omitempty"`
 	Origin Origin `json:"origin,omitempty"`
 	// Tags are the tags that we set.
 	Tags network.Tags `json:"tags,omitempty"`
 	// At is when the call was announced or made.
 	At time.Time `json:"at,omitzero"`
+	// Token is that of the call that makes a share, until AWS has answered it. A repeated call uses it again, and so makes no second share.
+	Token string `json:"token,omitempty"`
+	// Listed says that we have set out to remove the resource, and so that a read has shown it since it was made.
+	Listed bool `json:"listed,omitempty"`
 	// Repairs are the times at which we put the resource back after someone removed it.
 	Repairs []time.Time `json:"repairs,omitempty"`
 }
@@ -58,6 +62,14 @@ func (c Claim) Matches(route network.Route) bool {
 	target := string(route.Target)
 	replacing := c.Stage == Pending && c.Former != ""
 	return target == c.Target || (replacing && target == c.Former)
+}
+
+// AppearTime is how long AWS's listings may take to show something that has been made.
+const AppearTime = 5 * time.Minute
+
+// Young reports whether the resource may exist although no read shows it, because we have only just made it.
+func (c Claim) Young(now time.Time) bool {
+	return c.Stage != Reserved && !c.Listed && now.Sub(c.At) < AppearTime
 }
 
 // RecentRepairs returns the repairs of the last hour.

@@ -35,6 +35,8 @@ type TypeInfo struct {
 	EitherEndRemoves bool
 	// OutlivesVPC says that AWS keeps the resource when its VPC is deleted.
 	OutlivesVPC bool
+	// TakesToken says that the call which makes the resource has a client token, and would make a second one without it.
+	TakesToken bool
 
 	// name tells the resource from others of its type in the same link.
 	name func(Resource) string
@@ -53,7 +55,7 @@ var ResourceTypes = []TypeInfo{
 	{Type: Connection, name: byOwner, IsConnection: true, TargetsConnection: true, EitherEndRemoves: true},
 	{Type: Attachment, name: byOwner, IsConnection: true},
 	{Type: Invitation, name: byOwner},
-	{Type: RAMShare, name: byOwner, OutlivesVPC: true},
+	{Type: RAMShare, name: byOwner, OutlivesVPC: true, TakesToken: true},
 }
 
 func byOwner(r Resource) string       { return string(r.Of.ID) }

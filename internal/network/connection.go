@@ -139,12 +139,17 @@ type Spoke struct {
 	Created time.Time `json:"created,omitzero"`
 }
 
-// Share is a live RAM resource share that Peerage tagged.
+// Share is a live RAM resource share that Peerage tagged, or any that has ended.
 type Share struct {
-	ARN        string
-	Link       string // the value of LinkTag
-	Resources  []Association
-	Principals []Association
+	ARN string
+	// Ended says that RAM lists the share as deleted. Only its ARN is known then.
+	Ended           bool
+	AdmitsOutsiders bool
+	Link            string // the value of LinkTag
+	Resources       []Association
+	Principals      []Association
+	// TakenOut are the resources and principals that RAM lists as disassociated.
+	TakenOut []string
 }
 
 // Association is a resource or principal of a share. Status is RAM's own word.

@@ -57,6 +57,9 @@ func (b *Builder) build(l Link) Outcome {
 	}
 	b.Memory.LostGroups = b.lostGroups
 	outcome := outcomeOf(built, b.busy, b.problems)
+	if unlisted := b.unlisted(); outcome.State == link.Connected && len(unlisted) > 0 {
+		outcome = Outcome{State: link.Waiting, Reason: link.JoinReasons(append(unlisted, outcome.Reason)...)}
+	}
 	if b.cutByConfig && b.HasChanges() {
 		b.Replan() // so that the link forgets the removal once it is over
 		if removal := b.startRemoval([]Cause{ByConfig("less reach")}, true); !removal.Passed {

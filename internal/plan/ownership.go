@@ -8,7 +8,7 @@ import (
 	"github.com/peerage/peerage/internal/network"
 )
 
-// settleTime is how long after a call a read that does not show its effect is taken to be stale.
+// settleTime is how long after a call a read may show anything from before it. What is merely missing gets link.AppearTime.
 const settleTime = 15 * time.Second
 
 // Ownership answers what is ours, from one link's claims.
@@ -70,6 +70,12 @@ func (o Ownership) Recent(r link.Resource) bool {
 	return claimed && o.now.Sub(claim.At) < settleTime
 }
 
+// Young reports whether a resource may exist although no read shows it.
+func (o Ownership) Young(r link.Resource) bool {
+	claim, claimed := o.claims[r]
+	return claimed && claim.Young(o.now)
+}
+
 // Repairs returns how often a resource was put back in the last hour.
 func (o Ownership) Repairs(r link.Resource) int { return len(o.claims[r].RecentRepairs(o.now)) }
 
@@ -104,7 +110,7 @@ func (o Ownership) Owns(r link.Resource, c Connection) bool {
 // Awaits reports whether we have just made a connection that is not among those that EC2 lists.
 func (o Ownership) Awaits(r link.Resource, listed []network.ID) bool {
 	id := o.ClaimedID(r)
-	return id != "" && o.Recent(r) && !slices.Contains(listed, id)
+	return id != "" && (o.Young(r) || o.Recent(r)) && !slices.Contains(listed, id)
 }
 
 // MissingTag returns the link's tag if it is not among these tags. IAM lets Peerage delete only what has it.

@@ -38,7 +38,8 @@ func TestAReadIsStaleOnlyJustAfterACall(t *testing.T) {
 	fresh := ownershipOf(link.Claim{Target: "pcx-1", At: now.Add(-time.Second)})
 	check(t, "not listed yet", fresh.Awaits(connection, []network.ID{"pcx-2"}), true)
 	check(t, "listed", fresh.Awaits(connection, []network.ID{"pcx-1"}), false)
-	check(t, "settled", ownershipOf(link.Claim{Target: "pcx-1", At: now.Add(-settleTime)}).Awaits(connection, nil), false)
+	check(t, "settled", ownershipOf(link.Claim{Target: "pcx-1", At: now.Add(-link.AppearTime)}).Awaits(connection, nil), false)
+	check(t, "minutes later", ownershipOf(link.Claim{Target: "pcx-1", At: now.Add(-4 * time.Minute)}).Awaits(connection, nil), true)
 	check(t, "no id to wait for", ownershipOf(link.Claim{At: now}).Awaits(connection, nil), false)
 }
 

@@ -109,13 +109,3 @@ func (b *Builder) Remove(c link.Claim, phase link.Phase) {
 
 // Drop gives up a claim, with no AWS call.
 func (b *Builder) Drop(c link.Claim) { b.plan.Drop = append(b.plan.Drop, c.Resource) }
-
-// DropOnceSettled gives up a claim whose resource is missing or changed. If we made
-// the resource only just now, the read may be stale, and so the link waits instead.
-func (b *Builder) DropOnceSettled(c link.Claim) {
-	if b.Own.Recent(c.Resource) {
-		b.Busy("waiting for EC2 to show %s", c.Resource)
-		return
-	}
-	b.Drop(c)
-}

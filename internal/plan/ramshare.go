@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"path"
+	"slices"
 	"time"
 
 	"github.com/peerage/peerage/internal/link"
@@ -41,6 +42,9 @@ func (b *Builder) Share(wanted RAMShare) (arn string, err error) {
 		return "", b.createShare(wanted)
 	}
 	b.Have(wanted.Resource(), share.ARN)
+	if b.Own.Young(wanted.Resource()) && !(lists(share, wanted.Shared) && lists(share, wanted.Principal)) {
+		return share.ARN, b.NotListedYet(wanted.Resource())
+	}
 	shared := associationOf(wanted.Shared, share.Resources)
 	principal := associationOf(wanted.Principal, share.Principals)
 	if err := b.restoreAssociations(wanted.change(link.Modify, share.ARN), shared, principal); err != nil {
@@ -52,6 +56,20 @@ func (b *Builder) Share(wanted RAMShare) (arn string, err error) {
 	return share.ARN, nil
 }
 
+// lists reports whether RAM shows a resource or principal in a share, if only as taken out. A share's parts are listed apart from it, and may come later.
+func lists(share network.Share, entity string) bool {
+	associated := slices.ContainsFunc(slices.Concat(share.Resources, share.Principals), func(a network.Association) bool { return a.Entity == entity })
+	return associated || slices.Contains(share.TakenOut, entity)
+}
+
+// unanswered reports whether RAM has never said which share a claim's call made. The link's tag is the proof then.
+func unanswered(c link.Claim) bool { return c.Stage == link.Pending || c.Token != "" }
+
+// shareEnded reports whether RAM lists a claim's share as deleted.
+func (b *Builder) shareEnded(c link.Claim) bool {
+	return !unanswered(c) && b.Facts.ShareEnded(c.Of.Scope, b.ID, c.Target)
+}
+
 // ownShare returns the share that the claim on a resource stands for.
 func (b *Builder) ownShare(r link.Resource, sharedID, principalID string) (share network.Share, exists bool, err error) {
 	claim, claimed := b.Own.Claim(r)
@@ -60,8 +78,7 @@ func (b *Builder) ownShare(r link.Resource, sharedID, principalID string) (share
 	}
 	tagged, err := b.Facts.Shares(r.Of.Scope, b.ID)
 	share, exists = list.Find(tagged, func(s network.Share) bool {
-		// A pending claim has no ARN yet, and then the link's tag is the proof.
-		justCreated := claim.Stage == link.Pending && !leftToItsOwner(s, sharedID, principalID)
+		justCreated := unanswered(claim) && !leftToItsOwner(s, sharedID, principalID)
 		return s.ARN == claim.Target || justCreated
 	})
 	return share, exists, err
@@ -82,8 +99,10 @@ func ended(a network.Association) bool {
 }
 
 func (b *Builder) createShare(wanted RAMShare) error {
-	if b.Own.Recent(wanted.Resource()) {
-		return FreezeAs(link.Working, "waiting for RAM to list the new share")
+	claim, _ := b.Own.Claim(wanted.Resource())
+	safeToRepeat := claim.Token != ""
+	if b.Own.Young(wanted.Resource()) && !safeToRepeat && !b.shareEnded(claim) {
+		return b.NotListedYet(wanted.Resource())
 	}
 	create := wanted.change(link.Add, "")
 	create.Tags = b.CreationTags()
@@ -160,7 +179,11 @@ func (b *Builder) RetireShare(c link.Claim, shared network.ID, principalID strin
 	if err != nil {
 		return err
 	}
-	if !exists {
+	switch {
+	case !exists && b.shareEnded(c):
+		b.Drop(c)
+		return nil
+	case !exists:
 		b.DropOnceSettled(c)
 		return nil
 	}
@@ -178,7 +201,7 @@ func (b *Builder) RetireShare(c link.Claim, shared network.ID, principalID strin
 	}
 	b.LeaveAlone(c.Resource, "someone added to the share, so only Peerage's part of it is taken out")
 	if alreadyOut := remove.Shared == "" && remove.Principal == ""; alreadyOut {
-		b.DropOnceSettled(c)
+		b.DropAsShown(c)
 	} else {
 		b.Change(remove)
 	}

@@ -24,13 +24,15 @@ func (b *Builder) groupOf(c link.Claim) (network.Group, error) {
 
 func (b *Builder) revoke(c link.Claim, group network.Group) {
 	switch {
-	case b.otherUsers(c.Resource).need:
-		b.DropOnceSettled(c) // the last link that needs a rule revokes it
+	case group.ID == "": // it was listed before the rule was made, so it has been deleted
+		b.DropAsShown(c)
 	case !group.Has(c.Rule):
 		b.DropOnceSettled(c)
+	case b.otherUsers(c.Resource).need:
+		b.DropAsShown(c) // the last link that needs a rule revokes it
 	case !group.HasMarked(c.Rule):
 		b.LeaveAlone(c.Resource, "someone changed its description")
-		b.DropOnceSettled(c)
+		b.DropAsShown(c)
 	default:
 		b.Remove(c, link.PhaseRemoveRules)
 	}

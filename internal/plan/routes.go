@@ -95,6 +95,8 @@ func (r router) planRoute(table network.Table, to network.Destination, rival lin
 		change.Op = link.Replace
 		change.Former = string(existing.Target)
 		return r.Add(change)
+	case r.Own.Young(route) && showsFormer(r.Own.claims[route], existing):
+		return true // pruning keeps the claim, and waits for the listing
 	}
 	r.giveUp(route, fmt.Sprintf("it goes to %s, which this link did not make. Delete that route, or leave the range out with peerage:cidrs", existing.Target))
 	// If we wanted 10.2.0.0/16 and have 10.2.1.0/24, that one still carries traffic, since it is more specific than the foreign route.
@@ -142,7 +144,11 @@ func (b *Builder) RetireRoute(c link.Claim) error {
 	if err != nil {
 		return err
 	}
-	table, _ := list.Find(tables, func(t network.Table) bool { return t.ID == c.In }) // a deleted table has no routes
+	table, exists := list.Find(tables, func(t network.Table) bool { return t.ID == c.In })
+	if !exists { // it was listed before the route was made, so it has been deleted
+		b.DropAsShown(c)
+		return nil
+	}
 	b.RetireRouteAmong(table.Routes, c, c.Matches, link.PhaseRemoveRoutes)
 	return nil
 }
@@ -156,8 +162,15 @@ func (b *Builder) RetireRouteAmong(routes []network.Route, c link.Claim, stillOu
 	case stillOurs(route):
 		c.Target = string(route.Target)
 		b.Remove(c, phase)
+	case showsFormer(c, route):
+		b.DropOnceSettled(c)
 	default:
 		b.LeaveAlone(c.Resource, fmt.Sprintf("someone pointed it at %s", route.Target))
-		b.DropOnceSettled(c)
+		b.DropAsShown(c)
 	}
+}
+
+// showsFormer reports whether a route points where it did before we replaced it, as it does in a listing that is behind.
+func showsFormer(c link.Claim, route network.Route) bool {
+	return c.Former != "" && string(route.Target) == c.Former
 }

@@ -38,6 +38,8 @@ func (b *Builder) withdraw(v Verdict, l Link) Outcome {
 	case len(b.problems) > 0:
 		reasons := slices.Concat([]string{v.Reason, "the removal is not finished"}, b.problems)
 		return Outcome{State: link.Blocked, Reason: link.JoinReasons(reasons...)}
+	case len(b.unlisted()) > 0:
+		return Outcome{State: link.Removing, Reason: link.JoinReasons(slices.Concat([]string{v.Reason}, b.unlisted())...)}
 	}
 	return b.forget(v)
 }

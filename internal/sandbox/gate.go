@@ -11,6 +11,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/smithy-go"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"github.com/peerage/peerage/internal/cloud"
 	"github.com/peerage/peerage/internal/network"
@@ -88,6 +89,9 @@ func Code(err error) string {
 	if api, ok := errors.AsType[smithy.APIError](err); ok {
 		return api.ErrorCode()
 	}
+	if unanswered, ok := errors.AsType[*smithyhttp.RequestSendError](err); ok {
+		return unanswered.Err.Error()
+	}
 	return err.Error()
 }
 
@@ -128,7 +132,7 @@ func do[Out any](ctx context.Context, cl *client, action string, in any, dryRun 
 		o.announceCall(c, out, err)
 	}
 	if c.by == ByProduct {
-		err = o.finish(c, err)
+		err = c.asTheSDK(o.finish(c, err))
 	}
 	if err != nil {
 		return nil, err
@@ -166,8 +170,12 @@ func (o *Org) admit(c *Call, who cloud.Identity) error {
 	if err := cmp.Or(c.Context.Err(), o.authorize(c, who, s)); err != nil {
 		return err
 	}
-	if o.Throttle && c.Service == ServiceEC2 && !o.takeToken(c) {
+	switch {
+	case !o.Throttle:
+	case c.Service == ServiceEC2 && !o.takeToken(c):
 		return Error("RequestLimitExceeded", "Request limit exceeded.")
+	case c.Service == ServiceSTS && !o.takeToken(c):
+		return Error("Throttling", "Rate exceeded")
 	}
 	return nil
 }
@@ -202,7 +210,11 @@ type bucket struct {
 
 func (o *Org) takeToken(c *Call) bool {
 	size, refill := 50.0, 5.0
+	key := bucketKey{c.Scope, c.Action}
 	switch {
+	case c.Service == ServiceSTS: // its calls share one quota, which is the caller's
+		size, refill = 600, 600
+		key.action = ServiceSTS
 	case c.Action == "CreateTags" || c.Action == "DeleteTags":
 		size, refill = 100, 10
 	case listsEveryGroup(c.Input):
@@ -210,7 +222,6 @@ func (o *Org) takeToken(c *Call) bool {
 	case !mutates(c.Action):
 		size, refill = 100, 20
 	}
-	key := bucketKey{c.Scope, c.Action}
 	if o.gate.buckets[key] == nil {
 		o.gate.buckets[key] = &bucket{at: c.Time}
 	}

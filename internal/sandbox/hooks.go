@@ -39,6 +39,7 @@ type Fault struct {
 	Account         network.Account // the caller's, or for AssumeRole the role's
 	Region          network.Region
 	Code            string // InternalError by default
+	Status          int    // instead of a Code: a bare HTTP status, such as 503
 	Skip            int    // let this many through first
 	Times           int    // 0: every time
 	After           bool   // perform the call, and lose the reply
@@ -57,6 +58,9 @@ func (o *Org) Fail(f Fault) (remove func()) {
 		}
 		if seen++; seen <= f.Skip || f.Times > 0 && seen > f.Skip+f.Times {
 			return nil
+		}
+		if f.Status != 0 {
+			return BareStatus(f.Status)
 		}
 		return Error(cmp.Or(f.Code, "InternalError"), "a simulated fault in %s", c.Action)
 	})

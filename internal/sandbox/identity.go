@@ -29,6 +29,18 @@ type session struct {
 	account    network.Account
 	role, name string
 	expires    time.Time
+	// void says that the role has been deleted since, even if one of its name exists again.
+	void bool
+}
+
+// RemakeRole deletes a role and makes it again as it was. The sessions of the old one stop working.
+func (a *Account) RemakeRole(name string) {
+	for key, s := range a.org.sessions {
+		if s.account == a.ID && s.role == name {
+			s.void = true
+			a.org.sessions[key] = s
+		}
+	}
 }
 
 func (o *Org) identify(who cloud.Identity) session {
@@ -48,6 +60,9 @@ func (o *Org) authorize(c *Call, who cloud.Identity, s session) error {
 		return fmt.Errorf("failed to get shared config profile, %s", who.Profile)
 	case a == nil || a.State != "ACTIVE" || c.Region.Partition() != o.Region.Partition():
 		return Error(pick(isEC2, "AuthFailure", "InvalidClientTokenId"), "AWS was not able to validate the provided access credentials")
+	case s.void:
+		code := pick(isEC2, "AuthFailure", pick(c.Service == ServiceSTS, "InvalidClientTokenId", "UnrecognizedClientException"))
+		return Error(code, "The security token included in the request is invalid")
 	case !s.expires.IsZero() && !c.Time.Before(s.expires):
 		return Error(pick(isEC2, "RequestExpired", pick(c.Service == ServiceSTS, "ExpiredToken", "ExpiredTokenException")), "The security token included in the request is expired")
 	case slices.Contains(a.DisabledRegions, c.Region):
@@ -104,7 +119,7 @@ func (cl *client) AssumeRole(ctx context.Context, in *sts.AssumeRoleInput, _ ...
 			return nil, Error("RegionDisabledException", "STS is not activated in this region for account:%s", id)
 		}
 		key, expires := "SANDBOX"+strconv.Itoa(len(o.sessions)), c.Time.Add(time.Duration(seconds)*time.Second)
-		o.sessions[key] = session{id, name, *in.RoleSessionName, expires}
+		o.sessions[key] = session{account: id, role: name, name: *in.RoleSessionName, expires: expires}
 		return &sts.AssumeRoleOutput{Credentials: &ststypes.Credentials{
 			AccessKeyId: &key, SecretAccessKey: new("simulated"), SessionToken: new("simulated"), Expiration: &expires,
 		}}, nil

@@ -26,7 +26,7 @@ type Options struct {
 	ShareTime     time.Duration // for a RAM association; 2 s
 
 	KeepLog    bool // keep every call for Calls
-	Throttle   bool // apply EC2's token buckets
+	Throttle   bool // apply EC2's token buckets, and STS's rate
 	PageSize   int  // cut every listing into pages of at most this size
 	EmptyPages bool // put an empty page before every page
 
@@ -37,6 +37,8 @@ type Options struct {
 
 	// SharingOff says that RAM sharing with the organization was never enabled.
 	SharingOff bool
+	// DenyOutsiderShares is an SCP that denies CreateResourceShare with AllowExternalPrincipals, whoever the principal is.
+	DenyOutsiderShares bool
 	// UnsupportedZones take no Transit Gateway attachment.
 	UnsupportedZones []string
 

@@ -201,6 +201,9 @@ func associatedKeys(members []*member) (keys []string) {
 // AdmitsOutsiders reports whether the share allows principals outside the organization.
 func (s *Share) AdmitsOutsiders() bool { return s.external }
 
+// AdmitOutsiders lets the share have principals outside the organization, as its owner can by hand.
+func (s *Share) AdmitOutsiders() { s.external = true }
+
 // AddPrincipal adds an account, an OU or the organization to the share by hand, given by id.
 func (s *Share) AddPrincipal(id string) error {
 	_, err := s.org.OwnerRAM(s.Scope).AssociateResourceShare(context.Background(), &ram.AssociateResourceShareInput{

@@ -127,6 +127,9 @@ func (cl *client) CreateResourceShare(ctx context.Context, in *ram.CreateResourc
 		if made.Name == "" {
 			return nil, Error("InvalidParameterException", "A share needs a name.")
 		}
+		if made.external && o.DenyOutsiderShares && c.by == ByProduct {
+			return nil, Error("AccessDeniedException", "User: %s is not authorized to perform: ram:CreateResourceShare with an explicit deny in a service control policy", c.callerARN())
+		}
 		s, err := c.once(in.ClientToken, func() (*Share, error) {
 			if err := made.check(in.ResourceArns, in.Principals); err != nil {
 				return nil, err

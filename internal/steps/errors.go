@@ -31,7 +31,8 @@ func (e *Fault) Error() string     { return e.Message }
 // BadInputf returns a BadInput with a formatted message.
 func BadInputf(format string, args ...any) error { return &BadInput{fmt.Sprintf(format, args...)} }
 
-// Typed gives a handler's error the type that the state machine knows it by.
+// Typed gives a handler's error the type that the state machine knows it by. Only the
+// text is kept, and only as far as it is stable, so log cloud.Detail of the error first.
 func Typed(err error) error {
 	if bad, ok := errors.AsType[*BadInput](err); ok {
 		return bad
@@ -39,26 +40,19 @@ func Typed(err error) error {
 	if lost, ok := errors.AsType[*LeaseLost](err); ok {
 		return lost
 	}
+	_, throttled := errors.AsType[*Throttled](err)
+	_, transient := errors.AsType[*Transient](err)
+	message := cloud.StableText(err)
 	switch {
-	case isOurOwn(err):
-		return &Fault{err.Error()}
-	case isThrottling(err):
-		return &Throttled{err.Error()}
-	case cloud.ClassOf(err) == cloud.Uncertain:
-		return &Transient{err.Error()}
+	case throttled || isThrottling(err):
+		return &Throttled{message}
+	case transient || cloud.ClassOf(err) == cloud.Uncertain:
+		return &Transient{message}
 	}
-	return &Fault{err.Error()}
-}
-
-// isOurOwn reports whether an error is one of Peerage's that no retry gets past. Having no AWS code, it would otherwise count as uncertain.
-func isOurOwn(err error) bool {
-	_, newer := errors.AsType[*ledger.NewerFormat](err)
-	_, damaged := errors.AsType[*ledger.Damaged](err)
-	_, fault := errors.AsType[*Fault](err)
-	return newer || damaged || fault
+	return &Fault{message}
 }
 
 func isThrottling(err error) bool {
-	ledgerIsBusy := errors.Is(err, ledger.ErrContended) || cloud.Code(err) == "ProvisionedThroughputExceededException"
+	ledgerIsBusy := errors.Is(err, ledger.ErrContended) || errors.Is(err, ledger.ErrOvertaken) || cloud.Code(err) == "ProvisionedThroughputExceededException"
 	return ledgerIsBusy || cloud.ClassOf(err) == cloud.Throttled
 }

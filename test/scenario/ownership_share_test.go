@@ -90,6 +90,7 @@ func TestAShareThatItsOwnerAddedToIsNotDeleted(t *testing.T) {
 	}
 	t.Run("gateway with an outsider who has yet to accept", func(t *testing.T) {
 		s := liveGatewayShare(t)
+		onlyShare(s.Rig).AdmitOutsiders()
 		s.Must(onlyShare(s.Rig).AddPrincipal(string(vendor)))
 		s.remove()
 		expectShareHolds(s.Rig, s.shared.ID)

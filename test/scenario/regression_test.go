@@ -298,6 +298,8 @@ func TestABlockedLinkGivesUpTheClaimOnARouteThatWasNeverMade(t *testing.T) {
 	b.Tag("peerage:cidrs", "10.2.0.0/17")
 	r.Clock.Advance(time.Hour)
 	r.Sweep()
+	r.Clock.Advance(link.AppearTime)
+	r.Sweep()
 	r.Clock.Advance(time.Hour)
 	r.ExpectQuiet()
 }
@@ -355,7 +357,7 @@ func TestANarrowerRouteThatIsGoneIsNotKept(t *testing.T) {
 	table.DeleteRoute("10.2.0.0/17")
 	table.AddRoute("10.2.0.0/16", a.Subnets[1].AddNAT().ID)
 	b.Untag("peerage:cidrs")
-	r.Clock.Advance(time.Minute)
+	r.Clock.Advance(link.AppearTime)
 	r.Sweep()
 	r.Expect(link.Degraded, a)
 	for _, c := range r.Records()[0].Claims {

@@ -57,7 +57,8 @@ func TestSegmentsAcrossAccountsAndBack(t *testing.T) {
 				t.Fatal(r.Snapshot())
 			}
 			for _, call := range r.Calls() {
-				if call.Code != "" && call.Service != sandbox.ServiceDynamoDB {
+				foundOutsider := call.Action == "CreateResourceShare" && call.Code == "OperationNotPermittedException"
+				if call.Code != "" && call.Service != sandbox.ServiceDynamoDB && !foundOutsider {
 					t.Errorf("a call was made by the wrong account or too early: %s", call)
 				}
 			}
@@ -185,7 +186,7 @@ func TestExpiredInvitationIsSentAgain(t *testing.T) {
 		r.Clock.Advance(13 * time.Hour)
 		r.Sweep()
 		r.Expect(link.Connected, a)
-		if shares := r.Count("", "CreateResourceShare"); shares != 1 {
+		if shares := len(r.Shares()); shares != 1 {
 			t.Fatal(r.Changes())
 		}
 	}

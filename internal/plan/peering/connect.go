@@ -18,6 +18,10 @@ var errNotListedYet = plan.FreezeAs(link.Working, "waiting for EC2 to list the n
 // connect plans the connection itself. If it cannot become active in this run,
 // because that is up to a person, `stalled` is how the link stands meanwhile.
 func (p pair) connect() (stalled *plan.Outcome, err error) {
+	// Whatever EC2 lists meanwhile is older, and going on with it would replace the claim on ours.
+	if connection, unlisted := p.connections.unlisted(); unlisted {
+		return nil, p.NotListedYet(connection)
+	}
 	if p.connections.exists() {
 		return p.useCurrent()
 	}
@@ -43,6 +47,9 @@ func (p pair) useCurrent() (stalled *plan.Outcome, err error) {
 	rangesKnown := len(p.sides[0].blocks) > 0 && len(p.sides[1].blocks) > 0
 	switch {
 	case current.State == network.PeeringActive:
+		if ours {
+			p.noteIfUntagged(claim, current)
+		}
 		return nil, nil
 	case current.State.Requested() && !accepter.Managed:
 		return waitingFor(accepter, fmt.Sprintf("accept %s in %s, and route %s to it", current.ID, accepter.Region, list.Text(p.peerOf(accepter).offer))), nil
@@ -56,6 +63,14 @@ func (p pair) useCurrent() (stalled *plan.Outcome, err error) {
 	}
 	p.WaitUntilActive()
 	return nil, nil
+}
+
+// noteIfUntagged warns of a connection that Peerage accepted although tagging it was refused.
+func (p pair) noteIfUntagged(claim link.Claim, c network.Peering) {
+	tagged := func(vpc network.Place) bool { return p.Own.MissingTag(p.connections.seenBy(vpc, c.ID).Tags) == nil }
+	if claim.Origin == link.Accepted && !tagged(c.Requester.Place) && !tagged(c.Accepter.Place) {
+		p.Note(claim.Resource, fmt.Sprintf("%s lacks the tag %s. To delete it, Peerage's role will need ec2:CreateTags on it", c.ID, network.LinkTag))
+	}
 }
 
 // checkAcceptable returns why a pending request is not to be accepted now.
@@ -120,8 +135,6 @@ func (p pair) requestNew() (stalled *plan.Outcome, err error) {
 		return &plan.Outcome{State: link.Blocked, Reason: why}, nil
 	}
 	switch {
-	case p.connections.awaited():
-		return nil, errNotListedYet
 	case !from.Managed && !to.Managed:
 		return nil, fmt.Errorf("neither %s nor %s is managed. Add one of them to the config", from.Scope, to.Scope)
 	case !from.Managed:

@@ -104,13 +104,20 @@ func (c connections) claimOn(p network.Peering) (claim link.Claim, ours bool) {
 	return claim, c.own.Owns(requested, plan.Connection{ID: p.ID, Tags: tags, Live: p.State.Live()})
 }
 
-// awaited reports whether we have just made a connection that EC2 does not list yet.
-func (c connections) awaited() bool {
+// unlisted returns a connection that we have just made, and that EC2 does not list yet.
+func (c connections) unlisted() (connection link.Resource, found bool) {
 	var listed []network.ID
 	for _, p := range c.all {
 		listed = append(listed, p.ID)
 	}
-	return c.own.Awaits(connectionOf(c.vpcs[0]), listed) || c.own.Awaits(connectionOf(c.vpcs[1]), listed)
+	claimable := []link.Resource{connectionOf(c.vpcs[0]), connectionOf(c.vpcs[1])}
+	return list.Find(claimable, func(r link.Resource) bool { return c.own.Awaits(r, listed) })
+}
+
+// awaited reports whether there is such a connection.
+func (c connections) awaited() bool {
+	_, found := c.unlisted()
+	return found
 }
 
 // justRequested reports whether we have made a request so recently that EC2 may not show it, or its tag.

@@ -21,13 +21,18 @@ func (p pair) retireConnection(claim link.Claim) error {
 		p.Drop(claim)
 	case p.connections.err != nil:
 		return p.connections.err
-	case len(p.connections.views) == 0 && p.sides[0].Gone == "" && p.sides[1].Gone == "":
+	case len(p.connections.views) == 0 && !p.eitherGone():
 		return fmt.Errorf("neither side is managed, so %s stays. Manage one again, or give it up with: peerage release %s", claim.Target, p.ID)
+	case listed || p.eitherGone():
+		p.DropAsShown(claim)
 	default:
 		p.DropOnceSettled(claim)
 	}
 	return nil
 }
+
+// eitherGone reports whether one of the VPCs has been deleted, which ends every connection that it had.
+func (p pair) eitherGone() bool { return p.sides[0].Gone != "" || p.sides[1].Gone != "" }
 
 // disconnect ends a connection of ours from the requester's side, or else from the accepter's.
 func (p pair) disconnect(claim link.Claim, c network.Peering) {
@@ -86,6 +91,8 @@ func (p pair) retireSetting(claim link.Claim) error {
 	case len(ourTags) > 0:
 		undo.Untag = ourTags
 		p.Change(undo)
+	case p.eitherGone():
+		p.DropAsShown(claim)
 	default:
 		p.DropOnceSettled(claim)
 	}

@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -50,11 +51,16 @@ func (a *attempt) announce(claims *link.Claims, now time.Time) {
 			maps.Copy(pending.Tags, a.Untag)
 			maps.Copy(pending.Tags, a.Tags)
 		}
+		if a.Type.Info().TakesToken {
+			a.token = cmp.Or(a.before.Token, a.token)
+			pending.Token = a.token
+		}
 		claims.Put(pending)
 	case a.EndsClaim() && a.hadClaim:
 		deleting := a.before
 		deleting.Stage = link.Deleting
 		deleting.Target = a.Target
+		deleting.Listed = true
 		claims.Put(deleting)
 	}
 }
@@ -81,8 +87,12 @@ func confirmAll(r *link.Record, attempts []*attempt, now time.Time) confirmation
 			// The call may have been made, so its claim stays as announced.
 		case cloud.ClassOf(a.err).Passing():
 			a.takeBack(&r.Claims)
+		case a.repeatsUnlistedWork(r.Claims, now):
+			a.takeBack(&r.Claims)
+			result.replan = true
 		default:
 			a.takeBack(&r.Claims)
+			a.forgetSpentToken(&r.Claims)
 			refusal, remembered := a.confirmRefused(r)
 			// For a remembered refusal, the planner says what it means for the link.
 			result.replan = result.replan || !refusal.Final || remembered
@@ -93,6 +103,34 @@ func confirmAll(r *link.Record, attempts []*attempt, now time.Time) confirmation
 	}
 	r.Claims.DatePending(now)
 	return result
+}
+
+// repeatsUnlistedWork reports whether AWS turned a change down because an earlier call of ours has made it,
+// which the plan's reads did not show yet. That is no refusal, and the link waits for the reads to catch up.
+func (a *attempt) repeatsUnlistedWork(claims link.Claims, now time.Time) bool {
+	if a.Op != link.Accept {
+		return cloud.AlreadyThere(a.err) && a.before.Young(now)
+	}
+	return cloud.ClassOf(a.err) == cloud.Stale && slices.ContainsFunc(claims, func(c link.Claim) bool {
+		return c.Stage == link.Made && c.Young(now) && accepts(a.Change, c)
+	})
+}
+
+// accepts reports whether a change accepts a claimed connection, or the invitation to a claimed share.
+func accepts(change link.Change, c link.Claim) bool {
+	if change.Type == link.Invitation {
+		return c.Type == link.RAMShare
+	}
+	return change.Op == link.Accept && c.Type.Info().IsConnection && c.Target == change.Target
+}
+
+// forgetSpentToken lets the next call have a new token, if AWS has tied this one to a share that no read shows any more.
+func (a *attempt) forgetSpentToken(claims *link.Claims) {
+	if a.before.Token != "" && cloud.AlreadyThere(a.err) {
+		spent := a.before
+		spent.Token = ""
+		claims.Put(spent)
+	}
 }
 
 // noteRemoval remembers that a route or rule has been removed, or may have been.
@@ -133,6 +171,11 @@ func (a *attempt) confirmMade(r *link.Record, now time.Time) link.Change {
 		if made.Type == link.Connection {
 			r.Memory.Connection = made.Target // the later phases of this pass need it
 		}
+	case made.Op == link.Accept: // reads may be as slow to show this as they were to show the request
+		if accepted, found := list.Find(r.Claims, func(c link.Claim) bool { return accepts(made, c) }); found {
+			accepted.At = now
+			r.Claims.Put(accepted)
+		}
 	}
 	return made
 }
@@ -146,7 +189,8 @@ func goesWith(removal link.Change, c link.Claim) bool {
 func asMade(claim link.Claim, made link.Change, now time.Time) link.Claim {
 	claim.Stage = link.Made
 	claim.Target = made.Target
-	claim.Former = ""
+	claim.Token = ""
+	claim.Listed = false
 	claim.At = now
 	claim.Repairs = claim.RecentRepairs(now)
 	if made.Repair {

@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/aws/smithy-go"
+
 	"github.com/peerage/peerage/internal/cloud"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
@@ -52,6 +54,8 @@ func TestClaimsFollowWhatACallDid(t *testing.T) {
 	repair.Repair = true
 	repaired := claimed(narrow, link.Made)
 	repaired[0].Repairs = []time.Time{now}
+	beingRemoved := claimed(wide, link.Deleting)
+	beingRemoved[0].Listed = true
 	retag := link.Change{Op: link.Add, Resource: link.Resource{Type: link.Tags}, Target: "pcx-1", Tags: network.Tags{"new": "1"}, Untag: network.Tags{"old": "1"}}
 	tagged := func(stage link.Stage, tags network.Tags) link.Claims {
 		return link.Claims{{Resource: retag.Resource, Stage: stage, Target: "pcx-1", At: now, Tags: tags}}
@@ -73,7 +77,7 @@ func TestClaimsFollowWhatACallDid(t *testing.T) {
 		"uncertain, so either tag is ours": {nil, retag, failing(cloud.Uncertain), tagged(link.Pending, network.Tags{"old": "1", "new": "1"})},
 		"removed":                          {claimed(wide, link.Made), removeWide, nil, nil},
 		"a refused removal":                {claimed(wide, link.Made), removeWide, failing(cloud.Refused), claimed(wide, link.Made)},
-		"an uncertain removal":             {claimed(wide, link.Made), removeWide, failing(cloud.Uncertain), claimed(wide, link.Deleting)},
+		"an uncertain removal":             {claimed(wide, link.Made), removeWide, failing(cloud.Uncertain), beingRemoved},
 		"tags go with a connection, and routes stay": {
 			slices.Concat(claimed(connection, link.Made), tagged(link.Made, nil), claimed(wide, link.Made)), disconnect, nil, claimed(wide, link.Made),
 		},
@@ -125,6 +129,29 @@ func TestWhatARefusalLeadsTo(t *testing.T) {
 		}
 		final := len(r.Lease.Refused) == 1 && r.Lease.Refused[0].Final
 		check(t, name, result{final, r.Lease.Done > 0, last.replan, last.blocked, len(r.Memory.Refusals) > 0}, tc.want)
+	}
+}
+
+func TestAShareKeepsItsTokenUntilAWSAnswers(t *testing.T) {
+	create := link.Change{Op: link.Add, Resource: link.Resource{Type: link.RAMShare}, Phase: link.PhaseRequest}
+	mismatch := &smithy.GenericAPIError{Code: "IdempotentParameterMismatchException"}
+	var r link.Record
+	for _, step := range []struct {
+		name, offered, used string
+		after               time.Duration
+		err                 error
+	}{
+		{"the first call", "a", "a", 0, failing(cloud.Uncertain)},
+		{"a later plan's call", "b", "a", time.Minute, failing(cloud.Throttled)},
+		{"a call with other tags, while the share may yet be listed", "c", "a", 2 * time.Minute, mismatch},
+		{"the same, when it should have been", "d", "a", time.Hour, mismatch},
+		{"the call after that", "e", "e", time.Hour, nil},
+		{"a repair", "f", "f", 2 * time.Hour, nil},
+	} {
+		a := &attempt{Change: create, token: step.offered, called: true, result: "arn", err: step.err}
+		a.announce(&r.Claims, now.Add(step.after))
+		confirmAll(&r, []*attempt{a}, now.Add(step.after))
+		check(t, step.name, a.token, step.used)
 	}
 }
 
