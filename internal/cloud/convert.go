@@ -88,7 +88,10 @@ func toSubnet(s types.Subnet) network.Subnet {
 			blocks = append(blocks, prefix(a.Ipv6CidrBlock))
 		}
 	}
-	return network.Subnet{ID: id(s.SubnetId), VPC: id(s.VpcId), Zone: aws.ToString(s.AvailabilityZone), Blocks: validRanges(blocks), Tags: toTags(s.Tags)}
+	return network.Subnet{
+		ID: id(s.SubnetId), VPC: id(s.VpcId), Zone: aws.ToString(s.AvailabilityZone), ZoneID: aws.ToString(s.AvailabilityZoneId),
+		Blocks: validRanges(blocks), Tags: toTags(s.Tags),
+	}
 }
 
 func toTable(t types.RouteTable) network.Table {

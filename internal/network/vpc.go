@@ -19,9 +19,11 @@ type DNS struct{ Hostnames, Support bool }
 
 // Subnet is a subnet as its owner sees it.
 type Subnet struct {
-	ID     ID             `json:"id"`
-	VPC    ID             `json:"vpc"`
-	Zone   string         `json:"zone"`
+	ID   ID     `json:"id"`
+	VPC  ID     `json:"vpc"`
+	Zone string `json:"zone"`
+	// ZoneID is the same in every account, which the zone's name is not.
+	ZoneID string         `json:"zoneId,omitempty"`
 	Blocks []netip.Prefix `json:"blocks"`
 	Tags   Tags           `json:"tags,omitempty"`
 }

@@ -20,6 +20,7 @@ func (g groupRules) planGroupReference(tag intent.Rule, neighbours []Neighbour) 
 		switch {
 		case whyNot == "":
 			g.planRule(rule, n.Account, n)
+			g.reportZoneWithoutReferences(tag, n)
 		case !g.group.Has(rule): // if it is there, another link between the two VPCs carries it
 			g.Problem("%s names %s, but %s. Name its VPC instead: %s", g.where(tag), tag.Peer.ID, whyNot, n.Place)
 		}

@@ -13,6 +13,7 @@ type Subnet struct {
 	Resource
 	VPC    *VPC
 	Zone   string
+	ZoneID string         // such as use1-az3; AWS maps names to ids anew in each account, so it is empty unless given
 	Blocks []netip.Prefix // IPv4 first
 
 	table history[*Table] // nil for the main table, implicitly
@@ -22,15 +23,16 @@ type Subnet struct {
 
 // SubnetSpec describes a new subnet. Only CIDR is needed; an IPv6 one makes it IPv6-only.
 type SubnetSpec struct {
-	ID    network.ID
-	CIDR  string
-	Zone  string // a letter, "a" by default, or a zone's whole name
-	Table *Table // nil: the main table, implicitly
-	Tags  network.Tags
+	ID     network.ID
+	CIDR   string
+	Zone   string // a letter, "a" by default, or a zone's whole name
+	ZoneID string
+	Table  *Table // nil: the main table, implicitly
+	Tags   network.Tags
 }
 
 func (v *VPC) newSubnet(spec SubnetSpec) *Subnet {
-	s := &Subnet{VPC: v, Zone: cmp.Or(spec.Zone, "a"), Blocks: []netip.Prefix{netip.MustParsePrefix(spec.CIDR)}, acl: v.acls[0]}
+	s := &Subnet{VPC: v, Zone: cmp.Or(spec.Zone, "a"), ZoneID: spec.ZoneID, Blocks: []netip.Prefix{netip.MustParsePrefix(spec.CIDR)}, acl: v.acls[0]}
 	if len(s.Zone) == 1 {
 		s.Zone = string(v.Region) + s.Zone
 	}

@@ -2,6 +2,7 @@ package transit
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
@@ -10,22 +11,28 @@ import (
 )
 
 // wishText spells out why an attachment is made or modified. Ledgers keep its digest with each refusal, so
-// any change to this text would repeat all of those. The options are the segment's, as written.
+// any change to this text would repeat all of those. The options are the segment's, as written, but
+// for IPv6 that the subnets cannot carry.
 // A new field may be added only where it is not zero.
 func wishText(subnets []network.ID, o network.AttachmentOptions) string {
 	return fmt.Sprintf("%s {%t %t %t %t}", list.Bracketed(subnets), o.Appliance, o.DNS, o.IPv6, o.SecurityGroups)
 }
 
 // attach plans the gateway's share and the attachment. It reports whether the attachment is available, and stays so in this run.
-func (l vpcLink) attach(subnets []network.ID) (ready bool, err error) {
-	wish := l.WishDigest(wishText(subnets, l.Segment.Options))
+func (l vpcLink) attach() (ready bool, err error) {
+	subnets := l.subnets.picked
+	wish := l.WishDigest(wishText(subnets, l.askedOptions()))
+	if len(l.subnets.ipv4Only) > 0 {
+		// A refusal of IPv6 for these subnets must not stand in the way once they have their blocks.
+		l.forgetRefusal(l.WishDigest(wishText(subnets, l.Segment.Options)))
+	}
 	if !l.attachments.exists() {
 		return false, l.create(subnets, wish)
 	}
 	if _, err := l.shareGateway(); err != nil {
 		return false, err
 	}
-	if l.attachments.owned() || l.Adopting() {
+	if l.mayModify() {
 		l.Have(l.attachments.resource, l.attachments.target())
 	}
 	current := l.attachments.current
@@ -39,6 +46,12 @@ func (l vpcLink) attach(subnets []network.ID) (ready bool, err error) {
 		l.Busy("%s is %s", current.ID, current.State)
 	}
 	return false, nil
+}
+
+func (l vpcLink) forgetRefusal(wish string) {
+	if l.Refusal(l.attachments.resource, wish) != "" {
+		l.Memory.Refusals = list.Where(l.Memory.Refusals, func(r link.Refusal) bool { return r.WishDigest != wish })
+	}
 }
 
 func (l vpcLink) create(subnets []network.ID, wish string) error {
@@ -87,7 +100,7 @@ func (l vpcLink) whyTurnedDown() string {
 	return fmt.Sprintf("the owner of %s rejected %s", l.Key.Gateway, last.ID)
 }
 
-// attachmentOptions are the segment's, but IPv6 is on only if the VPC has such a block.
+// attachmentOptions are the segment's, but IPv6 is on only if the VPC and each of the subnets have such a block.
 func (l vpcLink) attachmentOptions() network.AttachmentOptions {
 	options := l.Segment.Options
 	options.IPv6 = network.HasIPv6(l.blocks())
@@ -109,7 +122,10 @@ func (l vpcLink) accept() {
 	l.Replan()
 }
 
-// modify changes the subnets and options of an attachment of ours in place, and reports whether it does.
+// mayModify reports whether the attachment is ours, or is being adopted.
+func (l vpcLink) mayModify() bool { return l.attachments.owned() || l.Adopting() }
+
+// modify changes the subnets and options of an attachment of ours in place. It reports whether the rest of the link has to wait for that.
 func (l vpcLink) modify(subnets []network.ID, wish string) bool {
 	attachment := l.attachments.resource
 	change, differs := modification(l.attachments.current, subnets, l.attachmentOptions())
@@ -129,7 +145,8 @@ func (l vpcLink) modify(subnets []network.ID, wish string) bool {
 	change.WishDigest = wish
 	l.Change(change)
 	l.Replan()
-	return true
+	// Once AWS has refused the change in this run, nothing waits for it. It stays in the plan, so that the run reports the refusal.
+	return !slices.ContainsFunc(l.Record.Lease.Refused, func(r link.Refusal) bool { return r.Resource == attachment })
 }
 
 // modification returns what an attachment needs in order to have these subnets and options. With no subnets, it keeps its own.

@@ -7,6 +7,7 @@ package transit
 import (
 	"cmp"
 	"net/netip"
+	"slices"
 
 	"github.com/peerage/peerage/internal/guard"
 	"github.com/peerage/peerage/internal/link"
@@ -44,6 +45,9 @@ type vpcLink struct {
 	gatewayOwner world.End
 	gateway      gateway
 	gatewayErr   error
+	// subnets are those that the attachment is to have, unless subnetsErr says why that is not known.
+	subnets    subnetChoice
+	subnetsErr error
 	// placement is where the attachment is asked to be, unless placementErr says why that is not known.
 	placement    link.Placement
 	placementErr error
@@ -54,6 +58,9 @@ func readVPCLink(b *plan.Builder) vpcLink {
 	l := vpcLink{Builder: b, Membership: b.Membership(b.Record), gatewayOwner: b.Party(b.Key.Gateway)}
 	l.gateway, l.gatewayErr = readGateway(b.World, l.gatewayOwner)
 	l.attachments = readAttachments(b.World, b.Own, l.VPC, b.Key.Gateway.ID)
+	if l.Stance.Asks == policy.Yes {
+		l.subnets, l.subnetsErr = l.readSubnets()
+	}
 	asked := l.gatewayErr == nil && l.Stance.Asks == policy.Yes
 	if asked {
 		l.placement, l.placementErr = l.askedPlacement()
@@ -62,14 +69,23 @@ func readVPCLink(b *plan.Builder) vpcLink {
 	return l
 }
 
-// destinations returns what the VPC is to route to the gateway.
-func (l vpcLink) destinations() []network.Destination {
-	return Routable(l.Network.Destinations, l.VPC.Blocks(), l.Segment.Options)
+// askedOptions are the segment's options, without IPv6 if the attachment's subnets cannot carry it.
+func (l vpcLink) askedOptions() network.AttachmentOptions {
+	options := l.Segment.Options
+	if len(l.subnets.ipv4Only) > 0 {
+		options.IPv6 = false
+	}
+	return options
 }
 
-// blocks returns the VPC's blocks that the segment carries.
+// destinations returns what the VPC is to route to the gateway.
+func (l vpcLink) destinations() []network.Destination {
+	return Routable(l.Network.Destinations, l.VPC.Blocks(), l.askedOptions())
+}
+
+// blocks returns the VPC's blocks that the attachment is to carry.
 func (l vpcLink) blocks() []netip.Prefix {
-	if l.Segment.Options.IPv6 {
+	if l.askedOptions().IPv6 {
 		return l.VPC.Blocks()
 	}
 	return network.IPv4Only(l.VPC.Blocks())
@@ -96,8 +112,8 @@ func (l vpcLink) Build() (plan.Outcome, error) {
 		return plan.Outcome{}, err
 	}
 	selection, selectionErr := l.Select(l.VPC.VPC, options.Subnets)
-	subnets, subnetsErr := l.pickSubnets()
-	if err := cmp.Or(selectionErr, subnetsErr, l.checkOverlap()); err != nil {
+	l.reportSubnets()
+	if err := cmp.Or(selectionErr, l.subnetsErr, l.checkOverlap()); err != nil {
 		return plan.Outcome{}, err
 	}
 	screened, err := l.screenBlocks()
@@ -111,7 +127,7 @@ func (l vpcLink) Build() (plan.Outcome, error) {
 		return plan.Outcome{}, nil
 	}
 
-	ready, err := l.attach(subnets)
+	ready, err := l.attach()
 	if err != nil {
 		return plan.Outcome{}, err
 	}
@@ -137,16 +153,29 @@ func (l vpcLink) Build() (plan.Outcome, error) {
 		}
 	}
 	l.Memory.Placement = &placement
-	return l.outcomeWith(subnets), nil
+	return l.outcomeOfSubnets(), nil
 }
 
 // buildVPC plans the VPC's routes and rules, and reports whether it has rule tags.
 func (l vpcLink) buildVPC(selection plan.Selection, deferred bool) (hasRuleTags bool, err error) {
-	routing := plan.Routing{VPC: l.VPC.Place, Tables: selection.Tables, Destinations: l.destinations(), Target: string(l.Key.Gateway.ID), Deferred: deferred}
+	destinations := l.destinations()
+	if !deferred && l.mayModify() && !l.attachments.current.Options.IPv6 {
+		destinations = list.Where(destinations, l.routableWithoutIPv6)
+	}
+	routing := plan.Routing{VPC: l.VPC.Place, Tables: selection.Tables, Destinations: destinations, Target: string(l.Key.Gateway.ID), Deferred: deferred}
 	if _, err := l.Routes(routing); err != nil {
 		return false, err
 	}
 	return l.planRules(deferred)
+}
+
+// routableWithoutIPv6 is for an attachment that AWS has refused IPv6. No reply would come back
+// over it, so a new IPv6 route would only take traffic from a wider one. Those that it has stay.
+func (l vpcLink) routableWithoutIPv6(to network.Destination) bool {
+	routed := func(c link.Claim) bool {
+		return c.Type == link.Route && c.Destination == to && c.Stage != link.Reserved
+	}
+	return !network.IsIPv6(to.Range) || slices.ContainsFunc(l.Record.Claims, routed)
 }
 
 // screenBlocks screens the VPC's blocks, and asks for an approval of those that may not spread.
