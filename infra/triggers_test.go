@@ -97,7 +97,11 @@ func TestSweepsFollowTheScheduleAndEachDeploy(t *testing.T) {
 	for want, a := range map[string]assembly{"rate(15 minutes)": example, "rate(1 minute)": custom} {
 		var schedules string
 		for _, r := range rulesIn(t, a.hub(t), true) {
-			equal(t, "{}", r.Targets[0].Input)
+			wantInput := "{}" // the sweep after a deploy reads everything
+			if r.ScheduleExpression != "" {
+				wantInput = ""
+			}
+			equal(t, wantInput, r.Targets[0].Input)
 			schedules += r.ScheduleExpression
 		}
 		equal(t, want, schedules)

@@ -136,8 +136,8 @@ func (w writer) afterTagging(ctx context.Context, call func() error) error {
 		untagged.Message = fmt.Sprintf("cannot %s %s, because Peerage's role may do that only once it has the tag %s: %s", w.Op, w.Target, network.LinkTag, untagged.Message)
 		return untagged
 	}
-	if log := w.session.cloud.Log; err == nil && log != nil {
-		log.WarnContext(ctx, "changed without its tags", "change", w.String(), "error", untagged.Message, Detail(tagErr))
+	if err == nil {
+		w.session.cloud.logFailure(ctx, "changed without its tags", untagged)
 	}
 	return err
 }

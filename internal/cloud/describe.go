@@ -100,3 +100,10 @@ func Detail(err error) slog.Attr {
 	}
 	return slog.GroupAttrs("aws", details...)
 }
+
+// logFailure logs an error, if there is one, with its details.
+func (c *Cloud) logFailure(ctx context.Context, what string, err error) {
+	if err != nil && c.Log != nil {
+		c.Log.WarnContext(ctx, what, "error", err.Error(), Detail(err))
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -47,19 +48,14 @@ type Error struct {
 func (e *Error) Error() string { return e.Message }
 func (e *Error) Unwrap() error { return e.cause }
 
-// Cause is what failures have in common if one fault is behind them, whichever resources they are about.
-type Cause struct {
-	Account network.Account
-	// Code is AWS's. If there is none, it says what came instead, such as "HTTP 503" or "no answer from AWS (timed out)".
-	Code string
-}
-
-// Cause returns the error's cause. One that Peerage found by itself, with no failed call, has its message as its code.
-func (e *Error) Cause() Cause {
-	if e.cause == nil {
-		return Cause{Account: e.Account, Code: e.Message}
+// CauseOf returns what failures have in common if one fault is behind them, whichever resources they are about: the
+// account and AWS's code. It returns "" for a failure that Peerage found by itself, with no failed call.
+func CauseOf(err error) string {
+	e, explained := errors.AsType[*Error](err)
+	if !explained || e.cause == nil {
+		return ""
 	}
-	return Cause{Account: e.Account, Code: nameOf(e.cause)}
+	return fmt.Sprintf("%s %s", e.Account, nameOf(e.cause))
 }
 
 var (

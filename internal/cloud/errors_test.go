@@ -155,13 +155,13 @@ func TestAdviceFitsTheCall(t *testing.T) {
 }
 
 func TestACauseIsTheSameForEveryResource(t *testing.T) {
-	first := explain("cannot add route a", "111111111111", answer("RouteLimitExceeded", "rtb-a is full")).Cause()
-	second := explain("cannot add route b", "111111111111", answer("RouteLimitExceeded", "rtb-b is full")).Cause()
-	if want := (Cause{Account: "111111111111", Code: "RouteLimitExceeded"}); first != want || second != want {
+	first := CauseOf(explain("cannot add route a", "111111111111", answer("RouteLimitExceeded", "rtb-a is full")))
+	second := CauseOf(explain("cannot add route b", "111111111111", answer("RouteLimitExceeded", "rtb-b is full")))
+	if want := "111111111111 RouteLimitExceeded"; first != want || second != want {
 		t.Errorf("the causes are %v and %v, and should be %v", first, second, want)
 	}
 	own := explain("cannot add route a", "222222222222", &Error{Class: Stale, Message: "it changed"})
-	if want := (Cause{Account: "222222222222", Code: "it changed"}); own.Cause() != want || own.Class != Stale {
-		t.Errorf("an error of our own has cause %v and class %d", own.Cause(), own.Class)
+	if CauseOf(own) != "" || own.Class != Stale {
+		t.Errorf("an error of our own has cause %v and class %d", CauseOf(own), own.Class)
 	}
 }

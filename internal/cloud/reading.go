@@ -63,6 +63,7 @@ func (c *Cloud) enterAll(ctx context.Context, b Batch) map[network.Account]*entr
 	c.Clock.Each(len(accounts), cmp.Or(b.Entrants, readers), func(i int) {
 		e := entries[accounts[i]]
 		e.session, e.err = c.Enter(ctx, accounts[i], b.Session)
+		c.logFailure(ctx, "account not entered", e.err)
 	})
 	return entries
 }
@@ -72,6 +73,7 @@ func (c *Cloud) readOne(ctx context.Context, entered *entry, q facts.Query, outa
 		return &facts.Answer{Err: err}
 	}
 	answer := entered.session.answer(ctx, q)
+	c.logFailure(ctx, "not read", answer.Err)
 	if ctx.Err() == nil { // a read that ran out of the step's time says nothing about AWS
 		outages.note(q.Scope, answer.Err)
 	}

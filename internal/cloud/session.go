@@ -25,7 +25,7 @@ type Cloud struct {
 	Clock  clock.Clock
 	// Deployed is true in Lambda, where there are no named profiles.
 	Deployed bool
-	// Log, if set, is told of a refusal that did not stop a change.
+	// Log, if set, is told of the failures that fail no step: reads, and a refusal that did not stop a change.
 	Log *slog.Logger
 
 	mu       sync.Mutex

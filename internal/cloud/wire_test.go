@@ -93,8 +93,8 @@ func TestWhatAnAnswerIsTakenFor(t *testing.T) {
 		{200, "<CreateRouteResponse><return>", Uncertain, "an answer from AWS that cannot be read"},
 	} {
 		got := explain("cannot add", "111111111111", createRoute(t.Context(), dialerTo(serve(t, replying(c.status, c.body)))))
-		if got.Class != c.class || got.Cause().Code != c.code || !strings.HasPrefix(got.Message, "cannot add: "+c.code) {
-			t.Errorf("%d %q has class %d and cause %v: %v", c.status, c.body, got.Class, got.Cause(), got)
+		if got.Class != c.class || !strings.HasSuffix(CauseOf(got), " "+c.code) || !strings.HasPrefix(got.Message, "cannot add: "+c.code) {
+			t.Errorf("%d %q has class %d and cause %v: %v", c.status, c.body, got.Class, CauseOf(got), got)
 		}
 	}
 }

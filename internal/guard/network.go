@@ -33,6 +33,20 @@ func Network(w world.World) *reach.Network {
 	return withEntries(w, func(e link.Entry) bool { return e.Key.Gateway.ID != "" })
 }
 
+// NetworkWith is Network for a caller that knows which entries of one gateway matter, and so saves reading the others.
+func NetworkWith(w world.World, gateway network.Place, entries []link.Entry) *reach.Network {
+	n := Network(w)
+	addAll := n.OnGateway
+	n.OnGateway = func(g *reach.Gateway) {
+		if g.Place == gateway {
+			addEntries(g, entries)
+		} else {
+			addAll(g)
+		}
+	}
+	return n
+}
+
 // networkAsReserved also has the routes that peerings have reserved, since a VPC that forwards can send packets on by those.
 func networkAsReserved(w world.World) *reach.Network {
 	return withEntries(w, func(link.Entry) bool { return true })
@@ -46,18 +60,7 @@ func networkBefore(w world.World, key link.Key) *reach.Network {
 // withEntries lays some of the ledger's entries over the network.
 func withEntries(w world.World, counts func(link.Entry) bool) *reach.Network {
 	n := reach.New(w)
-	n.OnGateway = func(g *reach.Gateway) {
-		for _, e := range list.Where(w.EntriesOf(link.OwnerAt(g.Place)), counts) {
-			if e.Uses.Placement != nil {
-				g.AddPlacement(e.Key.VPC(), *e.Uses.Placement)
-			}
-			for _, route := range e.Uses.GatewayRoutes {
-				if existing, found := network.RouteTo(g.Routes(route.Table), route.Destination); !found || existing.Propagated {
-					g.SetRoute(route.Table, route.Destination, route.Target)
-				}
-			}
-		}
-	}
+	n.OnGateway = func(g *reach.Gateway) { addEntries(g, list.Where(w.EntriesOf(link.OwnerAt(g.Place)), counts)) }
 	n.OnVPC = func(vpc network.Place) {
 		for _, e := range list.Where(w.EntriesOf(link.OwnerAt(vpc)), counts) {
 			if e.Key.Gateway.ID != "" {
@@ -69,6 +72,19 @@ func withEntries(w world.World, counts func(link.Entry) bool) *reach.Network {
 		}
 	}
 	return n
+}
+
+func addEntries(g *reach.Gateway, entries []link.Entry) {
+	for _, e := range entries {
+		if e.Uses.Placement != nil {
+			g.AddPlacement(e.Key.VPC(), *e.Uses.Placement)
+		}
+		for _, route := range e.Uses.GatewayRoutes {
+			if existing, found := network.RouteTo(g.Routes(route.Table), route.Destination); !found || existing.Propagated {
+				g.SetRoute(route.Table, route.Destination, route.Target)
+			}
+		}
+	}
 }
 
 // networkAsConfigured also has the config's blackholes, which may be yet to be made. No link is removed for a path that those close.

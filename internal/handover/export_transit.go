@@ -82,7 +82,7 @@ func (x *exporter) share(c link.Claim) error {
 	name, in := string(x.ID), set("resource_share_arn", share.ARN)
 	address := name + string(c.In) // a link that was recovered may have a second share
 	x.add("aws_ram_resource_share", address, share.ARN, c.Of.Scope, withTags([]string{
-		set("name", name), fmt.Sprintf("allow_external_principals = %t", c.AdmitsOutsiders()),
+		set("name", name), fmt.Sprintf("allow_external_principals = %t", share.AdmitsOutsiders),
 	}, x.Config.Tags)...)
 	for i, a := range share.Resources {
 		x.add("aws_ram_resource_association", fmt.Sprint(address, "_", i), share.ARN+","+a.Entity, c.Of.Scope, in, set("resource_arn", a.Entity))

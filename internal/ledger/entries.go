@@ -5,6 +5,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
@@ -14,11 +15,34 @@ import (
 // Entries returns an owner's links in the order of their ids, and the owner's guard.
 func (l *Ledger) Entries(ctx context.Context, owner link.Owner) (entries []link.Entry, guard int64, err error) {
 	items, err := l.query(ctx, string(owner))
-	if len(items) > 0 && items[0].sk == guardKey {
-		guard, items = items[0].revision, items[1:]
+	if err != nil {
+		return nil, 0, err
 	}
-	entries, err = documents[link.Entry](items, err)
-	return entries, guard, err
+	for _, it := range items {
+		if it.sk == guardKey {
+			guard = it.revision
+			continue
+		}
+		entry, found, err := l.entryIn(ctx, it)
+		if err != nil {
+			return nil, 0, err
+		}
+		if found {
+			entries = append(entries, entry)
+		}
+	}
+	return entries, guard, nil
+}
+
+// entryIn decodes an entry. If it is damaged, the link's record says what it should be, or that there should be none.
+func (l *Ledger) entryIn(ctx context.Context, it item) (entry link.Entry, found bool, err error) {
+	entry, err = document[link.Entry](it)
+	if err == nil && entry.Key.Kind != "" {
+		return entry, true, nil
+	}
+	record, err := l.Record(ctx, link.ID(strings.TrimPrefix(it.sk, entryPrefix)))
+	entry, found = record.Entries()[link.Owner(it.pk)]
+	return entry, found, err
 }
 
 func (k *Link) entryWrites(before map[link.Owner]link.Entry, guards map[link.Owner]int64) (writes []types.TransactWriteItem) {

@@ -8,11 +8,12 @@
 //	LINKS#<id's last digit>   <link id>             the record: state, orders, claims, lease
 //	HISTORY#<link id>         <time>#<revision>     what changed, and why
 //	AT#<VPC or gateway>       GUARD | LINK#<id>     what each link holds there
+//	INDEX#<gateway>#<name>    GUARD | LINK#<id>     a gateway's links by range, and by whom they share it with
 //	WATCH#<account or VPC>    LINK#<id>             wishes that wait for it
 //	DECLARED                  <digest of the pair>  manual starts
 //	SEEN#<id's last digit>    <VPC id>              where the last sweep saw it
 //	HOLDS#<id's last digit>   <account>             which VPCs the last sweep saw in it
-//	HUB                       SWEEP | FULL | CONFIG | ORGANIZATION
+//	HUB                       SWEEP | FULL | CONFIG | ORGANIZATION | ORGANIZATION#STAMP
 //	BRAKE#<cause>, GATE#<scope>, SHELF#<name>, TOLD#<cause>   short-lived
 package ledger
 

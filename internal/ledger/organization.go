@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"crypto/rand"
 	"time"
 
 	"github.com/peerage/peerage/internal/network"
@@ -20,29 +21,41 @@ type Snapshot struct {
 	ReadAt  time.Time `json:"readAt,omitzero"`
 }
 
-// decodedSnapshot is a snapshot with the token of the write that it came from.
-type decodedSnapshot struct {
+// stampItem changes after each write of the snapshot. Every plan needs the snapshot, which grows with the
+// organization, so a process reads the stamp, and the snapshot only if that has changed.
+var stampItem = address{organizationItem.pk, "ORGANIZATION#STAMP"}
+
+// stampedSnapshot is a snapshot with the stamp that was read just before it.
+type stampedSnapshot struct {
 	Snapshot
-	token string
+	stamp string
 }
 
-// Snapshot returns the stored organization, which callers do not change. Every link's run needs it, so it is decoded once for each write.
+// Snapshot returns the stored organization, which callers do not change. A damaged one counts as none.
 func (l *Ledger) Snapshot(ctx context.Context) (Snapshot, error) {
-	it, err := l.get(ctx, organizationItem)
+	stamp, err := load[string](ctx, l, stampItem)
 	if err != nil {
 		return Snapshot{}, err
 	}
-	if last := l.snapshot.Load(); last != nil && last.token == it.token {
+	if last := l.snapshot.Load(); last != nil && last.stamp == stamp {
 		return last.Snapshot, nil
 	}
-	s, err := document[Snapshot](it)
-	if err == nil { // a damaged one counts as none, so that Organizations is read again
-		l.snapshot.Store(&decodedSnapshot{s, it.token})
+	s, err := load[Snapshot](ctx, l, organizationItem)
+	if err == nil && stamp != "" {
+		l.snapshot.Store(&stampedSnapshot{s, stamp})
 	}
-	return s, nil
+	return s, err
 }
 
 // SetSnapshot stores the organization, unless a newer reading is stored.
 func (l *Ledger) SetSnapshot(ctx context.Context, s Snapshot) error {
-	return change(ctx, l, organizationItem, 0, func(old *Snapshot) bool { newer := s.At.After(old.At); *old = s; return newer })
+	err := change(ctx, l, organizationItem, 0, func(stored *Snapshot) bool {
+		newer := s.At.After(stored.At)
+		*stored = s
+		return newer
+	})
+	if err != nil {
+		return err
+	}
+	return l.write(ctx, l.overwrite(item{address: stampItem, data: encodeDocument(rand.Text())}))
 }

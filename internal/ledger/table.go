@@ -34,7 +34,7 @@ type Ledger struct {
 	Table string
 	Clock clock.Clock
 
-	snapshot atomic.Pointer[decodedSnapshot]
+	snapshot atomic.Pointer[stampedSnapshot]
 }
 
 // ErrContended says that other writers kept getting there first.

@@ -1,15 +1,11 @@
 package link
 
-import "github.com/peerage/peerage/internal/network"
+import (
+	"maps"
+	"net/netip"
 
-// Owner is what links are listed under: a VPC, a gateway, or something watched.
-type Owner string
-
-// OwnerAt returns the owner for a VPC or gateway.
-func OwnerAt(p network.Place) Owner { return Owner("AT#" + p.String()) }
-
-// Watched returns the owner under which notices wait for an account or a VPC id.
-func Watched(name string) Owner { return Owner("WATCH#" + name) }
+	"github.com/peerage/peerage/internal/network"
+)
 
 // Entry is what one link has in one VPC or gateway. Entries are derived from
 // records and written with them; they are how links keep out of each other's way.
@@ -28,6 +24,8 @@ type Uses struct {
 	Routes    map[network.Destination][]network.ID `json:"routes,omitempty"`
 	Rules     []UsedRule                           `json:"rules,omitempty"`
 	Placement *Placement                           `json:"seat,omitempty"`
+	// Blocks are the placement's, and all that an index of ranges has of it.
+	Blocks []netip.Prefix `json:"blocks,omitempty"`
 	// Share says that the link shares the gateway, or a subnet of the VPC.
 	Share bool `json:"share,omitempty"`
 	// GatewayRoutes are the static routes that lead somewhere.
@@ -69,9 +67,24 @@ func (r *Record) Entries() map[Owner]Entry {
 		uses := r.uses(gateway)
 		uses.Placement = r.Memory.Placement
 		entries[OwnerAt(gateway)] = Entry{Key: r.Key, Uses: uses}
+		maps.Copy(entries, r.indexEntries(uses))
 	}
 	if r.Key.Watch != "" {
 		entries[Watched(r.Key.Watch)] = Entry{Key: r.Key}
+	}
+	return entries
+}
+
+// indexEntries returns the link's entries in its gateway's indexes, given what it uses there.
+func (r *Record) indexEntries(uses Uses) map[Owner]Entry {
+	entries := map[Owner]Entry{}
+	if uses.Share {
+		entries[ShareIndex(r.Key.Gateway, r.Key.VPC().Account)] = Entry{Key: r.Key}
+	}
+	if placement := uses.Placement; placement != nil && placement.Indexed {
+		for _, owner := range RangeIndexes(r.Key.Gateway, placement.Blocks) {
+			entries[owner] = Entry{Key: r.Key, Uses: Uses{Blocks: placement.Blocks}}
+		}
 	}
 	return entries
 }

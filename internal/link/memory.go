@@ -70,6 +70,8 @@ type Placement struct {
 	Rules bool `json:"rules,omitempty"`
 	// Shields says that the link has routes on the gateway that keep blocks off it. They may point at other attachments.
 	Shields bool `json:"shields,omitempty"`
+	// Indexed says that the link is listed in the gateway's indexes of ranges. The first release had none.
+	Indexed bool `json:"indexed,omitempty"`
 }
 
 // SameTables reports whether two placements have the same association and propagations.

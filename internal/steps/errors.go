@@ -1,8 +1,10 @@
 package steps
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 
 	"github.com/peerage/peerage/internal/cloud"
 	"github.com/peerage/peerage/internal/ledger"
@@ -31,8 +33,14 @@ func (e *Fault) Error() string     { return e.Message }
 // BadInputf returns a BadInput with a formatted message.
 func BadInputf(format string, args ...any) error { return &BadInput{fmt.Sprintf(format, args...)} }
 
-// Typed gives a handler's error the type that the state machine knows it by. Only the
-// text is kept, and only as far as it is stable, so log cloud.Detail of the error first.
+// Failed logs a step's error in full, and returns it as the state machine is to see it.
+func Failed(ctx context.Context, log *slog.Logger, err error) error {
+	typed := Typed(err)
+	log.WarnContext(ctx, "step failed", "error", typed.Error(), cloud.Detail(err))
+	return typed
+}
+
+// Typed gives a handler's error the type that the state machine knows it by. Only the text is kept, and only as far as it is stable.
 func Typed(err error) error {
 	if bad, ok := errors.AsType[*BadInput](err); ok {
 		return bad

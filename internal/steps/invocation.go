@@ -39,9 +39,7 @@ func Invoke(ctx context.Context, env *Env, call Call, step func(context.Context,
 	inv.GoTo(statemachine.StateDone, 0)
 	inv.Jobs = []Job{} // the Map state refuses null
 	if err := step(ctx, inv); err != nil {
-		err = Typed(err)
-		inv.Log.WarnContext(ctx, "step failed", "error", err.Error())
-		return Run{}, err
+		return Run{}, Failed(ctx, inv.Log, err)
 	}
 	return *inv.Run, nil
 }

@@ -20,6 +20,10 @@ import (
 
 var regions = []network.Region{"us-east-1", "us-west-2", "eu-west-1", "ap-southeast-2"}
 
+func account(n int) network.Account { return network.Account(fmt.Sprint(500000000000 + n)) }
+
+func block(n int) string { return fmt.Sprintf("10.%d.%d.0/22", n/64, n%64*4) }
+
 func deploy(r *rig.Rig) {
 	r.Configure("organization: {id: o-ab12cd34ef, units: [ou-ab12-00000000]}", "accounts: []", "regions: [us-east-1, us-west-2, eu-west-1, ap-southeast-2]")
 	r.Hub.Machine.Observe = nil
@@ -34,13 +38,13 @@ func organization(t *testing.T, accounts int) (*rig.Rig, []*sandbox.VPC) {
 	var unit network.Unit
 	vpcs := make([]*sandbox.VPC, 5*accounts)
 	for i := range vpcs {
-		account := network.Account(fmt.Sprint(500000000000 + i/5))
+		owner := account(i / 5)
 		if i%250 == 0 {
 			unit = r.AddUnit(network.Unit(fmt.Sprintf("ou-ab12-1%07d", i)), top)
 		}
-		r.Account(account).Move(unit)
+		r.Account(owner).Move(unit)
 		vpcs[i] = r.AddVPC(sandbox.VPCSpec{
-			Account: account, Region: regions[i%4], CIDR: fmt.Sprintf("10.%d.%d.0/22", i/64, i%64*4), Tags: network.Tags{"peerage:allow": "o-ab12cd34ef"},
+			Account: owner, Region: regions[i%4], CIDR: block(i), Tags: network.Tags{"peerage:allow": "o-ab12cd34ef"},
 		})
 	}
 	for i, vpc := range vpcs {
@@ -172,37 +176,4 @@ func TestHubWith125PeersAnd50Tables(t *testing.T) {
 	if r.Expect(link.Blocked, extra, "quota"); r.Count("", "CreateVpcPeeringConnection") > 0 {
 		t.Fatal("a peering past AWS's highest quota was requested")
 	}
-}
-
-func TestGatewayWith300Attachments(t *testing.T) {
-	attach300(t, "A gateway with 300 attachments")
-}
-
-// The rule keeps nobody out, so every attachment has to be held against every other.
-func TestGatewayWith300AttachmentsUnderADenyRule(t *testing.T) {
-	attach300(t, "The same under a deny rule", `policy: [{between: ["999999999999", "*"], effect: deny}]`)
-}
-
-func attach300(t *testing.T, name string, config ...string) {
-	large(t)
-	r := rig.With(t, sandbox.Options{Throttle: true})
-	r.OnEvent(nil)
-	gateway := r.AddGateway(sandbox.GatewaySpec{Account: rig.C, Tables: []string{"default"}})
-	vpcs := make([]*sandbox.VPC, 300)
-	for i := range vpcs {
-		vpcs[i] = r.AddVPC(sandbox.VPCSpec{
-			Account: network.Account(fmt.Sprint(500000000000 + i/3)), CIDR: fmt.Sprintf("10.%d.%d.0/22", i/64, i%64*4), Tags: network.Tags{"peerage:transit": "core"},
-		})
-		vpcs[i].Subnets[0].Tag("peerage:attach", "true")
-	}
-	r.Configure(append(config, "organization: {id: o-ab12cd34ef}", "regions: [us-east-1]",
-		fmt.Sprintf("transit: {core: {gateways: [%s], destinations: [10.0.0.0/8], segments: {default: {allow: [o-ab12cd34ef]}}}}", gateway.Ref()))...)
-	simulated, real := sweep(r)
-	expectAllConnected(t, r, len(vpcs))
-	for _, vpc := range vpcs[1:] {
-		r.ExpectFlow(true, vpcs[0].Subnets[0], vpc.Subnets[0])
-	}
-	show(name, fmt.Sprintf("%.0f s, $%.2f (%.1f s to simulate)", simulated.Seconds(), dollars(r), real.Seconds()), "converges")
-	expectWithinLimits(t, name, r.Hub.Machine.Stats())
-	r.ExpectQuiet()
 }

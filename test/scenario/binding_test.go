@@ -110,7 +110,7 @@ func TestAConfigThatIsDeployedDuringARunHoldsFromThenOn(t *testing.T) {
 		"deny":      {between(A, B, "deny"), link.Denied},
 		"unmanaged": {`accounts: ["222222222222"]`, link.Blocked},
 	} {
-		for _, state := range []string{"Accept", "DNS", "Routes"} {
+		for _, state := range []string{"Accept", "CheckActive", "DNS", "Routes"} {
 			t.Run(name+" before "+state, func(t *testing.T) {
 				r := rig.New(t)
 				r.Configure("statusTags: false")

@@ -51,7 +51,7 @@ var damages = map[string]func(sandbox.Item){
 }
 
 func TestADamagedItemCutsNoLinkAndStopsNoOther(t *testing.T) {
-	reported := map[string]bool{"LINKS#": true, "DECLARED": true, "HUB": false, "HISTORY#": false, "GATE#": false}
+	reported := map[string]bool{"LINKS#": true, "DECLARED": true, "AT#": false, "HUB": false, "HISTORY#": false, "GATE#": false}
 	for prefix, isReported := range reported {
 		for name, damage := range damages {
 			t.Run(prefix+" "+name, func(t *testing.T) {

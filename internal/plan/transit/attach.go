@@ -66,7 +66,7 @@ func (l vpcLink) create(subnets []network.ID, wish string) error {
 		return fmt.Errorf("%s. It is tried again when the tagged subnets change, or with: peerage approve %s", why, l.ID)
 	}
 	if l.attachments.awaited() {
-		return plan.FreezeAs(link.Working, "waiting for EC2 to list the new attachment")
+		return l.NotListedYet(attachment)
 	}
 	visible, err := l.shareGateway()
 	if err != nil {
@@ -132,7 +132,7 @@ func (l vpcLink) modify(subnets []network.ID, wish string) bool {
 	if !differs {
 		return false
 	}
-	if !l.attachments.owned() && !l.Adopting() {
+	if !l.mayModify() {
 		l.LeaveAlone(attachment, "its subnets or options are not as asked, but Peerage did not make it")
 		return false
 	}

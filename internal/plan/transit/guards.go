@@ -32,9 +32,14 @@ func (l vpcLink) judgePaths(placementKnown bool) guard.Finding {
 
 // checkOverlap refuses to spread a block to a table that has an overlapping one. AWS would drop one of the two in silence.
 func (l vpcLink) checkOverlap() error {
-	occupants := sync.OnceValue(l.occupants) // they take a ledger read, which a link with nothing new can do without
+	occupants := sync.OnceValue(func() []occupant { // they take a ledger read, which a link with nothing new can do without
+		return occupantsOf(l.gateway, l.linksNear(l.placement.Blocks), l.VPC.Place)
+	})
 	for _, table := range l.placement.Propagate {
 		blocks := l.newTo(table, l.placement.Blocks)
+		if l.hiddenFromOthers(table) {
+			blocks = l.placement.Blocks
+		}
 		if len(blocks) == 0 {
 			continue
 		}
@@ -49,6 +54,12 @@ func (l vpcLink) checkOverlap() error {
 		}
 	}
 	return nil
+}
+
+// hiddenFromOthers reports whether neither an index nor the table shows that the link's blocks are taken, so that another may have them by now.
+func (l vpcLink) hiddenFromOthers(table network.ID) bool {
+	was := l.Record.Memory.Placement
+	return was != nil && !was.Indexed && !l.gateway.propagates(l.attachments.current.ID, table)
 }
 
 // newTo returns those of the VPC's blocks that no earlier run has let spread to a table.

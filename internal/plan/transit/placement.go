@@ -1,6 +1,7 @@
 package transit
 
 import (
+	"net/netip"
 	"slices"
 
 	"github.com/peerage/peerage/internal/link"
@@ -22,7 +23,7 @@ func (l vpcLink) askedPlacement() (link.Placement, error) {
 		propagate = append(propagate, table)
 	}
 	slices.Sort(propagate)
-	placement := link.Placement{Segment: l.SegmentName, Associate: associate, Propagate: slices.Compact(propagate), Blocks: l.blocks(), Since: l.Now}
+	placement := link.Placement{Segment: l.SegmentName, Associate: associate, Propagate: slices.Compact(propagate), Blocks: l.blocks(), Since: l.Now, Indexed: true}
 	if l.alreadyHas(placement) {
 		placement.Since = l.Record.Memory.Placement.Since
 	}
@@ -62,6 +63,7 @@ func occupantsOf(g gateway, links []link.Entry, except network.Place) []occupant
 			all = append(all, occupant{Placement: *e.Uses.Placement, vpc: e.Key.VPC()})
 		}
 	}
+	shown := shownPlacements(g)
 	for _, spoke := range g.spokes {
 		if spoke.Resource == except || spoke.State == network.AttachmentDeleting {
 			continue
@@ -69,7 +71,7 @@ func occupantsOf(g gateway, links []link.Entry, except network.Place) []occupant
 		i, hasLink := linked[spoke.Resource]
 		if !hasLink {
 			i = len(all)
-			all = append(all, occupant{Placement: shownPlacement(g, spoke), vpc: spoke.Resource})
+			all = append(all, occupant{Placement: shown[spoke.Attachment], vpc: spoke.Resource})
 		}
 		all[i].attachment = spoke.Attachment
 		all[i].available = spoke.State == network.AttachmentAvailable
@@ -77,7 +79,29 @@ func occupantsOf(g gateway, links []link.Entry, except network.Place) []occupant
 	return all
 }
 
-// shownPlacement reads an attachment's placement from the gateway's tables.
+// shownPlacements reads each attachment's placement from the gateway's tables.
+func shownPlacements(g gateway) map[network.ID]link.Placement {
+	tables := map[network.ID][]network.ID{}
+	blocks := map[network.ID][]netip.Prefix{}
+	for _, table := range g.tables {
+		for _, attachment := range table.Propagations {
+			tables[attachment] = append(tables[attachment], table.ID)
+		}
+		for _, route := range table.Routes {
+			if route.Propagated {
+				blocks[route.Target] = append(blocks[route.Target], route.Destination.Range)
+			}
+		}
+	}
+	placements := map[network.ID]link.Placement{}
+	for _, spoke := range g.spokes {
+		id := spoke.Attachment
+		placements[id] = link.Placement{Associate: spoke.Table, Propagate: tables[id], Blocks: network.Sorted(blocks[id])}
+	}
+	return placements
+}
+
+// shownPlacement is shownPlacements for one attachment.
 func shownPlacement(g gateway, spoke network.Spoke) link.Placement {
 	p := link.Placement{Associate: spoke.Table}
 	for _, table := range g.tables {

@@ -24,7 +24,7 @@ func (l vpcLink) shareGateway() (visible bool, err error) {
 	share := plan.RAMShare{Of: l.Key.Gateway, Shared: l.Key.Gateway.ARN(), Principal: string(l.VPC.Account), Invitee: l.VPC.Place}
 
 	// Another link's share could go before this attachment is made. One that exists works without any share.
-	restsOnOtherLink := l.sharedByOtherLink() && !l.attachments.exists()
+	restsOnOtherLink := !l.attachments.exists() && l.sharedByOtherLink()
 	if visible && !l.Own.Claimed(share.Resource()) && !restsOnOtherLink {
 		return true, nil
 	}
@@ -39,9 +39,8 @@ func (l vpcLink) shareGateway() (visible bool, err error) {
 
 // sharedByOtherLink reports whether another link shares the gateway with the VPC's account.
 func (l vpcLink) sharedByOtherLink() bool {
-	return slices.ContainsFunc(l.OtherLinks(l.Key.Gateway), func(e link.Entry) bool {
-		return e.Uses.Share && e.Key.VPC().Account == l.VPC.Account
-	})
+	sharing := l.EntriesOf(link.ShareIndex(l.Key.Gateway, l.VPC.Account))
+	return slices.ContainsFunc(sharing, func(e link.Entry) bool { return !e.Key.Same(l.Key) })
 }
 
 func (l vpcLink) retireGatewayShare(c link.Claim) error {

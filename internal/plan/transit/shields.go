@@ -45,7 +45,7 @@ func (l vpcLink) screen(blocks []netip.Prefix, tables []network.ID, segment stri
 		return s, nil
 	}
 
-	n := guard.Network(l.World)
+	n := guard.NetworkWith(l.World, l.Key.Gateway, l.linksNear(blocks))
 	s.without = l.withoutOwnBlocks(n)
 	was := l.Record.Memory.Placement
 	for _, table := range tables {

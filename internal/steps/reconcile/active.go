@@ -24,6 +24,10 @@ func (t *task) checkActive(ctx context.Context) error {
 	if err := t.load(ctx); err != nil {
 		return err
 	}
+	if !t.passHolds(ctx) {
+		t.Next = statemachine.StateRecord
+		return nil
+	}
 	activation, err := steps.Try(ctx, t.newLoader(), func(w world.World) (plan.Activation, error) {
 		return planner.Activation(w, t.stored.Record)
 	})

@@ -144,7 +144,7 @@ func (t *task) callOne(ctx context.Context, a *attempt, deadline time.Time) {
 	a.result, a.err = t.Cloud.Apply(bounded, t.ID, a.Change, a.token)
 	a.called = true
 	if a.err != nil {
-		t.log.WarnContext(ctx, "not changed", "change", a.String(), "error", a.err.Error())
+		t.log.WarnContext(ctx, "not changed", "change", a.String(), "error", a.err.Error(), cloud.Detail(a.err))
 		return
 	}
 	t.log.InfoContext(ctx, "changed", "change", a.String(), "scope", a.Actor().String())

@@ -210,7 +210,7 @@ func (a *attempt) confirmRefused(r *link.Record) (refusal link.Refusal, remember
 	}
 	class := cloud.ClassOf(a.err)
 	earlier, _ := list.Find(r.Lease.Refused, func(refusal link.Refusal) bool { return refusal.Resource == a.Resource })
-	refusal = link.Refusal{Resource: a.Resource, Reason: a.err.Error(), Tries: earlier.Tries + 1}
+	refusal = link.Refusal{Resource: a.Resource, Reason: a.err.Error(), Cause: cloud.CauseOf(a.err), Tries: earlier.Tries + 1}
 	refusal.Final = class != cloud.Stale || refusal.Tries >= maxTries
 	r.Lease.Refused = append(withoutRefusalOf(a.Resource, r.Lease.Refused), refusal)
 

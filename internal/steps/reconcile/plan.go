@@ -37,6 +37,7 @@ func (t *task) plan(ctx context.Context) error {
 		}
 		// Only the ledger has changed, so what was read of AWS is kept.
 		loader.Store.Forget(facts.Entries)
+		loader.Store.Forget(facts.Record)
 		if err := errors.Join(t.Ledger.Pause(ctx, t.execution, try), t.load(ctx)); err != nil {
 			return err
 		}

@@ -51,9 +51,7 @@ func Handle(ctx context.Context, env *steps.Env, call steps.Call) (steps.Task, e
 	t.ID = key.ID()
 	t.Did = nil
 	if err := t.step(ctx, call); err != nil {
-		err = steps.Typed(err)
-		t.log.WarnContext(ctx, "step failed", "error", err.Error())
-		return steps.Task{}, err
+		return steps.Task{}, steps.Failed(ctx, t.log, err)
 	}
 	return *t.Task, nil
 }
