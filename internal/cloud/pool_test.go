@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 )
@@ -104,14 +105,15 @@ func TestOneHostGetsABoundedNumberOfSockets(t *testing.T) {
 }
 
 func TestThePoolKeepsTheProxyAndLetsIdleSocketsGo(t *testing.T) {
-	client, ok := loadFor(t, "http://127.0.0.1:9", "").Base.HTTPClient.(*http.Client)
-	if !ok {
-		t.Fatal("the client is not frozen")
+	loaded, err := loadUnpooled(t.Context())
+	if err != nil {
+		t.Fatal(err)
 	}
-	transport, ok := client.Transport.(*http.Transport)
+	client, ok := loaded.HTTPClient.(*awshttp.BuildableClient)
 	if !ok {
-		t.Fatalf("the transport is a %T", client.Transport)
+		t.Fatalf("the client is a %T, which LoadConfig cannot give a pool", loaded.HTTPClient)
 	}
+	transport := client.WithTransportOptions(keepBoundedPool).GetTransport()
 	if transport.Proxy == nil || transport.IdleConnTimeout >= 20*time.Second || transport.MaxIdleConns > 100 {
 		t.Errorf("the transport is %+v", transport)
 	}

@@ -44,9 +44,8 @@ func (r reader) shares(ctx context.Context) ([]network.Share, error) {
 			func(a types.ResourceShareAssociation) (types.ResourceShareAssociation, bool) {
 				return a, byARN[aws.ToString(a.ResourceShareArn)] != nil
 			})
-		if Code(err) == "UnknownResourceException" { // one of RAM's listings is behind the other
-			return nil, &Error{Class: Uncertain, cause: err, Message: "RAM does not yet list all of a share in " + r.Scope.String() + ". Peerage tries again"}
-		} else if err != nil {
+		notListedYet := Code(err) == "UnknownResourceException" // this listing is behind that of the shares
+		if err != nil && !notListedYet {
 			return nil, err
 		}
 		for _, row := range rows {

@@ -167,7 +167,7 @@ func (o *Org) admit(c *Call, who cloud.Identity) error {
 		}
 	}
 	c.Time = o.Clock.Now()
-	if err := cmp.Or(c.Context.Err(), o.authorize(c, who, s)); err != nil {
+	if err := cmp.Or(c.Context.Err(), o.authorize(c, who, o.identify(who))); err != nil {
 		return err
 	}
 	switch {

@@ -34,6 +34,8 @@ type Options struct {
 	// share of EC2 and RAM calls that do, by a random amount. A hook may set Call.Stale instead.
 	Stale     time.Duration
 	StaleRate float64
+	// MaxLag keeps the past for longer than Stale, for a hook that sets Call.Stale higher.
+	MaxLag time.Duration
 
 	// SharingOff says that RAM sharing with the organization was never enabled.
 	SharingOff bool
@@ -115,3 +117,5 @@ func QuirksFor(seed uint64) Quirks {
 		flip(), flip(), flip(), flip(), flip(), flip(), flip(), flip(), flip(),
 	}
 }
+
+func (o Options) pastKept() time.Duration { return max(o.Stale, o.MaxLag) }

@@ -31,9 +31,9 @@ type version[T any] struct {
 }
 
 func (h *history[T]) set(o *Org, value T) {
-	if o.Stale > 0 {
+	if o.pastKept() > 0 {
 		now := o.Clock.Now()
-		h.past = slices.DeleteFunc(h.past, func(v version[T]) bool { return now.Sub(v.until) > o.Stale })
+		h.past = slices.DeleteFunc(h.past, func(v version[T]) bool { return now.Sub(v.until) > o.pastKept() })
 		h.past = append(h.past, version[T]{h.now, now})
 	}
 	h.now = value
@@ -43,7 +43,7 @@ func (h *history[T]) set(o *Org, value T) {
 func (h *history[T]) at(c *Call) T {
 	if c != nil && c.Stale > 0 {
 		for _, v := range h.past {
-			if c.Time.Sub(v.until) < min(c.Stale, c.org.Stale) {
+			if c.Time.Sub(v.until) < min(c.Stale, c.org.pastKept()) {
 				return v.value
 			}
 		}

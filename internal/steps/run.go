@@ -62,6 +62,8 @@ type Job struct {
 	Part string    `json:"part,omitempty"`
 	// Views are the survey's. They keep a new link out of a bystander's status tag until its own run has planned it.
 	Views link.Views `json:"views,omitzero"`
+	// Doubts are those of the survey's plan. That read is then the first of the two that have to agree.
+	Doubts string `json:"doubts,omitempty"`
 	Brake
 	Cause
 }

@@ -62,6 +62,18 @@ func TestOnePair(t *testing.T) {
 	show("EC2 and STS calls to remove one pair", fmt.Sprint(calls(r)), "")
 }
 
+func callsToRemoveAll(r *rig.Rig) int {
+	for _, vpc := range r.VPCs() {
+		vpc.Untag("peerage:peer")
+	}
+	coldStart(r)
+	r.Sweep()
+	if states := r.CountStates(); len(states) != 1 || states[link.Removed] == 0 {
+		r.T.Fatal(r.Status())
+	}
+	return calls(r)
+}
+
 func TestManyPairs(t *testing.T) {
 	for _, n := range []int{10, 100} {
 		r := pairs(t, n)
@@ -73,6 +85,9 @@ func TestManyPairs(t *testing.T) {
 			t.Fatal(r.Status())
 		}
 		atMost(t, fmt.Sprintf("EC2 and STS calls to check %d with nothing to do", n), calls(r), 20, "")
+		if n == 10 {
+			atMost(t, "EC2 and STS calls to remove ten", callsToRemoveAll(r), 380, "")
+		}
 	}
 }
 

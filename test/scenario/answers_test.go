@@ -129,6 +129,7 @@ func TestAPeeringIsAcceptedAlthoughItCannotBeTagged(t *testing.T) {
 
 func TestAnUntaggedPeeringThatCannotBeDeletedIsReported(t *testing.T) {
 	r := rig.New(t)
+	r.Configure(between(B, rig.Vendor, "allow"))
 	b := r.VPC(B, 2, "peerage:allow", string(rig.Vendor))
 	request, err := r.VPC(rig.Vendor, 9).Request(b)
 	r.Must(err)

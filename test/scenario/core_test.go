@@ -62,7 +62,7 @@ func TestTagToTrafficAndBack(t *testing.T) {
 
 	a.Untag("peerage:peer")
 	r.Deliver()
-	expectStates(t, r, "Lease Plan WaitToPlan Plan RemoveRules RemoveRoutes Disconnect Record WaitToPlan Plan Record Done")
+	expectStates(t, r, "Lease WaitToPlan Plan RemoveRules RemoveRoutes Disconnect Record WaitToPlan Plan Record Done")
 	r.ExpectNetwork(before)
 	r.Expect(link.Removed, a)
 	r.ExpectQuiet()

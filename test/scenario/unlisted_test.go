@@ -66,7 +66,7 @@ type lagging struct {
 func (l lateListing) start(t *testing.T, lag time.Duration) lagging {
 	r, asker, key, value := l.prepare(t)
 	r.Clock.Advance(time.Hour)
-	r.Stale = link.AppearTime
+	r.MaxLag = link.AppearTime
 	r.Before(func(c *sandbox.Call) error {
 		if strings.HasPrefix(c.Action, l.reads) {
 			c.Stale = lag

@@ -3,6 +3,7 @@ package soak
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/peerage/peerage/internal/handover"
@@ -164,7 +165,7 @@ func (e *estate) handOver() {
 	if b == nil {
 		return
 	}
-	before, c := e.Snapshot(), e.connectionOf(b)
+	before, c := withoutLinkTags(e.Snapshot()), e.connectionOf(b)
 	if e.ours(b) && e.order("release", b) {
 		b.handled = e.Clock.Now()
 		c.handTo(sandbox.ByOwner)
@@ -172,10 +173,15 @@ func (e *estate) handOver() {
 	if e.chance(0.5) {
 		e.adopt(b, c)
 	}
-	if after := e.Snapshot(); after != before {
+	if after := withoutLinkTags(e.Snapshot()); after != before {
 		e.fail("unwanted change: the handover of %s changed the network from\n%s\nto\n%s", b, before, after)
 	}
 }
+
+var linkTagLine = regexp.MustCompile(`(?m)^.* tag .* "` + network.LinkTag + `"=.*\n`)
+
+// withoutLinkTags takes out of a snapshot the tags that a release removes.
+func withoutLinkTags(snapshot string) string { return linkTagLine.ReplaceAllString(snapshot, "") }
 
 func (e *estate) adopt(b *bond, c connection) {
 	args, err := json.Marshal(dispatch.AdoptArgs{Targets: []handover.Target{{ID: network.ID(c.id), Link: b.key}}})

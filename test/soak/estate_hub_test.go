@@ -122,6 +122,7 @@ func (e *estate) deploy() {
 	}
 	hub := local.New("", c, e.Org, e.DynamoDB(), e.Clock)
 	e.steps = hub.Env
+	e.steps.PartSize = []int{0, 1, 12}[e.Seed%3] // a sweep in one step, with a part for each account, or for about two
 	e.machine.Timeouts = hub.Machine.Timeouts
 }
 

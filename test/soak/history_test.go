@@ -46,6 +46,9 @@ func newHistory(seed uint64) *history {
 		abroad: len(kinds) == 1 && kinds[0] == link.Peering && flip(), outside: !slices.Contains(kinds, link.Share) && flip(),
 		grace: one(r, 0, 0, time.Minute), lease: one(r, 3*time.Second, 10*time.Second, 2*time.Minute),
 	}
+	s.partSize = one(r, 0, 0, 1)
+	s.MaxLag = one(r, 0, 0, 30*time.Second, 2*time.Minute) // of RAM's listings, while there are faults
+	s.lambdaQuota = one(r, 0, 0, 2)
 	return &history{world: newWorld(s), kinds: kinds, trouble: one(r, 0, 0.1, 0.2, 0.4)}
 }
 
@@ -132,6 +135,9 @@ func (h *history) items(t topic, i int, full float64) (items []int) {
 	return []int{0}
 }
 
+// scheduledSweep is the schedule's event. Unlike {}, it seldom reads everything.
+const scheduledSweep = `{"source": "aws.events", "detail-type": "Scheduled Event"}`
+
 // deliver starts executions for the events so far: none, one or two for each, at once or late. Now and then a sweep starts too.
 func (h *history) deliver() {
 	for _, event := range h.events {
@@ -140,7 +146,7 @@ func (h *history) deliver() {
 		}
 	}
 	if h.events = nil; h.chance(0.25) {
-		h.start("{}", 0)
+		h.start(one(h.random, "{}", scheduledSweep), 0)
 	}
 }
 
@@ -155,10 +161,13 @@ func (h *history) fault(c *sandbox.Call, performed bool) error {
 	if !performed && c.Time.Before(h.outage.until) && c.Account == h.vpcs[h.outage.vpc].Account {
 		return sandbox.Error("ServiceUnavailable", "a simulated outage")
 	}
+	if !performed && c.Service == sandbox.ServiceRAM && !c.Mutating {
+		c.Stale = max(c.Stale, h.MaxLag)
+	}
 	if !h.chance(rate) {
 		return nil
 	}
-	p, what := processOf(c), one(h.random, "is throttled", "fails", "fails", "stalls", "is killed")
+	p, what := processOf(c), one(h.random, "is throttled", "fails", "gets a bare status", "stalls", "is killed")
 	if performed && what == "is throttled" {
 		what = "fails"
 	}
@@ -168,6 +177,8 @@ func (h *history) fault(c *sandbox.Call, performed bool) error {
 		return sandbox.Error("ThrottlingException", "a simulated fault")
 	case "fails":
 		return sandbox.Error("InternalError", "a simulated fault")
+	case "gets a bare status":
+		return sandbox.BareStatus(one(h.random, 429, 500, 502, 503, 504))
 	case "stalls": // past the call's timeout, the lease, or the function's own
 		h.Clock.Advance(one(h.random, 5*time.Second, 35*time.Second, 130*time.Second, 200*time.Second))
 		return c.Context.Err()
@@ -202,6 +213,9 @@ func (h *history) move() {
 	case n < 58:
 		h.outage.vpc, h.outage.until = i, h.Clock.Now().Add(one(h.random, 10*time.Second, 3*time.Minute))
 		h.log("%s: has an outage until %s", name(i), h.outage.until.Format(time.TimeOnly))
+	case n < 60:
+		h.log("%s: makes the member role again", name(i))
+		h.Account(h.vpcs[i].Account).RemakeRole(sandbox.MemberRole)
 	case n < 85 || !slices.Contains(h.kinds, link.Peering):
 		h.tinker(i, j)
 	default:

@@ -43,9 +43,9 @@ var mutants = []mutant{
 	{"foreign-gateway-route", "internal/plan/transit/gateway_routes.go", []string{"case claimed &&", "case true || claimed &&"}, "TestAForeignGatewayRouteIsNeverReplaced"},
 	{"foreign-association", "internal/plan/transit/tables.go", []string{"|| byDefault:", "|| byDefault || true:"}, "TestAForeignAssociationIsNeverTakenOver"},
 	{"foreign-propagation", "internal/plan/transit/tables.go", []string{"case table.ID == l.gateway", "case true || table.ID == l.gateway"}, "TestAForeignPropagationIsNeverDisabled"},
-	{"foreign-attachment", "internal/plan/transit/attach.go", []string{"if !l.attachments.owned() && !l.Adopting() {", "if false {"}, "TestAForeignAttachmentIsNeverModified"},
+	{"foreign-attachment", "internal/plan/transit/attach.go", []string{"if !l.mayModify() {", "if false {"}, "TestAForeignAttachmentIsNeverModified"},
 	{"foreign-dns", "internal/plan/peering/dns.go", []string{"case p.ownsConnection():", "case true:"}, "TestDNSOnAForeignPeeringIsNeverSwitchedOff"},
-	{"outsiders", "internal/cloud/ram.go", []string{"aws.Bool(w.AdmitsOutsiders())", "aws.Bool(true)"}, "TestASubnetsShareNeverAdmitsOutsiders"},
+	{"outsiders", "internal/cloud/ram.go", []string{"aws.Bool(admitOutsiders)", "aws.Bool(true)"}, "TestASubnetsShareNeverAdmitsOutsiders"},
 	{"last-look", "internal/cloud/apply.go", []string{" || !w.stillOurs(tables[0].Routes)", ""}, "TestARouteTakenOverAfterThePlanIsLeftAlone"},
 	{"unknown-resource", "internal/link/record.go", []string{"if !slices.Contains(known, c.Type) {", "if slices.Contains(known, \"\") {"}, "TestALinkThatOwnsAnUnknownResourceIsLeftAsItIs"},
 }

@@ -26,6 +26,8 @@ type shape struct {
 	abroad, outside bool
 	gateway         sandbox.GatewaySpec
 	grace, lease    time.Duration
+	// partSize, if not zero, splits each sweep into parts. lambdaQuota, if not zero, is how many functions run at once.
+	partSize, lambdaQuota int
 }
 
 // world is a small organization with a hub, and the model of what its people have said.
@@ -70,7 +72,7 @@ func newWorld(s shape) *world {
 		w.Account(rig.B).Leave()
 	}
 	w.listLinks()
-	w.machine = &runner.Machine{Name: "run", Definition: local.Definition(), Clock: w.Clock, Seed: s.Seed + 1}
+	w.machine = &runner.Machine{Name: "run", Definition: local.Definition(), Clock: w.Clock, Seed: s.Seed + 1, Concurrency: s.lambdaQuota}
 	w.deploy()
 	w.wire()
 	w.DynamoDB().AddTable(w.steps.Config.Table)
@@ -135,6 +137,7 @@ func (w *world) deploy() {
 		panic(err)
 	}
 	hub := local.New("", c, w.Org, w.DynamoDB(), w.Clock)
+	hub.Env.PartSize = w.shape.partSize
 	w.steps, w.machine.Timeouts = hub.Env, hub.Machine.Timeouts
 }
 

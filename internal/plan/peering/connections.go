@@ -2,8 +2,11 @@ package peering
 
 import (
 	"cmp"
+	"errors"
+	"maps"
 	"slices"
 
+	"github.com/peerage/peerage/internal/facts"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
@@ -25,22 +28,48 @@ type connections struct {
 	err error
 }
 
+func noConnections(own plan.Ownership, ends [2]world.End) connections {
+	return connections{own: own, vpcs: [2]network.Place{ends[0].Place, ends[1].Place}, views: map[network.Place][]network.Peering{}}
+}
+
 func readConnections(w world.World, own plan.Ownership, ends [2]world.End) connections {
-	c := connections{own: own, vpcs: [2]network.Place{ends[0].Place, ends[1].Place}, views: map[network.Place][]network.Peering{}}
+	c := noConnections(own, ends)
 	for i, end := range ends {
-		if !end.Reachable() {
+		if end.Reachable() {
+			c = c.withViewOf(w, end.Place, ends[1-i].Place)
+		} else {
 			c.err = cmp.Or(c.err, end.Err)
-			continue
 		}
-		view, err := w.Facts.Between(end.Place, ends[1-i].Place)
-		c.err = cmp.Or(c.err, err)
-		c.views[end.Place] = view
-		c.all = merged(c.all, view)
 	}
+	return c
+}
+
+// withViewOf adds what a VPC's owner sees of its connections with the peer.
+func (c connections) withViewOf(w world.World, vpc, peer network.Place) connections {
+	view, err := w.Facts.Between(vpc, peer)
+	c.err = cmp.Or(c.err, err)
+	c.views = maps.Clone(c.views)
+	c.views[vpc] = view
+	c.all = merged(c.all, view)
+	c.current = network.Peering{}
 	if live := list.Where(c.all, func(p network.Peering) bool { return p.State.Live() }); len(live) > 0 {
 		c.current = slices.MaxFunc(live, func(a, b network.Peering) int { return cmp.Compare(c.rank(a), c.rank(b)) })
 	}
 	return c
+}
+
+// readWhatIsLeft is readConnections for a link that owns nothing any more. Either side lists every
+// connection between the two, so the second is asked only if the first shows a live one, or cannot be read.
+func readWhatIsLeft(w world.World, own plan.Ownership, ends [2]world.End) connections {
+	if !ends[0].Reachable() || !ends[1].Reachable() {
+		return readConnections(w, own, ends)
+	}
+	first := noConnections(own, ends).withViewOf(w, ends[0].Place, ends[1].Place)
+	failed := first.err != nil && !errors.Is(first.err, facts.ErrUnread)
+	if first.exists() || failed {
+		return readConnections(w, own, ends)
+	}
+	return first
 }
 
 // merged adds one side's view to the other's. Where both have a connection, the later state wins.

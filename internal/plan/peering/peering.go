@@ -11,6 +11,7 @@ import (
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan"
+	"github.com/peerage/peerage/internal/policy"
 	"github.com/peerage/peerage/internal/world"
 )
 
@@ -29,16 +30,34 @@ type pair struct {
 // Plan plans a peering.
 func (Kind) Plan(b *plan.Builder) plan.Outcome {
 	asked := b.Pair(b.Record)
-	p := pair{Builder: b, asked: asked, connections: readConnections(b.World, b.Own, asked.Ends)}
+	leaving := isLeaving(b.Record, asked)
+	p := pair{Builder: b, asked: asked}
+	if leaving && !b.Own.Anything() {
+		p.connections = readWhatIsLeft(b.World, b.Own, asked.Ends)
+	} else {
+		p.connections = readConnections(b.World, b.Own, asked.Ends)
+	}
 	if p.connections.exists() || p.connections.err == nil {
 		b.Memory.Connection = p.connections.target()
 	}
-	p.sides = readSides(b, asked, p.connections)
+	p.sides = bareSides(asked)
+	if !leaving || p.isRequestedByHand() {
+		p.sides = readSides(b, asked, p.connections)
+	}
 	outcome := b.CarryOut(b.Judge(p.request()), p)
 	if outcome.State == link.Denied {
 		p.rejectOutsider()
 	}
 	return outcome
+}
+
+// isLeaving reports whether the brake has let a link go, and it is certain that no tag or operator asks for it.
+// Then it needs none of the reads that only building does.
+func isLeaving(record *link.Record, asked world.Pair) bool {
+	undeclared := asked.Declaration.Declared == policy.No
+	unasked := asked.Stances[0].Asks == policy.No && asked.Stances[1].Asks == policy.No
+	removal := record.Memory.Removal
+	return removal != nil && removal.Passed && undeclared && unasked
 }
 
 // Retirers says how each part of a peering is taken down.

@@ -73,6 +73,10 @@ func (p pair) shown() link.Shown {
 	}
 }
 
+func (p pair) isRequestedByHand() bool {
+	return p.requestedByHand(p.sides[0]) == policy.Yes || p.requestedByHand(p.sides[1]) == policy.Yes
+}
+
 // requestedByHand reports whether the link rests on a connection that this side's owner requested.
 func (p pair) requestedByHand(s side) policy.Maybe {
 	c := p.connections
@@ -84,7 +88,9 @@ func (p pair) requestedByHand(s side) policy.Maybe {
 	}
 	claim, ours := c.claimOn(c.current)
 	if !ours {
-		return policy.If(c.current.State.Requested() && p.peerOf(s).Managed)
+		// With our tag, it is a request that we have just deleted, and a late listing still shows.
+		untagged := p.Own.MissingTag(c.seenBy(s.Place, c.current.ID).Tags) != nil
+		return policy.If(c.current.State.Requested() && p.peerOf(s).Managed && untagged)
 	}
 	// Policy is wary of a request made by hand, because a tool such as Terraform may have made it and be about
 	// to accept it in the other account. Once we have accepted it, a tag on the requester counts as on any other link.

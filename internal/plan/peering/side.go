@@ -25,6 +25,11 @@ type side struct {
 	problem error
 }
 
+// bareSides returns the sides without their options, tables and offers.
+func bareSides(asked world.Pair) [2]side {
+	return [2]side{{End: asked.Ends[0], stance: asked.Stances[0]}, {End: asked.Ends[1], stance: asked.Stances[1]}}
+}
+
 func readSides(b *plan.Builder, asked world.Pair, c connections) [2]side {
 	var sides [2]side
 	for i := range sides {
@@ -37,7 +42,7 @@ func readSides(b *plan.Builder, asked world.Pair, c connections) [2]side {
 
 // readSide works out a side's options, tables and offer. With an error, it returns the side as far as it got.
 func readSide(b *plan.Builder, asked world.Pair, i int, c connections) (side, error) {
-	s := side{End: asked.Ends[i], stance: asked.Stances[i]}
+	s := bareSides(asked)[i]
 	if s.Err != nil || s.Gone != "" {
 		return s, s.Err
 	}

@@ -102,7 +102,7 @@ func wavesOf(candidates []candidate, dependants []link.Key, brakes map[link.ID]s
 	runsLate := map[link.ID]bool{}
 	for _, c := range candidates {
 		id := c.Key.ID()
-		job := steps.Job{Link: &c.Key, Views: c.Views, Brake: brakes[id], Cause: cause}
+		job := steps.Job{Link: &c.Key, Views: c.Views, Doubts: c.Doubts, Brake: brakes[id], Cause: cause}
 		recounted := job.Hold > 0 && job.Hold != c.Due.Held
 		switch {
 		case !c.HasWork && !job.Allow && !recounted:

@@ -34,6 +34,7 @@ type work struct {
 type candidate struct {
 	Key      link.Key    `json:"key"`
 	Views    link.Views  `json:"views,omitzero"`
+	Doubts   string      `json:"doubts,omitempty"`
 	HasWork  bool        `json:"hasWork,omitempty"`
 	Troubled bool        `json:"troubled,omitempty"`
 	Due      *survey.Due `json:"due,omitempty"`
@@ -125,7 +126,9 @@ func (r *run) workOf(ctx context.Context, s *survey.Survey) (work, error) {
 		case r.Action == intent.ActionSweep && l.Unknowable(now):
 			putOff = append(putOff, l.Key)
 		case l.HasWork(now) || l.Due:
-			found.Candidates = append(found.Candidates, candidate{Key: l.Key, Views: l.Memory.Views, HasWork: l.HasWork(now), Troubled: l.Troubled, Due: l.DueRemoval()})
+			found.Candidates = append(found.Candidates, candidate{
+				Key: l.Key, Views: l.Memory.Views, Doubts: l.Doubts(), HasWork: l.HasWork(now), Troubled: l.Troubled, Due: l.DueRemoval(),
+			})
 			toRun = append(toRun, l.Key)
 			if l.HasWork(now) && l.Key.Form != link.FormStaticRoutes {
 				running = append(running, l.Plan)

@@ -67,6 +67,10 @@ func (t *task) take(r *link.Record) {
 	t.Epoch = r.Lease.Epoch
 	t.Waits = 0
 	t.goTo(statemachine.StatePlan, 0)
+	if t.Job.Doubts != "" && t.Passes == 0 {
+		t.Doubts = t.Job.Doubts
+		t.goTo(statemachine.StateWaitToPlan, betweenReads)
+	}
 }
 
 func (t *task) hasLease(r *link.Record) bool {

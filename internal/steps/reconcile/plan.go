@@ -19,6 +19,9 @@ import (
 // maxCommits is how often a plan is made again when other links or operators keep getting ahead of it.
 const maxCommits = 20
 
+// betweenReads is how many seconds pass between two reads that have to agree.
+const betweenReads = 1
+
 // plan is the Plan state.
 func (t *task) plan(ctx context.Context) error {
 	if err := t.load(ctx); err != nil {
@@ -106,7 +109,7 @@ func passingFailure(store *facts.Store) error {
 func (t *task) readAgain(ctx context.Context, doubts string) error {
 	t.Doubts = doubts
 	if t.Passes < maxPasses {
-		return t.sleep(ctx, statemachine.StateWaitToPlan, 1)
+		return t.sleep(ctx, statemachine.StateWaitToPlan, betweenReads)
 	}
 	t.Pass = steps.Pass{State: link.Working, Reason: "EC2's answers keep changing", Replan: true}
 	t.Next = statemachine.StateRecord
