@@ -1,6 +1,8 @@
 package bench
 
 import (
+	"fmt"
+
 	"github.com/peerage/peerage/statemachine"
 	"github.com/peerage/peerage/test/rig"
 )
@@ -26,4 +28,25 @@ func dollars(r *rig.Rig) float64 {
 		total += float64(usage.Invocations)*perInvocation + usage.Duration.Seconds()*gigabytes*perGBSecond
 	}
 	return total
+}
+
+const (
+	// perTrailEvent is for each trail after an account's first, which is free.
+	perTrailEvent     = 2.0 / 1e5
+	perGuardDutyEvent = 4.0 / 1e6
+	// monitoring is a month of the stack's six alarms, five metrics and one dashboard.
+	monitoring = 6*0.10 + 5*0.30 + 3.00
+)
+
+// showMonth prices a month with a sweep every 15 minutes, of which every eighth reads everything.
+func showMonth(name string, whole, quick idleSweep) {
+	const rounds = 4 * 24 * 30 / 8
+	hub := rounds * (whole.dollars + 7*quick.dollars)
+	events := rounds * float64(whole.events+7*quick.events)
+	name += ": a month, "
+	show(name+"Step Functions, Lambda and DynamoDB", fmt.Sprintf("$%.2f", hub), "")
+	show(name+"alarms, metrics and the dashboard", fmt.Sprintf("$%.2f", monitoring), "")
+	show(name+"CloudTrail events", fmt.Sprintf("%.3g million", events/1e6), "")
+	show(name+"GuardDuty, where it is on", fmt.Sprintf("$%.2f", events*perGuardDutyEvent), "")
+	show(name+"each trail after the first", fmt.Sprintf("$%.2f", events*perTrailEvent), "")
 }

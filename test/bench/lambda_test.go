@@ -15,9 +15,9 @@ import (
 	"time"
 )
 
-func buildFunction(t *testing.T, goos, goarch string) string {
+func buildFunction(t *testing.T, name, goos, goarch string) string {
 	path := filepath.Join(t.TempDir(), "bootstrap")
-	build := exec.CommandContext(t.Context(), "go", "build", "-trimpath", "-tags", "lambda.norpc", "-ldflags", "-s -w", "-o", path, "../../functions/link")
+	build := exec.CommandContext(t.Context(), "go", "build", "-trimpath", "-tags", "lambda.norpc", "-ldflags", "-s -w", "-o", path, "../../functions/"+name)
 	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+goarch)
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
@@ -56,7 +56,7 @@ func startUp(t *testing.T, binary string) time.Duration {
 
 func TestFunctionSizeAndStartUp(t *testing.T) {
 	large(t)
-	binary, err := os.ReadFile(buildFunction(t, "linux", "arm64"))
+	binary, err := os.ReadFile(buildFunction(t, "link", "linux", "arm64"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -67,7 +67,7 @@ func TestFunctionSizeAndStartUp(t *testing.T) {
 	atMost(t, "A function's binary, zipped", zipped.Len()>>20, 50, " MiB")
 	show("A function's binary", fmt.Sprintf("%d MiB", len(binary)>>20), "")
 
-	host := buildFunction(t, runtime.GOOS, runtime.GOARCH)
+	host := buildFunction(t, "link", runtime.GOOS, runtime.GOARCH)
 	times := make([]time.Duration, 11)
 	for i := range times {
 		times[i] = startUp(t, host)

@@ -1,85 +1,65 @@
 package bench
 
 import (
-	"context"
 	"fmt"
-	"runtime"
-	"runtime/debug"
-	"runtime/metrics"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/runner"
 	"github.com/peerage/peerage/internal/sandbox"
-	"github.com/peerage/peerage/statemachine"
 	"github.com/peerage/peerage/test/rig"
 )
 
-var regions = []network.Region{"us-east-1", "us-west-2", "eu-west-1", "ap-southeast-2"}
+// allRegions are those that every account has enabled.
+var (
+	allRegions = []network.Region{
+		"us-east-1", "us-west-2", "eu-west-1", "ap-southeast-2", "us-east-2", "us-west-1", "eu-west-2", "eu-west-3", "eu-central-1",
+		"eu-north-1", "ap-south-1", "ap-northeast-1", "ap-northeast-2", "ap-northeast-3", "ap-southeast-1", "ca-central-1", "sa-east-1",
+	}
+	regions = allRegions[:4]
+)
 
 func account(n int) network.Account { return network.Account(fmt.Sprint(500000000000 + n)) }
 
 func block(n int) string { return fmt.Sprintf("10.%d.%d.0/22", n/64, n%64*4) }
 
-func deploy(r *rig.Rig) {
-	r.Configure("organization: {id: o-ab12cd34ef, units: [ou-ab12-00000000]}", "accounts: []", "regions: [us-east-1, us-west-2, eu-west-1, ap-southeast-2]")
+// deploy gives the rig a hub with no session, and counts from zero.
+func deploy(r *rig.Rig, regions []network.Region) {
+	r.Configure("organization: {id: o-ab12cd34ef, units: [ou-ab12-00000000]}", "accounts: []", "regions: ["+strings.Join(list.Texts(regions), ", ")+"]")
 	r.Hub.Machine.Observe = nil
 	r.ResetCalls()
 }
 
-// organization has five VPCs in each account, over four regions, and two links for each VPC. An OU holds 50 accounts.
+// addAccounts puts 50 accounts in each OU.
+func addAccounts(r *rig.Rig, n int) {
+	top := r.AddUnit("ou-ab12-00000000", "")
+	var unit network.Unit
+	for i := range n {
+		if i%50 == 0 {
+			unit = r.AddUnit(network.Unit(fmt.Sprintf("ou-ab12-1%07d", i)), top)
+		}
+		r.Account(account(i)).Move(unit)
+	}
+}
+
+// organization has five VPCs in each account, over four regions, and two links for each VPC.
 func organization(t *testing.T, accounts int) (*rig.Rig, []*sandbox.VPC) {
 	r := rig.With(t, sandbox.Options{Throttle: true})
 	r.OnEvent(nil)
-	top := r.AddUnit("ou-ab12-00000000", "")
-	var unit network.Unit
+	addAccounts(r, accounts)
 	vpcs := make([]*sandbox.VPC, 5*accounts)
 	for i := range vpcs {
-		owner := account(i / 5)
-		if i%250 == 0 {
-			unit = r.AddUnit(network.Unit(fmt.Sprintf("ou-ab12-1%07d", i)), top)
-		}
-		r.Account(owner).Move(unit)
-		vpcs[i] = r.AddVPC(sandbox.VPCSpec{
-			Account: owner, Region: regions[i%4], CIDR: block(i), Tags: network.Tags{"peerage:allow": "o-ab12cd34ef"},
-		})
+		vpcs[i] = r.AddVPC(sandbox.VPCSpec{Account: account(i / 5), Region: regions[i%4], CIDR: block(i), Tags: network.Tags{"peerage:allow": "o-ab12cd34ef"}})
 	}
 	for i, vpc := range vpcs {
 		vpc.Tag("peerage:peer", vpcs[(i+7)%len(vpcs)].Ref()+" "+vpcs[(i+12)%len(vpcs)].Ref())
 	}
-	deploy(r)
+	deploy(r, regions)
 	return r, vpcs
-}
-
-func liveHeap() float64 {
-	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(sample)
-	return float64(sample[0].Value.Uint64()) / (1 << 20)
-}
-
-// watchSweep records the most live heap, in MiB, that the sweep function adds to the sandbox's own.
-func watchSweep(r *rig.Rig, peak *float64) {
-	sweep := r.Hub.Machine.Functions[statemachine.SweepFunction]
-	r.Hub.Machine.Functions[statemachine.SweepFunction] = func(ctx context.Context, payload []byte) ([]byte, error) {
-		defer debug.SetGCPercent(debug.SetGCPercent(10))
-		runtime.GC()
-		base, done, most := liveHeap(), make(chan struct{}), make(chan float64)
-		go func() {
-			for highest := base; ; highest = max(highest, liveHeap()) {
-				select {
-				case <-done:
-					most <- highest
-					return
-				case <-time.After(5 * time.Millisecond):
-				}
-			}
-		}()
-		defer func() { close(done); *peak = max(*peak, <-most-base) }()
-		return sweep(ctx, payload)
-	}
 }
 
 // sweep returns the simulated and the real time that a sweep takes, with all that it starts.
@@ -104,7 +84,7 @@ func expectAllConnected(t *testing.T, r *rig.Rig, links int) {
 func expectWithinLimits(t *testing.T, name string, stats runner.Stats) {
 	atMost(t, name+": largest payload", stats.LargestPayload>>10, runner.MaxPayload>>10, " KiB")
 	atMost(t, name+": longest history", stats.LongestHistory, runner.MaxHistory, " events")
-	atMost(t, name+": longest invocation", stats.LongestInvocation.Seconds(), statemachine.LinkTimeout.Seconds(), " s")
+	atMost(t, name+": longest invocation", stats.LongestInvocation.Seconds(), 300, " s")
 }
 
 func TestOrganizations(t *testing.T) {
@@ -115,11 +95,8 @@ func TestOrganizations(t *testing.T) {
 			} else if *full {
 				return
 			}
-			name, memory := fmt.Sprintf("%d accounts", accounts), 0.0
+			name := fmt.Sprintf("%d accounts", accounts)
 			r, vpcs := organization(t, accounts)
-			if *full {
-				watchSweep(r, &memory)
-			}
 			simulated, real := sweep(r)
 			expectAllConnected(t, r, 2*len(vpcs))
 			for i, vpc := range vpcs {
@@ -129,23 +106,34 @@ func TestOrganizations(t *testing.T) {
 			}
 			show(name+": first rollout", fmt.Sprintf("%.0f s, $%.2f (%.1f s to simulate)", simulated.Seconds(), dollars(r), real.Seconds()), "converges")
 			expectWithinLimits(t, name, r.Hub.Machine.Stats())
-
-			deploy(r)
-			simulated, real = sweep(r)
-			if r.Writes() > 0 || r.Hub.Machine.Stats().Executions != 1 {
-				t.Fatal("an idle sweep wrote or started something")
-			}
-			atMost(t, name+": idle sweep", simulated.Seconds(), 300, " s")
-			show(name+": idle sweep's calls and processor time", fmt.Sprintf("%d, %.2f s", calls(r), real.Seconds()), "")
-			show(name+": sweeps for a month", fmt.Sprintf("$%.2f", (dollars(r)+real.Seconds()*perGBSecond)*4*24*30), "")
-			if *full {
-				watchSweep(r, &memory)
-				r.Sweep()
-				// By default Go lets the heap grow to twice what is live.
-				atMost(t, name+": twice the sweep's peak live heap", int(2*memory), 512, " MiB")
-			}
+			measureIdleSweeps(t, name, r, regions)
 		})
 	}
+}
+
+// TestTheLargestOrganization has a default VPC in every region of every account, and one more VPC in each account, with one link.
+func TestTheLargestOrganization(t *testing.T) {
+	large(t)
+	const accounts, name = 10000, "10,000 accounts in 17 regions"
+	r := rig.With(t, sandbox.Options{Throttle: true})
+	r.OnEvent(nil)
+	addAccounts(r, accounts)
+	vpcs := make([]*sandbox.VPC, accounts)
+	for i := range vpcs {
+		for _, region := range allRegions {
+			r.AddVPC(sandbox.VPCSpec{Account: account(i), Region: region, CIDR: "172.31.0.0/16", Bare: true})
+		}
+		vpcs[i] = r.AddVPC(sandbox.VPCSpec{Account: account(i), Region: allRegions[i%17], CIDR: block(i), Tags: network.Tags{"peerage:allow": "o-ab12cd34ef"}})
+	}
+	for i, vpc := range vpcs {
+		vpc.Tag("peerage:peer", vpcs[(i+7)%accounts].Ref())
+	}
+	deploy(r, allRegions)
+	simulated, real := sweep(r)
+	expectAllConnected(t, r, accounts)
+	show(name+": first rollout", fmt.Sprintf("%.0f s, $%.2f (%.1f s to simulate)", simulated.Seconds(), dollars(r), real.Seconds()), "converges")
+	expectWithinLimits(t, name, r.Hub.Machine.Stats())
+	measureIdleSweeps(t, name, r, allRegions)
 }
 
 func TestHubWith125PeersAnd50Tables(t *testing.T) {
