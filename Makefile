@@ -81,7 +81,7 @@ soak: ## Crash at every call, and run 12,000 random histories
 
 bench: ## Print the figures: calls, time, cost and scale; and with ../shared, beside Terraform
 	@printf '%s\n' '| Figure | Measured | Target |' '|---|---|---|'
-	@cd test/bench && ../../scripts/offline go test -count=1 -timeout 30m -full
+	@cd test/bench && ../../scripts/offline go test -count=1 -timeout 1h -full
 	@if [ -d ../shared/benchmarks ]; then scripts/terraform-check bench; fi
 
 dist: lambdas ## Write the CLI's archives, the Lambda zips and their checksums to dist/

@@ -93,9 +93,10 @@ type GatewayTable struct {
 // AttachmentState is a Transit Gateway attachment's state.
 type AttachmentState string
 
-// The states of an attachment that Peerage acts on. The others are on the way to one of these.
+// The states of an attachment that Peerage acts on or waits for. The others are on the way to one of these.
 const (
 	AttachmentPendingAcceptance AttachmentState = "pendingAcceptance"
+	AttachmentPending           AttachmentState = "pending"
 	AttachmentAvailable         AttachmentState = "available"
 	AttachmentDeleting          AttachmentState = "deleting"
 	AttachmentDeleted           AttachmentState = "deleted"

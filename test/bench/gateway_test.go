@@ -3,11 +3,16 @@ package bench
 import (
 	"fmt"
 	"testing"
+	"time"
 
+	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/sandbox"
 	"github.com/peerage/peerage/test/rig"
 )
+
+// maxSweeps allows for the runs that give up while the gateway's account is throttled.
+const maxSweeps = 3
 
 // attach rolls out one segment of n VPCs, three in each account, and returns the ledger's read units.
 func attach(t *testing.T, name string, n int, config ...string) (readUnits int) {
@@ -22,9 +27,16 @@ func attach(t *testing.T, name string, n int, config ...string) (readUnits int) 
 	r.Configure(append(config, "organization: {id: o-ab12cd34ef}", "regions: [us-east-1]",
 		fmt.Sprintf("transit: {core: {gateways: [%s], destinations: [10.0.0.0/8], segments: {default: {allow: [o-ab12cd34ef]}}}}", gateway.Ref()))...)
 	r.Hub.Machine.Observe = nil
-	simulated, real := sweep(r)
+	start, wall := r.Clock.Now(), time.Now()
+	sweeps := 0
+	for r.CountStates()[link.Connected] < n && sweeps < maxSweeps {
+		_, err := r.Try("{}")
+		r.Must(err)
+		sweeps++
+	}
+	simulated, real := r.Clock.Now().Sub(start), time.Since(wall)
 	readUnits = r.DynamoDB().ReadUnits
-	show(name, fmt.Sprintf("%.0f s, $%.2f, %d read units (%.1f s to simulate)", simulated.Seconds(), dollars(r), readUnits, real.Seconds()), "converges")
+	show(name, fmt.Sprintf("%.0f s in %d sweeps, $%.2f, %d read units (%.1f s to simulate)", simulated.Seconds(), sweeps, dollars(r), readUnits, real.Seconds()), "converges")
 	expectAllConnected(t, r, len(vpcs))
 	for _, vpc := range vpcs[1:] {
 		r.ExpectFlow(true, vpcs[0].Subnets[0], vpc.Subnets[0])

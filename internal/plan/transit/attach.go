@@ -42,6 +42,12 @@ func (l vpcLink) attach() (ready bool, err error) {
 		return !modifying, nil
 	case network.AttachmentPendingAcceptance:
 		l.accept()
+	case network.AttachmentPending:
+		l.Busy("%s is %s", current.ID, current.State)
+		// A poll is one read, and a plan reads the whole gateway. But what is to be taken away must not wait for the polls.
+		if !l.Own.AnyOf(link.Route) && !l.Own.AnyOf(link.Rule) {
+			l.WaitUntilActive()
+		}
 	default:
 		l.Busy("%s is %s", current.ID, current.State)
 	}

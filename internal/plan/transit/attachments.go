@@ -68,3 +68,11 @@ func (a attachments) awaited() bool {
 
 // noneLeft reports whether it is certain that the VPC is not attached.
 func (a attachments) noneLeft() bool { return !a.exists() && a.err == nil && !a.awaited() }
+
+// Activation looks at an attachment that was pending. Whatever else it has become is for the next plan to judge.
+func (Kind) Activation(w world.World, record *link.Record) (plan.Activation, error) {
+	all, err := w.Facts.Attachments(record.Key.VPC())
+	polled, _ := list.Find(all, func(a network.Attachment) bool { return string(a.ID) == record.Memory.Connection })
+	available := polled.State == network.AttachmentAvailable
+	return plan.Activation{Active: available, Ended: !available && polled.State != network.AttachmentPending, State: string(polled.State)}, err
+}
