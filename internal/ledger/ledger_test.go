@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
@@ -176,6 +177,23 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 				expectWhole(t, stored, declarations, err)
 			default:
 				t.Errorf("nothing reads %s", pk)
+			}
+		}
+	}
+}
+
+func TestTheOrganizationIsReadAgainOnlyOnceAnotherProcessHasStoredIt(t *testing.T) {
+	writer, org := newLedger(t)
+	reader := &Ledger{DB: writer.DB, Table: writer.Table, Clock: writer.Clock}
+	for _, failure := range []string{"first", "second"} {
+		org.Clock.Advance(time.Minute)
+		if err := writer.SetSnapshot(t.Context(), Snapshot{At: org.Clock.Now(), Failure: failure}); err != nil {
+			t.Fatal(err)
+		}
+		for _, wantReads := range []int{2, 1} {
+			org.ResetCalls()
+			if got := must(reader.Snapshot(t.Context())); got.Failure != failure || org.Count("", "GetItem") != wantReads {
+				t.Errorf("%d reads gave %+v, and %d should give the %s", org.Count("", "GetItem"), got, wantReads, failure)
 			}
 		}
 	}

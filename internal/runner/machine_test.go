@@ -138,6 +138,23 @@ func TestTimeAndConcurrency(t *testing.T) {
 	}
 }
 
+func TestAnInvocationPastLambdasQuotaIsRefused(t *testing.T) {
+	for quota, refused := range map[int]bool{1: true, 2: false} {
+		synctest.Test(t, func(t *testing.T) {
+			m := failing(t, fanOut)
+			m.Concurrency = quota
+			m.Functions["F"] = func(_ context.Context, payload []byte) ([]byte, error) {
+				time.Sleep(time.Minute)
+				return payload, nil
+			}
+			_, err := m.Run(t.Context(), []byte(`{"items":[1,2,3]}`))
+			if strings.Contains(fmt.Sprint(err), "Rate Exceeded") != refused {
+				t.Errorf("with a quota of %d: %v", quota, err)
+			}
+		})
+	}
+}
+
 func TestJitterFollowsTheSeed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		took := func(seed uint64) time.Duration {

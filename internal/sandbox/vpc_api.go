@@ -103,7 +103,8 @@ func (cl *client) DescribeSubnets(ctx context.Context, in *ec2.DescribeSubnetsIn
 func (s *Subnet) render(c *Call) types.Subnet {
 	out := types.Subnet{
 		SubnetId: text(s.ID), SubnetArn: new(s.ARN()), VpcId: text(s.VPC.ID), OwnerId: text(s.Account), AvailabilityZone: new(s.Zone),
-		State: types.SubnetStateAvailable, Ipv6Native: new(isIPv6(s.Blocks[0])), Tags: s.shownTags(c),
+		AvailabilityZoneId: text(s.ZoneID),
+		State:              types.SubnetStateAvailable, Ipv6Native: new(isIPv6(s.Blocks[0])), Tags: s.shownTags(c),
 	}
 	for _, b := range s.Blocks {
 		if !isIPv6(b) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"log/slog"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -205,5 +206,23 @@ func TestReadsThatMeetAVoidSessionTogetherEnterTheAccountOnce(t *testing.T) {
 	r.Account(A).RemakeRole(sandbox.MemberRole)
 	if run := r.Sweep(); len(run.Problems) > 0 || r.Count("", "AssumeRole") != 1 || countAnswers(r, "AuthFailure") < 2 {
 		t.Errorf("problems %q after the calls %v", run.Problems, r.Calls())
+	}
+}
+
+func TestTheLogHasWhatAReasonLeavesOut(t *testing.T) {
+	for action, line := range map[string]string{
+		"AssumeRole": "account not entered", "DescribeRouteTables": "not read", "CreateRoute": "not changed", "TransactWriteItems": "step failed",
+	} {
+		r := rig.New(t)
+		var log bytes.Buffer
+		r.Hub.Env.Log = slog.New(slog.NewTextHandler(&log, nil))
+		r.Hub.Env.Cloud.Log = r.Hub.Env.Log
+		r.Pair()
+		r.Fail(sandbox.Fault{Action: action, Code: "AccessDenied"})
+		_, err := r.Try("{}")
+		r.Must(err)
+		if !regexp.MustCompile(line + `.* aws.error=.*a simulated fault in ` + action).Match(log.Bytes()) {
+			t.Errorf("after a failure of %s, the log is %s", action, &log)
+		}
 	}
 }

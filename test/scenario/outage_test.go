@@ -126,6 +126,17 @@ func TestOneCauseSendsOneMessage(t *testing.T) {
 	}
 }
 
+func TestOneRefusalOfManyLinksSendsOneMessage(t *testing.T) {
+	r := rig.New(t)
+	for i := range 6 {
+		r.VPC(A, i, "peerage:peer", r.VPC(B, 100+i, "peerage:allow", string(A)).Ref())
+	}
+	r.Fail(sandbox.Fault{Action: "CreateRoute", Account: B, Code: "UnauthorizedOperation"})
+	r.Sweep()
+	expectCounts(r, map[link.State]int{link.Degraded: 6})
+	expectMessages(r, 1)
+}
+
 func TestTwoCausesSendTwoMessages(t *testing.T) {
 	r, _ := connectedPairs(t, 2)
 	r.Clock.Advance(time.Hour)

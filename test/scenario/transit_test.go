@@ -319,6 +319,24 @@ func TestGroupReferencesAcrossTheGateway(t *testing.T) {
 	r.ExpectQuiet()
 }
 
+func TestAGroupReferenceInTheZoneThatCarriesNoneIsReported(t *testing.T) {
+	for _, end := range []int{0, 1} {
+		r, _ := withGateway(t, sandbox.GatewaySpec{GroupReferences: true})
+		vpcs := []*sandbox.VPC{spoke(r, A, 1, "prod"), spoke(r, B, 2, "prod")}
+		web, db := vpcs[0].AddGroup("web"), vpcs[1].AddGroup("db")
+		db.Tag("peerage:ingress", "5432 from "+string(web.ID))
+		odd := vpcs[end].Subnets[2]
+		odd.ZoneID = "use1-az3"
+		r.Sweep()
+		r.Expect(link.Degraded, vpcs[1], "use1-az3", string(odd.ID))
+		r.ExpectQuiet()
+
+		odd.Untag("peerage:attach")
+		r.Sweep()
+		r.Expect(link.Connected, vpcs[1])
+	}
+}
+
 func TestFoundAttachmentIsNeverDeleted(t *testing.T) {
 	r, g := withGateway(t, sandbox.GatewaySpec{})
 	a := r.VPC(C, 1)

@@ -3,6 +3,7 @@ package reconcile
 import (
 	"net/netip"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -144,4 +145,19 @@ func TestWhatWentWrongWorsensTheOutcome(t *testing.T) {
 	}
 	failed := steps.Task{Pass: steps.Pass{State: link.Connected}, Failure: &steps.Failure{Error: "Fault", Cause: `{"errorMessage": "no table"}`}}
 	check(t, "a failure blocks", outcomeOf(failed, nil), plan.Outcome{State: link.Blocked, Reason: "the last run failed: no table. The next sweep tries again"})
+}
+
+func TestAPassIsBoundedInChangesAndInBytes(t *testing.T) {
+	ofSize := func(bytes int) link.Change { return link.Change{Tags: network.Tags{"k": strings.Repeat("x", bytes)}} }
+	for name, tc := range map[string]struct {
+		changes changes
+		want    int
+	}{
+		"a few":                    {changes{request, accept}, 2},
+		"too many":                 {slices.Repeat(changes{addNarrow}, changesPerPass+1), changesPerPass},
+		"too large":                {slices.Repeat(changes{ofSize(bytesPerPass / 3)}, 5), 2},
+		"the first goes in anyway": {changes{ofSize(bytesPerPass), addNarrow}, 1},
+	} {
+		check(t, name, len(firstPage(tc.changes)), tc.want)
+	}
 }
