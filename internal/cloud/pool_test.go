@@ -43,6 +43,7 @@ func loadFor(t *testing.T, url, bundle string) *SDK {
 	for name, value := range map[string]string{
 		"AWS_ENDPOINT_URL": url, "AWS_CA_BUNDLE": bundle, "AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test", "AWS_PROFILE": "",
 		"AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull, "AWS_EC2_METADATA_DISABLED": "true",
+		"AWS_DEFAULTS_MODE": "standard", // in which each client copies an HTTP client that is not frozen
 	} {
 		t.Setenv(name, value)
 	}

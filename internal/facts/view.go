@@ -146,7 +146,7 @@ func (v *View) Shares(s network.Scope, id link.ID) ([]network.Share, error) {
 	a := v.narrowed(Query{Topic: Shares, Scope: s, Name: string(id)})
 	var shares []network.Share
 	for _, share := range a.Shares {
-		if share.Link == string(id) && !share.Ended {
+		if share.Link == string(id) {
 			shares = append(shares, share)
 		}
 	}

@@ -215,3 +215,34 @@ func TestFailedReadRemovesNothingAndStopsNoOtherLink(t *testing.T) {
 		r.ExpectQuiet()
 	}
 }
+
+func TestALinkThatWasRequestedByHandComesBackWholeWithItsConsent(t *testing.T) {
+	r := rig.New(t)
+	a, b := r.VPC(A, 1), r.VPC(B, 2, "peerage:allow", string(A))
+	_, err := a.Request(b)
+	r.Must(err)
+	r.Configure(between(A, B, "allow"))
+	r.Sweep()
+	r.ExpectJoined(a, b)
+	r.Configure()
+	b.Untag("peerage:allow")
+	r.Fail(sandbox.Fault{Action: "DeleteVpcPeeringConnection", Code: "UnauthorizedOperation"})
+	r.Sweep()
+	expectApart(r, a, b)
+	r.Configure(between(A, B, "allow"))
+	b.Tag("peerage:allow", string(A))
+	r.Sweep()
+	r.ExpectJoined(a, b)
+}
+
+func TestARemovalThatTheSurveyDidNotSeeIsReadTwice(t *testing.T) {
+	r := rig.New(t)
+	a, b := r.Pair()
+	r.Sweep()
+	b.AddTable()
+	beforeStep(r, "Plan", func() { a.Untag("peerage:peer") })
+	r.Sweep()
+	if states := strings.Join(r.States, " "); !strings.Contains(states, "Plan Planned? WaitToPlan Plan Planned? RemoveRoutes") {
+		t.Errorf("the states were %s", states)
+	}
+}

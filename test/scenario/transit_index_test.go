@@ -54,6 +54,9 @@ func TestANewAttachmentReadsLittleOfItsGateway(t *testing.T) {
 			t.Fatalf("every link of the gateway was read: %s", c)
 		}
 	}
+	if shares := len(r.Shares()); shares != 2 {
+		t.Errorf("there are %d shares, and each link needs its own", shares)
+	}
 	if plans := r.Count("", "DescribeTransitGatewayRouteTables"); plans > 9 {
 		t.Errorf("the gateway was read %d times", plans)
 	}

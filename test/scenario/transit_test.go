@@ -353,6 +353,26 @@ func TestFoundAttachmentIsNeverDeleted(t *testing.T) {
 	r.ExpectNetwork(before)
 }
 
+func TestARuleIsRevokedWhileItsAttachmentIsPending(t *testing.T) {
+	r, g := withGateway(t, sandbox.GatewaySpec{AutoAccept: true})
+	a, b := spoke(r, A, 1, "prod"), spoke(r, B, 2, "prod")
+	db := b.AddGroup("db")
+	db.Tag("peerage:ingress", "5432 from "+string(a.ID))
+	r.Sweep()
+	r.Clock.Advance(time.Hour)
+	b.AttachmentTo(g).Delete()
+	r.AttachTime = 2 * time.Hour
+	r.Sweep()
+	if !db.Has("tcp/5432 from 10.1.0.0/16") || b.AttachmentTo(g).State() != network.AttachmentPending {
+		t.Fatal(r.Snapshot())
+	}
+	db.Untag("peerage:ingress")
+	r.Sweep()
+	if db.Has("tcp/5432 from 10.1.0.0/16") {
+		t.Fatal(r.Status())
+	}
+}
+
 func TestDeletedAttachmentIsRepaired(t *testing.T) {
 	r, g := withGateway(t, sandbox.GatewaySpec{})
 	a, b := spoke(r, A, 1, "prod"), spoke(r, B, 2, "prod")

@@ -1,13 +1,17 @@
 package peering
 
 import (
+	"errors"
 	"reflect"
 	"testing"
 	"time"
 
+	"github.com/peerage/peerage/internal/facts"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan"
+	"github.com/peerage/peerage/internal/policy"
+	"github.com/peerage/peerage/internal/world"
 )
 
 var (
@@ -112,6 +116,32 @@ func TestANewConnectionIsAwaitedUntilEC2ListsIt(t *testing.T) {
 	} {
 		if got := c.connections.awaited(); got != c.want {
 			t.Errorf("%s: got %t", c.name, got)
+		}
+	}
+}
+
+func TestWhenWhatIsLeftIsReadFromTheSecondSideToo(t *testing.T) {
+	managed := func(vpc network.Place) world.End { return world.End{Party: policy.Party{Place: vpc, Managed: true}} }
+	for name, tc := range map[string]struct {
+		first     facts.Answer
+		wantReads int
+	}{
+		"the first shows only what has ended": {facts.Answer{Peerings: []network.Peering{fromWeb("pcx-1", network.PeeringDeleted)}}, 1},
+		"it shows a new request":              {facts.Answer{Peerings: []network.Peering{fromWeb("pcx-2", network.PeeringPending)}}, 2},
+		"it cannot be read":                   {facts.Answer{Err: errors.New("denied")}, 2},
+	} {
+		store, reads := &facts.Store{}, 0
+		for done := false; !done; {
+			view := store.View()
+			readWhatIsLeft(world.World{Facts: view}, plan.Ownership{}, [2]world.End{managed(web), managed(db)})
+			for _, q := range view.Missing {
+				store.Put(q, &tc.first)
+				reads++
+			}
+			done = len(view.Missing) == 0
+		}
+		if reads != tc.wantReads {
+			t.Errorf("%s: there were %d reads", name, reads)
 		}
 	}
 }
