@@ -107,10 +107,10 @@ func (w writer) connection(ctx context.Context) (string, error) {
 		return w.request(ctx)
 	}
 	return w.Target, w.afterTagging(ctx, func() (err error) {
-		switch {
-		case w.Op == link.Accept:
+		switch w.Op {
+		case link.Accept:
 			_, err = w.ec2.AcceptVpcPeeringConnection(ctx, &ec2.AcceptVpcPeeringConnectionInput{VpcPeeringConnectionId: &w.Target})
-		case w.Op == link.Reject:
+		case link.Reject:
 			_, err = w.ec2.RejectVpcPeeringConnection(ctx, &ec2.RejectVpcPeeringConnectionInput{VpcPeeringConnectionId: &w.Target})
 		default:
 			_, err = w.ec2.DeleteVpcPeeringConnection(ctx, &ec2.DeleteVpcPeeringConnectionInput{VpcPeeringConnectionId: &w.Target})

@@ -34,10 +34,10 @@ func (w writer) attachment(ctx context.Context) (string, error) {
 		return w.attach(ctx)
 	}
 	return w.Target, w.afterTagging(ctx, func() (err error) {
-		switch {
-		case w.Op == link.Accept:
+		switch w.Op {
+		case link.Accept:
 			_, err = w.ec2.AcceptTransitGatewayVpcAttachment(ctx, &ec2.AcceptTransitGatewayVpcAttachmentInput{TransitGatewayAttachmentId: &w.Target})
-		case w.Op == link.Modify:
+		case link.Modify:
 			_, err = w.ec2.ModifyTransitGatewayVpcAttachment(ctx, &ec2.ModifyTransitGatewayVpcAttachmentInput{
 				TransitGatewayAttachmentId: &w.Target, AddSubnetIds: texts(w.Subnets), RemoveSubnetIds: texts(w.DropSubnets),
 				Options: (*types.ModifyTransitGatewayVpcAttachmentRequestOptions)(w.attachmentOptions()),

@@ -42,7 +42,8 @@ func (b *Builder) Share(wanted RAMShare) (arn string, err error) {
 		return "", b.createShare(wanted)
 	}
 	b.Have(wanted.Resource(), share.ARN)
-	if b.Own.Young(wanted.Resource()) && !(lists(share, wanted.Shared) && lists(share, wanted.Principal)) {
+	whole := lists(share, wanted.Shared) && lists(share, wanted.Principal)
+	if b.Own.Young(wanted.Resource()) && !whole {
 		return share.ARN, b.NotListedYet(wanted.Resource())
 	}
 	shared := associationOf(wanted.Shared, share.Resources)

@@ -11,7 +11,7 @@ import (
 // A Transit Gateway carries no security group references for an attachment in this one zone.
 const (
 	regionWithoutReferences network.Region = "us-east-1"
-	zoneWithoutReferences                  = "use1-az3"
+	zoneWithoutReferences   string         = "use1-az3"
 )
 
 // reportZoneWithoutReferences reports a reference over a gateway if either VPC is attached in the zone that has none.

@@ -37,7 +37,7 @@ func (b *Builder) DropOnceSettled(c link.Claim) {
 	case !b.Own.Young(c.Resource):
 		b.DropAsShown(c)
 	case b.worthPolling(c.Resource):
-		b.Busy("%s", waitingToSee(c.Resource.String()))
+		b.Busy("%s", waitingToSee(c.String()))
 	default:
 		b.Note(c.Resource, unlistedNote)
 	}

@@ -203,7 +203,7 @@ func TestAnAccountInTroubleDelaysNoOtherLink(t *testing.T) {
 				if i == 20 {
 					r.Sweep()
 				}
-				r.VPC(B, i, "peerage:peer", hub.Place.String())
+				r.VPC(B, i, "peerage:peer", hub.String())
 			}
 			healthy := r.VPC(C, 100, "peerage:peer", r.VPC(C, 101, "peerage:allow", string(C)).Ref())
 			trouble(r)
@@ -260,7 +260,7 @@ func TestSteadyProgressUnderThrottlingEndsConnected(t *testing.T) {
 func TestAPassingFailureDoesNotHideWhatNeedsAPerson(t *testing.T) {
 	r := rig.New(t)
 	b := r.VPC(B, 2)
-	a := r.VPC(A, 1, "peerage:peer", b.Place.String())
+	a := r.VPC(A, 1, "peerage:peer", b.String())
 	r.Sweep()
 	id := r.Expect(link.NeedsApproval, a)
 	r.Fail(sandbox.Fault{Service: sandbox.ServiceEC2, Account: B, Code: "RequestLimitExceeded"})

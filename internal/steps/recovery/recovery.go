@@ -119,7 +119,7 @@ func describeDamage(d *ledger.Damaged) string {
 func describeClaims(claims link.Claims) []string {
 	texts := make([]string, len(claims))
 	for i, c := range claims {
-		texts[i] = c.Resource.String()
+		texts[i] = c.String()
 		if c.Target != "" && c.Type != link.Rule {
 			texts[i] += " (" + c.Target + ")"
 		}
