@@ -112,12 +112,16 @@ func (w writer) connection(ctx context.Context) (string, error) {
 			_, err = w.ec2.AcceptVpcPeeringConnection(ctx, &ec2.AcceptVpcPeeringConnectionInput{VpcPeeringConnectionId: &w.Target})
 		case link.Reject:
 			_, err = w.ec2.RejectVpcPeeringConnection(ctx, &ec2.RejectVpcPeeringConnectionInput{VpcPeeringConnectionId: &w.Target})
-		default:
+		case link.Remove:
 			_, err = w.ec2.DeleteVpcPeeringConnection(ctx, &ec2.DeleteVpcPeeringConnectionInput{VpcPeeringConnectionId: &w.Target})
+		case link.Add, link.Replace, link.Modify:
+			err = w.noSuchCall()
 		}
 		return err
 	})
 }
+
+func (w writer) noSuchCall() error { return fmt.Errorf("there is no call to %s a %s", w.Op, w.Type) }
 
 // afterTagging sets the change's tags, and then makes the call even if they were refused.
 // The member role deletes only what has the link's tag, so a call that is then denied names the tag as its cause.

@@ -42,8 +42,10 @@ func (w writer) attachment(ctx context.Context) (string, error) {
 				TransitGatewayAttachmentId: &w.Target, AddSubnetIds: texts(w.Subnets), RemoveSubnetIds: texts(w.DropSubnets),
 				Options: (*types.ModifyTransitGatewayVpcAttachmentRequestOptions)(w.attachmentOptions()),
 			})
-		default:
+		case link.Remove:
 			_, err = w.ec2.DeleteTransitGatewayVpcAttachment(ctx, &ec2.DeleteTransitGatewayVpcAttachmentInput{TransitGatewayAttachmentId: &w.Target})
+		case link.Add, link.Replace, link.Reject:
+			err = w.noSuchCall()
 		}
 		return err
 	})
