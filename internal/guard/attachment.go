@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/reach"
 	"github.com/peerage/peerage/internal/world"
 )
 
@@ -32,12 +33,15 @@ func Attachment(w world.World, record *link.Record, asked *Asked) Finding {
 		return g.withOpen(soFar, "the attachment", open)
 	}
 
+	place := func(n *reach.Network) {
+		n.Gateway(gateway).RemovePlacement(vpc)
+		n.Gateway(gateway).AddPlacement(vpc, asked.Placement)
+		addRoutes(n, vpc, asked.Routes, gateway.ID)
+	}
+	find := func(n *reach.Network) []crossing { return g.crossings(g.rules.Wary(), g.pathsOver(n, vpc, gateway)) }
 	then := networkAsReserved(w)
-	then.Gateway(gateway).RemovePlacement(vpc)
-	then.Gateway(gateway).AddPlacement(vpc, asked.Placement)
-	addRoutes(then, vpc, asked.Routes, gateway.ID)
-	wary := g.rules.Wary()
-	crossingsThen := g.crossings(wary, g.pathsOver(then, vpc, gateway))
+	place(then)
+	crossingsThen := find(then)
 
 	staying, leaving := splitBy(open, crossingsThen)
 	opening := crossingsThen
@@ -45,7 +49,7 @@ func Attachment(w world.World, record *link.Record, asked *Asked) Finding {
 		staying = nil
 		leaving = open
 	} else if len(opening) > 0 {
-		_, opening = splitBy(opening, g.crossings(wary, g.pathsOver(networkBefore(w, record.Key), vpc, gateway)))
+		opening = openedBy(place, find, networkBefore(w, record.Key), reach.New(w))
 	}
 	subject := "segment " + asked.Segment
 	approval := record.Orders.ApprovalFor(asked.Segment)

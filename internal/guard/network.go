@@ -52,7 +52,7 @@ func networkAsReserved(w world.World) *reach.Network {
 	return withEntries(w, func(link.Entry) bool { return true })
 }
 
-// networkBefore leaves out what one link has reserved, and so has only those of its paths that are really open.
+// networkBefore leaves out what one link has reserved, and so has only as much of that link as AWS shows.
 func networkBefore(w world.World, key link.Key) *reach.Network {
 	return withEntries(w, func(e link.Entry) bool { return !e.Key.Same(key) })
 }

@@ -114,3 +114,21 @@ func splitBy(crossings, others []crossing) (common, rest []crossing) {
 	}
 	return common, rest
 }
+
+// openedBy makes a change, and returns the crossings that it adds. It is given the network with other links' entries, and as AWS shows it.
+//
+// An entry may show a path that is not there: one that is only reserved, or a claim that has outlived its route.
+// That must not make two parties pass for joined already. So if any do, the change is judged on the second network too.
+func openedBy(change func(*reach.Network), find func(*reach.Network) []crossing, withEntries, shown *reach.Network) []crossing {
+	var opened []crossing
+	for _, n := range []*reach.Network{withEntries, shown} {
+		before := find(n)
+		change(n)
+		joined, added := splitBy(find(n), before)
+		opened = append(opened, added...)
+		if len(joined) == 0 {
+			break
+		}
+	}
+	return opened
+}

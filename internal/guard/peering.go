@@ -42,13 +42,17 @@ func Peering(w world.World, record *link.Record, asked AskedPeering) Finding {
 	})
 	finding.Incomplete = finding.Incomplete || nowErr != nil
 
+	route := func(n *reach.Network) {
+		addRoutes(n, one, asked.Routes[0], n.AddPeering(other))
+		addRoutes(n, other, asked.Routes[1], n.AddPeering(one))
+	}
+	find := func(n *reach.Network) []crossing {
+		paths, _ := forwarded(n) // the same error comes again below
+		return g.crossings(g.rules.Wary(), paths)
+	}
 	then := networkBefore(w, record.Key)
-	before, _ := forwarded(then) // the same error comes again below
-	addRoutes(then, one, asked.Routes[0], then.AddPeering(other))
-	addRoutes(then, other, asked.Routes[1], then.AddPeering(one))
-	after, err := forwarded(then)
-	wary := g.rules.Wary()
-	_, opening := splitBy(g.crossings(wary, after), g.crossings(wary, before))
+	opening := openedBy(route, find, then, reach.New(w))
+	_, err := forwarded(then)
 	finding = g.withOpening(finding, "the peering", opening, g.isApproved(record.Key))
 	finding.RestsOn = then.Gateways()
 	if err != nil && addsRoutes(record, asked.Routes) {

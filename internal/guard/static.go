@@ -29,12 +29,13 @@ func (r Routes) Opens(first, change func(*reach.Gateway), approved bool) Finding
 	if !Applies(g.World) {
 		return Finding{}
 	}
-	n := networkBefore(g.World, g.record.Key)
-	gateway := n.Gateway(r.gateway)
-	first(gateway)
-	before := g.crossings(g.rules.Wary(), g.pathsOver(n, network.Place{}, r.gateway))
-	change(gateway)
-	_, opening := splitBy(g.crossings(g.rules.Wary(), g.pathsOver(n, network.Place{}, r.gateway)), before)
+	find := func(n *reach.Network) []crossing {
+		return g.crossings(g.rules.Wary(), g.pathsOver(n, network.Place{}, r.gateway))
+	}
+	n, shown := networkBefore(g.World, g.record.Key), reach.New(g.World)
+	first(n.Gateway(r.gateway))
+	first(shown.Gateway(r.gateway))
+	opening := openedBy(func(n *reach.Network) { change(n.Gateway(r.gateway)) }, find, n, shown)
 	finding := g.withOpening(Finding{RestsOn: n.Gateways()}, "it", opening, approved)
 	if err := n.Err(); err != nil {
 		finding.Unsure = cmp.Or(finding.Unsure, "its paths cannot be checked against the policy: "+err.Error())

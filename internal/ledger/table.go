@@ -48,7 +48,8 @@ const (
 	atOnce = 32
 )
 
-func missing(err error) bool {
+// IsMissingTable reports whether a call failed because the table does not exist.
+func IsMissingTable(err error) bool {
 	_, is := errors.AsType[*types.ResourceNotFoundException](err)
 	return is
 }
@@ -56,7 +57,7 @@ func missing(err error) bool {
 // Exists reports whether the table is there and ready.
 func (l *Ledger) Exists(ctx context.Context) (bool, error) {
 	out, err := l.DB.DescribeTable(ctx, &dynamodb.DescribeTableInput{TableName: &l.Table})
-	if missing(err) {
+	if IsMissingTable(err) {
 		return false, nil
 	}
 	return err == nil && out.Table.TableStatus != types.TableStatusCreating, l.failed(err)
@@ -98,7 +99,7 @@ func (l *Ledger) failed(err error) error {
 func (l *Ledger) get(ctx context.Context, at address) (item, error) {
 	out, err := l.DB.GetItem(ctx, &dynamodb.GetItemInput{TableName: &l.Table, Key: at.key(), ConsistentRead: aws.Bool(true)})
 	switch {
-	case missing(err) || err == nil && len(out.Item) == 0:
+	case IsMissingTable(err) || err == nil && len(out.Item) == 0:
 		return item{address: at}, nil
 	case err != nil:
 		return item{}, l.failed(err)
@@ -114,7 +115,7 @@ func (l *Ledger) query(ctx context.Context, pk string) (items []item, err error)
 	})
 	for pages.HasMorePages() {
 		page, err := pages.NextPage(ctx)
-		if missing(err) {
+		if IsMissingTable(err) {
 			return nil, nil
 		} else if err != nil {
 			return nil, l.failed(err)

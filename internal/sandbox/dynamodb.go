@@ -56,6 +56,15 @@ func (d *DynamoDB) Items(table string) (items []Item) {
 	return items
 }
 
+// SetItem replaces an item of a table, without a call.
+func (d *DynamoDB) SetItem(table string, item Item) {
+	w, err := d.prepare(types.Put{TableName: &table, Item: item}, false)
+	if err != nil {
+		panic(err)
+	}
+	w.apply()
+}
+
 func (s storedItem) copy() Item { return maps.Clone(s.item) }
 
 func invalid(message string) error { return Error("ValidationException", "%s", message) }

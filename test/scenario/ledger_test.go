@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
 	"github.com/peerage/peerage/internal/ledger"
@@ -33,8 +32,7 @@ func editItems(r *rig.Rig, prefix string, edit func(sandbox.Item)) {
 	}
 	for _, item := range items {
 		edit(item)
-		_, err := r.DynamoDB().PutItem(r.T.Context(), &dynamodb.PutItemInput{TableName: &r.Hub.Env.Config.Table, Item: item})
-		r.Must(err)
+		r.DynamoDB().SetItem(r.Hub.Env.Config.Table, item)
 	}
 }
 

@@ -121,6 +121,27 @@ func TestNoPartCompletesADeniedPathThatGoesOnward(t *testing.T) {
 	})
 }
 
+// The ledger still has the routes of a peering that its owner deleted, so A seems to reach B already.
+func TestAClaimThatHasOutlivedItsRouteExcusesNoNewPath(t *testing.T) {
+	o := newOnward(t, "peering")
+	o.build("the peering")
+	for _, record := range o.Records() {
+		o.Order("pause", record.Key.ID())
+	}
+	o.Must(o.relay.PeeringWith(o.far).Delete(o.relay))
+	o.edge.Attach(o.relay, o.relay.Subnets[0]).Associate(o.edge.Table("default"))
+	for _, table := range o.relay.Tables {
+		if _, routed := table.Route("10.2.0.0/16"); routed {
+			table.DeleteRoute("10.2.0.0/16")
+			table.AddRoute("10.2.0.0/15", o.edge.ID)
+		}
+	}
+	o.keepClosed()
+	o.far.Tag("peerage:transit", "edge")
+	o.sweep()
+	o.Expect(link.Denied, o.far, `"apart"`)
+}
+
 func TestANewDenyClosesAPathThatGoesOnward(t *testing.T) {
 	forEachLastPart(t, func(o *onward, last string) {
 		o.build(last)

@@ -111,8 +111,7 @@ func TestWhatIsLeftInAnIndexBlocksNothing(t *testing.T) {
 	r.Sweep()
 	r.Clock.Advance(5 * time.Minute)
 	for _, item := range left {
-		_, err := r.DynamoDB().PutItem(t.Context(), &dynamodb.PutItemInput{TableName: &r.Hub.Env.Config.Table, Item: item})
-		r.Must(err)
+		r.DynamoDB().SetItem(r.Hub.Env.Config.Table, item)
 	}
 	r.Expect(link.Connected, attachByEvent(r, r.VPC(A, 1)))
 }

@@ -42,6 +42,10 @@ func (e *estate) bustle() {
 	for range 1 + e.random.IntN(3) {
 		e.move()
 	}
+	if !e.moved && e.chance(0.2) {
+		e.log("Organizations is throttled")
+		defer e.Fail(sandbox.Fault{Service: sandbox.ServiceOrganizations, Code: "TooManyRequestsException"})()
+	}
 	switch how := e.random.IntN(3); {
 	case how == 0 && !e.moved:
 		e.deliver()
@@ -58,7 +62,7 @@ func (e *estate) bustle() {
 func (e *estate) loseReplies(c *sandbox.Call) error {
 	if changesPaths(c) && e.chance(0.15) {
 		e.log("  the reply is lost")
-		return sandbox.Error("InternalError", "a simulated fault")
+		return one(e.random, sandbox.Error("InternalError", "a simulated fault"), sandbox.BareStatus(503))
 	}
 	return nil
 }

@@ -1,11 +1,14 @@
 package soak
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/sandbox"
@@ -150,6 +153,12 @@ func (h *history) deliver() {
 	}
 }
 
+// busyAnswers are how some calls say "not now", in place of throttling.
+var busyAnswers = map[string]string{
+	"CreateVpcPeeringConnection":        "OutstandingVpcPeeringConnectionLimitExceeded",
+	"CreateTransitGatewayVpcAttachment": "IncorrectState",
+}
+
 // fault is the world's meddle.
 func (h *history) fault(c *sandbox.Call, performed bool) error {
 	rate := h.trouble / 100
@@ -174,7 +183,7 @@ func (h *history) fault(c *sandbox.Call, performed bool) error {
 	h.log("%s %s %s %s %s", p.Execution, p.Step, what, map[bool]string{false: "before", true: "after"}[performed], c.Action)
 	switch what {
 	case "is throttled":
-		return sandbox.Error("ThrottlingException", "a simulated fault")
+		return sandbox.Error(cmp.Or(busyAnswers[c.Action], "ThrottlingException"), "a simulated fault")
 	case "fails":
 		return sandbox.Error("InternalError", "a simulated fault")
 	case "gets a bare status":
@@ -216,11 +225,26 @@ func (h *history) move() {
 	case n < 60:
 		h.log("%s: makes the member role again", name(i))
 		h.Account(h.vpcs[i].Account).RemakeRole(sandbox.MemberRole)
+	case n < 62:
+		h.damageEntry()
 	case n < 85 || !slices.Contains(h.kinds, link.Peering):
 		h.tinker(i, j)
 	default:
 		h.operate(i, j)
 	}
+}
+
+// damageEntry cuts short one of the items that list links under a VPC or gateway.
+func (h *history) damageEntry() {
+	table := h.steps.Config.Table
+	entries := slices.DeleteFunc(h.DynamoDB().Items(table), func(item sandbox.Item) bool { return !isEntry(item) })
+	if len(entries) == 0 {
+		return
+	}
+	item := one(h.random, entries...)
+	item["data"] = &types.AttributeValueMemberS{Value: `{"key": `}
+	h.log("the ledger's entry %s %s is damaged", textOf(item["PK"]), textOf(item["SK"]))
+	h.DynamoDB().SetItem(table, item)
 }
 
 // tinker changes VPC i's network by hand. Foreign routes go in one table only, so that each link can get some route.

@@ -217,13 +217,16 @@ func (w *world) checkEntries(records []*link.Record) {
 func (w *world) entries() map[string]bool {
 	entries := map[string]bool{}
 	for _, item := range w.DynamoDB().Items(w.steps.Config.Table) {
-		pk, sk := item["PK"].(*types.AttributeValueMemberS).Value, item["SK"].(*types.AttributeValueMemberS).Value
-		if strings.HasPrefix(sk, "LINK#") {
-			entries[pk+" "+sk] = true
+		if isEntry(item) {
+			entries[textOf(item["PK"])+" "+textOf(item["SK"])] = true
 		}
 	}
 	return entries
 }
+
+func textOf(value types.AttributeValue) string { return value.(*types.AttributeValueMemberS).Value }
+
+func isEntry(item sandbox.Item) bool { return strings.HasPrefix(textOf(item["SK"]), "LINK#") }
 
 // finish withdraws every wish, and checks that nothing is left in the network or the ledger.
 func (w *world) finish() {

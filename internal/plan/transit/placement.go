@@ -1,7 +1,6 @@
 package transit
 
 import (
-	"net/netip"
 	"slices"
 
 	"github.com/peerage/peerage/internal/link"
@@ -63,7 +62,7 @@ func occupantsOf(g gateway, links []link.Entry, except network.Place) []occupant
 			all = append(all, occupant{Placement: *e.Uses.Placement, vpc: e.Key.VPC()})
 		}
 	}
-	shown := shownPlacements(g)
+	shown := shownPlacements(g.tables, g.spokes...)
 	for _, spoke := range g.spokes {
 		if spoke.Resource == except || spoke.State == network.AttachmentDeleting {
 			continue
@@ -71,7 +70,7 @@ func occupantsOf(g gateway, links []link.Entry, except network.Place) []occupant
 		i, hasLink := linked[spoke.Resource]
 		if !hasLink {
 			i = len(all)
-			all = append(all, occupant{Placement: shown[spoke.Attachment], vpc: spoke.Resource})
+			all = append(all, occupant{Placement: *shown[spoke.Attachment], vpc: spoke.Resource})
 		}
 		all[i].attachment = spoke.Attachment
 		all[i].available = spoke.State == network.AttachmentAvailable
@@ -79,41 +78,31 @@ func occupantsOf(g gateway, links []link.Entry, except network.Place) []occupant
 	return all
 }
 
-// shownPlacements reads each attachment's placement from the gateway's tables.
-func shownPlacements(g gateway) map[network.ID]link.Placement {
-	tables := map[network.ID][]network.ID{}
-	blocks := map[network.ID][]netip.Prefix{}
-	for _, table := range g.tables {
-		for _, attachment := range table.Propagations {
-			tables[attachment] = append(tables[attachment], table.ID)
-		}
-		for _, route := range table.Routes {
-			if route.Propagated {
-				blocks[route.Target] = append(blocks[route.Target], route.Destination.Range)
-			}
-		}
-	}
-	placements := map[network.ID]link.Placement{}
-	for _, spoke := range g.spokes {
-		id := spoke.Attachment
-		placements[id] = link.Placement{Associate: spoke.Table, Propagate: tables[id], Blocks: network.Sorted(blocks[id])}
-	}
-	return placements
+// shownPlacement reads an attachment's placement from the gateway's tables.
+func shownPlacement(g gateway, spoke network.Spoke) link.Placement {
+	return *shownPlacements(g.tables, spoke)[spoke.Attachment]
 }
 
-// shownPlacement is shownPlacements for one attachment.
-func shownPlacement(g gateway, spoke network.Spoke) link.Placement {
-	p := link.Placement{Associate: spoke.Table}
-	for _, table := range g.tables {
-		if slices.Contains(table.Propagations, spoke.Attachment) {
-			p.Propagate = append(p.Propagate, table.ID)
+// shownPlacements is shownPlacement for many attachments, in one pass over the tables.
+func shownPlacements(tables []network.GatewayTable, spokes ...network.Spoke) map[network.ID]*link.Placement {
+	placements := map[network.ID]*link.Placement{}
+	for _, spoke := range spokes {
+		placements[spoke.Attachment] = &link.Placement{Associate: spoke.Table}
+	}
+	for _, table := range tables {
+		for _, attachment := range table.Propagations {
+			if p := placements[attachment]; p != nil {
+				p.Propagate = append(p.Propagate, table.ID)
+			}
 		}
 		for _, route := range table.Routes {
-			if route.Propagated && route.Target == spoke.Attachment {
+			if p := placements[route.Target]; p != nil && route.Propagated {
 				p.Blocks = append(p.Blocks, route.Destination.Range)
 			}
 		}
 	}
-	p.Blocks = network.Sorted(p.Blocks)
-	return p
+	for _, p := range placements {
+		p.Blocks = network.Sorted(p.Blocks)
+	}
+	return placements
 }
