@@ -134,6 +134,15 @@ func TestNoAnswerNamesItsCause(t *testing.T) {
 	}
 }
 
+func TestEveryFormOfAHangUpReadsTheSame(t *testing.T) {
+	for _, cause := range []error{syscall.ECONNRESET, syscall.EPIPE, net.ErrClosed, io.EOF, io.ErrUnexpectedEOF} {
+		err := &smithyhttp.RequestSendError{Err: &net.OpError{Op: "write", Err: cause}}
+		if got := whyNoAnswer(err); got != "connection lost" {
+			t.Errorf("%v reads as %q", cause, got)
+		}
+	}
+}
+
 func TestADeadlineShowsThroughAnError(t *testing.T) {
 	hangs := serve(t, func(_ http.ResponseWriter, r *http.Request) {
 		_, _ = io.Copy(io.Discard, r.Body)
