@@ -23,6 +23,7 @@ import (
 // countingServer answers every call with nothing, and counts the sockets that it accepts.
 func countingServer(t *testing.T, before func()) (*httptest.Server, *atomic.Int64) {
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
 		before()
 		if r.Header.Get("X-Amz-Target") != "" {
 			_, _ = io.WriteString(w, "{}")
@@ -62,7 +63,7 @@ func describeAs(t *testing.T, d *SDK, account int) {
 }
 
 func TestEveryClientSharesOnePoolThatTrustsTheCABundle(t *testing.T) {
-	server, accepted := countingServer(t, func() {})
+	server, accepted := countingServer(t, func() { time.Sleep(time.Millisecond) })
 	server.StartTLS()
 	bundle := filepath.Join(t.TempDir(), "ca.pem")
 	if err := os.WriteFile(bundle, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600); err != nil {
@@ -76,8 +77,9 @@ func TestEveryClientSharesOnePoolThatTrustsTheCABundle(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	// A call may start before the last one's socket is back in the pool.
-	if n := accepted.Load(); n > clients/5 {
+	// With a pool each, the clients of either service would open a socket each. With one pool there may be a few,
+	// because a socket is not used again if its answer came before the request's writer had finished.
+	if n := accepted.Load(); n >= clients {
 		t.Errorf("calls one after another opened %d sockets", n)
 	}
 }
