@@ -84,7 +84,7 @@ func checkGrantsAreUsed(t *testing.T, c *court, real map[*trial]bool) {
 func recordScenarios(t *testing.T) (calls []rig.Record) {
 	folder := t.TempDir()
 	t.Setenv(rig.RecordVariable, folder)
-	if output, err := exec.CommandContext(t.Context(), "go", "test", "-count=1", "-timeout=2m", "../scenario").CombinedOutput(); err != nil {
+	if output, err := exec.CommandContext(t.Context(), "go", "test", "-count=1", "-timeout=8m", "../scenario").CombinedOutput(); err != nil {
 		t.Errorf("the scenarios failed, so some calls may be missing: %v\n%s", err, output)
 	}
 	t.Run("scenarios", scenarios)

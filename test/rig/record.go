@@ -104,10 +104,11 @@ func (r *Rig) record() {
 	}
 }
 
-// watch sees a call before it can change any tag. AssumeRole counts only if it worked: scenarios take roles away on purpose.
+// watch sees a call before it can change any tag. Scenarios take roles and permissions away on purpose,
+// so AssumeRole counts only if it worked, and any other call only if its role has the action.
 func (r *Rig) watch(see func(*sandbox.Call)) {
 	r.Before(func(c *sandbox.Call) error {
-		if c.Service != sandbox.ServiceSTS {
+		if c.Service != sandbox.ServiceSTS && !slices.Contains(r.Account(c.Account).Roles[c.Role].Denied, c.Action) {
 			see(c)
 		}
 		return nil

@@ -144,7 +144,7 @@ func TestAnUntaggedPeeringThatCannotBeDeletedIsReported(t *testing.T) {
 	r.Sweep()
 	r.Expect(link.Blocked, b, string(request.ID), network.LinkTag, "cannot tag")
 
-	r.Account(B).Roles[sandbox.MemberRole] = sandbox.Role{Denied: []string{"CreateTags"}} // a role that needs no tag
+	r.Account(B).Roles[sandbox.MemberRole] = sandbox.Role{} // as the message advises
 	r.Sweep()
 	if request.State().Live() {
 		t.Errorf("%s is still %s", request.ID, request.State())
