@@ -13,6 +13,7 @@ import (
 // The functions here find where a path that concerns a VPC may start.
 
 // peersOf returns the VPCs that one is peered with, or that a link has reserved routes to.
+// A link that has made nothing yet must also reckon with those that the VPC has asked: their owners can accept at any time.
 func (g *guard) peersOf(vpc network.Place) ([]network.Place, error) {
 	itself := []network.Place{vpc}
 	var peers []network.Place
@@ -24,7 +25,8 @@ func (g *guard) peersOf(vpc network.Place) ([]network.Place, error) {
 	peerings, err := g.Facts.Peerings(vpc.Scope)
 	for _, c := range peerings {
 		ends := []network.Place{c.Requester.Place, c.Accepter.Place}
-		if c.State == network.PeeringActive && slices.Contains(ends, vpc) {
+		asked := !g.live && c.State.Live() && c.Requester.Place == vpc
+		if asked || c.State == network.PeeringActive && slices.Contains(ends, vpc) {
 			peers = append(peers, list.Except(ends, itself)...)
 		}
 	}

@@ -36,11 +36,12 @@ func Peering(w world.World, record *link.Record, asked AskedPeering) Finding {
 	}
 	pathsNow, nowErr := forwarded(g.network())
 	finding := g.judge("the peering", func(rules policy.Rules) []crossing {
-		direct := g.crossings(rules, []path{peeringPath(one, other)})
-		ofParticipants := list.Where(direct, func(c crossing) bool { return c.a.participant || c.b.participant })
-		return slices.Concat(ofParticipants, g.crossings(rules, pathsNow))
+		return slices.Concat(g.crossingsOfParticipants(rules), g.crossings(rules, pathsNow))
 	})
 	finding.Incomplete = finding.Incomplete || nowErr != nil
+	if g.live && !hasRoutes(record) && addsRoutes(record, asked.Routes) {
+		finding = g.withFirstRoutes(finding)
+	}
 
 	route := func(n *reach.Network) {
 		addRoutes(n, one, asked.Routes[0], n.AddPeering(other))
@@ -59,6 +60,27 @@ func Peering(w world.World, record *link.Record, asked AskedPeering) Finding {
 		finding.Unsure = cmp.Or(finding.Unsure, "the paths over the peering cannot be checked against the policy: "+err.Error())
 	}
 	return finding
+}
+
+// crossingsOfParticipants returns those over the peering itself that have a participant on either side.
+func (g *guard) crossingsOfParticipants(rules policy.Rules) []crossing {
+	ends := g.record.Key.Ends
+	direct := g.crossings(rules, []path{peeringPath(ends[0], ends[1])})
+	return list.Where(direct, func(c crossing) bool { return c.a.participant || c.b.participant })
+}
+
+// withFirstRoutes adds what stands against routing a connection that has carried nothing so far.
+// A share may be the newcomer, and have to go or be approved, but until then it is the routes that would open its path.
+func (g *guard) withFirstRoutes(f Finding) Finding {
+	for _, c := range g.crossingsOfParticipants(g.rules) {
+		approved := g.isApproved(g.record.Key) || g.isApproved(c.a.link) || g.isApproved(c.b.link)
+		f = g.withOpening(f, "the peering", []crossing{c}, approved)
+	}
+	return f
+}
+
+func hasRoutes(record *link.Record) bool {
+	return slices.ContainsFunc(record.Claims, func(c link.Claim) bool { return c.Type == link.Route && c.Stage != link.Reserved })
 }
 
 func peeringPath(from, to network.Place) path {

@@ -47,7 +47,7 @@ func (b *Builder) Judge(r Request) Verdict {
 	}
 	a.memory.BeforePause = ""
 	verdict := a.verdict()
-	verdict.Denial = cmp.Or(a.denial(), a.Paths.Inherited)
+	verdict.Denial = cmp.Or(a.denial(), a.Paths.Inherited, a.Paths.Leaving)
 	verdict.RestsOn = a.Paths.RestsOn
 	return verdict
 }

@@ -220,6 +220,20 @@ func TestTheAccountThatMovesGoesAndNoBystander(t *testing.T) {
 	}
 }
 
+func TestAPausedNewcomerIsReportedAlthoughItIsAskedToMove(t *testing.T) {
+	r, g := withGateway(t, sandbox.GatewaySpec{})
+	a, b := attached(r, A, 1, "prod"), attached(r, B, 2, "prod")
+	id := r.Expect(link.Connected, b)
+	r.Order("pause", id)
+	b.Tag("peerage:transit", "core/dev")
+	r.Configure(segments(g.Ref()), between(A, B, "deny"))
+	r.Sweep()
+	r.Expect(link.Blocked, b, "denies", string(b.AttachmentTo(g).ID), "peerage resume")
+	r.Order("resume", id)
+	expectApart(r, a, b)
+	r.Expect(link.Connected, a)
+}
+
 func TestAForeignNewcomerIsListedAndCostsNobody(t *testing.T) {
 	r, g := withGateway(t, sandbox.GatewaySpec{}, between(A, B, "deny"))
 	a := attached(r, A, 1, "prod")
