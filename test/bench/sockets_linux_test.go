@@ -14,7 +14,6 @@ import (
 	"runtime"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 	"time"
 
@@ -92,12 +91,21 @@ func (p *process) invoke(ctx context.Context, payload []byte) ([]byte, error) {
 	}
 }
 
-// stop ends the process, and returns the most memory that it had, in MiB.
-func (p *process) stop() int {
+func (p *process) stop() {
 	_ = p.command.Process.Kill()
 	_ = p.command.Wait() // it was killed
-	usage, _ := p.command.ProcessState.SysUsage().(*syscall.Rusage)
-	return int(usage.Maxrss >> 10)
+}
+
+// peakMiB returns the most memory that the running process has had. Its rusage will not do: Linux starts that at the parent's peak.
+func (p *process) peakMiB(t *testing.T) int {
+	status, readErr := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.command.Process.Pid))
+	_, peak, _ := strings.Cut(string(status), "VmHWM:")
+	var kib int
+	_, err := fmt.Sscan(peak, &kib)
+	if err := errors.Join(readErr, err); err != nil {
+		t.Errorf("the function's peak memory cannot be read: %v", err)
+	}
+	return kib >> 10
 }
 
 func writeConfig(t *testing.T, accounts int) string {
@@ -128,8 +136,9 @@ func TestTheRealSweepFitsLambdasFileDescriptors(t *testing.T) {
 	start := time.Now()
 	output, err := machine.Run(ctx, []byte("{}"))
 	took := time.Since(start)
+	memory := sweep.peakMiB(t)
 	resolve.stop()
-	memory := sweep.stop()
+	sweep.stop()
 
 	var run steps.Run
 	if err := errors.Join(err, json.Unmarshal(output, &run)); err != nil || run.Failed > 0 || len(run.Problems) > 0 {
