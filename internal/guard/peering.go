@@ -39,7 +39,7 @@ func Peering(w world.World, record *link.Record, asked AskedPeering) Finding {
 		return slices.Concat(g.crossingsOfParticipants(rules), g.crossings(rules, pathsNow))
 	})
 	finding.Incomplete = finding.Incomplete || nowErr != nil
-	if g.live && !hasRoutes(record) && addsRoutes(record, asked.Routes) {
+	if g.live && !record.Claims.HasRoutes() && addsRoutes(record, asked.Routes) {
 		finding = g.withFirstRoutes(finding)
 	}
 
@@ -77,10 +77,6 @@ func (g *guard) withFirstRoutes(f Finding) Finding {
 		f = g.withOpening(f, "the peering", []crossing{c}, approved)
 	}
 	return f
-}
-
-func hasRoutes(record *link.Record) bool {
-	return slices.ContainsFunc(record.Claims, func(c link.Claim) bool { return c.Type == link.Route && c.Stage != link.Reserved })
 }
 
 func peeringPath(from, to network.Place) path {
