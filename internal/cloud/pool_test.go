@@ -77,9 +77,8 @@ func TestEveryClientSharesOnePoolThatTrustsTheCABundle(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	// With a pool each, the clients of either service would open a socket each. With one pool there may be a few,
-	// because a socket is not used again if its answer came before the request's writer had finished.
-	if n := accepted.Load(); n >= clients {
+	// A socket is not used again if its answer came before the request's writer had finished. The server's pause makes that rare.
+	if n := accepted.Load(); n > clients/5 {
 		t.Errorf("calls one after another opened %d sockets", n)
 	}
 }
