@@ -1,7 +1,6 @@
 package main
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
@@ -11,8 +10,6 @@ import (
 
 	"github.com/peerage/peerage/internal/config"
 )
-
-var tableID = regexp.MustCompile(`^tgw-rtb-[0-9a-f]+$`)
 
 // newGateways makes a Transit Gateway, with its tables, for each network that names none.
 func newGateways(parent constructs.Construct, cfg *config.Config) {
@@ -44,18 +41,7 @@ func newGateway(scope constructs.Construct, n config.Network) {
 }
 
 // tableNames lists the tables that the network names. One given by id exists already.
-func tableNames(n config.Network) []string {
-	var names []string
-	for _, segment := range n.Segments {
-		names = append(append(names, segment.Associate), segment.Propagate...)
-	}
-	for _, route := range n.Routes {
-		names = append(names, route.Table)
-	}
-	names = slices.DeleteFunc(names, func(name string) bool { return name == "" || tableID.MatchString(name) })
-	slices.Sort(names)
-	return slices.Compact(names)
-}
+func tableNames(n config.Network) []string { return slices.DeleteFunc(n.Tables(), config.IsTableID) }
 
 // retain keeps a resource that may carry traffic. A failed first deploy still takes it back, so that a retry makes no twin.
 func retain(resource awscdk.CfnResource) {

@@ -18,6 +18,8 @@ type surveyor struct {
 	// unclaimed are the links that may yet be matched with a connection, by their two nodes. drawn are the connections that have an edge.
 	unclaimed map[[2]string]*Edge
 	drawn     map[network.ID]*Edge
+	// attached has each gateway with each thing whose attachment has an edge.
+	attached map[[2]string]bool
 	// tables has an entry for each VPC whose route tables were read.
 	tables map[network.ID][]network.Table
 }
@@ -25,7 +27,7 @@ type surveyor struct {
 // Survey maps the ledger's links and all that the managed scopes show. A read that failed adds
 // nothing, and no flaw is inferred from its absence; the caller lists such reads in Problems.
 func Survey(w world.World, records []*link.Record) Map {
-	s := &surveyor{World: w, nodes: map[string]*Node{}, unclaimed: map[[2]string]*Edge{}, drawn: map[network.ID]*Edge{}, tables: map[network.ID][]network.Table{}}
+	s := &surveyor{World: w, nodes: map[string]*Node{}, unclaimed: map[[2]string]*Edge{}, drawn: map[network.ID]*Edge{}, attached: map[[2]string]bool{}, tables: map[network.ID][]network.Table{}}
 	scopes, _ := w.Scopes()
 	var gateways []network.Gateway
 	for _, scope := range scopes {
@@ -99,7 +101,7 @@ func (s *surveyor) addLink(r *link.Record) {
 	}
 	far, joins := key.Far()
 	if !joins {
-		if at := cmp.Or(key.VPC(), key.Gateway); at.ID != "" && e.State != link.Connected {
+		if at := key.Near(); at.ID != "" && e.State != link.Connected {
 			n := s.node(at)
 			n.Flaws = append(n.Flaws, Flaw{Notice, fmt.Sprintf("%s is %s: %s", e.Link, e.State, e.Reason)})
 		}
@@ -110,7 +112,7 @@ func (s *surveyor) addLink(r *link.Record) {
 	} else {
 		e.To = s.node(far.Place).ID
 	}
-	e.From = s.node(key.VPC()).ID
+	e.From = s.node(key.Near()).ID
 	e.Connection = key.Subnet
 	s.edges, s.unclaimed[pair(e.From, e.To)] = append(s.edges, e), e
 }
@@ -150,9 +152,14 @@ func (s *surveyor) addSpokes(gateway network.Place) {
 	spokes, err := s.Facts.Spokes(gateway)
 	tables, tablesErr := s.Facts.GatewayTables(gateway)
 	for _, spoke := range spokes {
-		if s.drawn[spoke.Attachment] == nil { // a peering of gateways is a spoke of both
-			spoke.Resource.ID = cmp.Or(spoke.Resource.ID, spoke.Attachment)
-			s.connect(link.Transit, spoke.Attachment, s.node(spoke.Resource), s.node(gateway), string(spoke.State))
+		spoke.Resource.ID = cmp.Or(spoke.Resource.ID, spoke.Attachment)
+		kind, ends := link.Transit, pair(string(spoke.Resource.ID), string(gateway.ID))
+		if spoke.Resource.ID.Kind() == network.KindGateway {
+			kind = link.GatewayPeering
+		}
+		if !s.attached[ends] { // a peering of gateways is a spoke of both, perhaps with two ids
+			s.attached[ends] = true
+			s.connect(kind, spoke.Attachment, s.node(spoke.Resource), s.node(gateway), string(spoke.State))
 		}
 	}
 	if err == nil && tablesErr == nil {

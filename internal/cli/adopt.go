@@ -12,6 +12,7 @@ import (
 	"github.com/peerage/peerage/internal/handover"
 	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/steps/dispatch"
 	"github.com/peerage/peerage/internal/steps/query"
@@ -40,8 +41,8 @@ func (a *app) adoptCommand() *cobra.Command {
 	var flags adoptFlags
 	cmd := &cobra.Command{
 		Use: "adopt {PCX | ATTACHMENT | --all}", Short: "Take over a connection that exists, with no change to the network", Args: takes(0, 1), ValidArgsFunction: cobra.NoFileCompletions,
-		Long: `Print the config that asks for a peering connection or a Transit Gateway attachment exactly
-as it is today. Comments name what it cannot express.
+		Long: `Print the config that asks for a peering connection, a Transit Gateway attachment or a
+gateway peering exactly as it is today. Comments name what it cannot express.
 
 With that in the config, --apply makes the connection and its routes Peerage's. It changes no
 network, and refuses if the plan would. Exits 3 if something cannot be adopted as it is.`,
@@ -96,7 +97,7 @@ func (a *app) adopt(ctx context.Context, what string, flags adoptFlags) error {
 func (b *backend) adoptAll(ctx context.Context, found query.HandoverAnswer, flags adoptFlags) error {
 	out, by := b.app.out, b.caller(ctx)
 	document := adoptionsDocument{Adoptions: []adoption{}, Problems: found.Problems}
-	for batch := range slices.Chunk(found.Proposals, dispatch.MaxAdoptions) {
+	for _, batch := range batchesOf(found.Proposals) {
 		var args dispatch.AdoptArgs
 		for _, p := range batch {
 			args.Targets = append(args.Targets, p.Target)
@@ -120,10 +121,27 @@ func (b *backend) adoptAll(ctx context.Context, found query.HandoverAnswer, flag
 		if err := out.JSON(document); err != nil {
 			return err
 		}
-	} else if printProblems(out, found.Problems); len(found.Proposals) == 0 {
-		out.Linef("There is nothing to adopt.")
+	} else {
+		printProblems(out, found.Problems)
+		printAdoptionSummary(out, document.Adoptions)
 	}
 	return exitIf(len(found.Problems) > 0 || slices.ContainsFunc(document.Adoptions, func(a adoption) bool { return !a.Adopted }), exitNeedsPerson)
+}
+
+// batchesOf puts the gateway peerings first, so that the attachments then claim their routes over them.
+func batchesOf(proposals []handover.Proposal) [][]handover.Proposal {
+	first := list.Where(proposals, func(p handover.Proposal) bool { return len(p.Link.Gateways) > 0 })
+	rest := list.Where(proposals, func(p handover.Proposal) bool { return len(p.Link.Gateways) == 0 })
+	return slices.Concat(slices.Collect(slices.Chunk(first, dispatch.MaxAdoptions)), slices.Collect(slices.Chunk(rest, dispatch.MaxAdoptions)))
+}
+
+func printAdoptionSummary(out *screen.Screen, all []adoption) {
+	if len(all) == 0 {
+		out.Linef("There is nothing to adopt.")
+		return
+	}
+	adopted := len(list.Where(all, func(a adoption) bool { return a.Adopted }))
+	out.Linef("%s", screen.Bold.Of(fmt.Sprintf("%d adopted, %d refused", adopted, len(all)-adopted)))
 }
 
 // adoptionOf takes the outcome from the ledger, unless the target was refused before it got there.
@@ -140,7 +158,7 @@ func (b *backend) adoptionOf(ctx context.Context, t handover.Target, refusal str
 		result.Refusal = record.Reason
 	}
 	for _, c := range record.Claims {
-		if c.Type == link.Route {
+		if c.Type == link.Route && c.Stage == link.Made {
 			result.Routes++
 		}
 	}

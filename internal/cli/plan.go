@@ -62,6 +62,9 @@ func printPlan(out *screen.Screen, answer query.PlanAnswer) {
 			out.Linef("")
 		}
 	}
+	for _, note := range answer.Notes {
+		out.Linef("note: %s", note)
+	}
 	printProblems(out, answer.Problems)
 	out.Linef("%s", screen.Bold.Of(planSummary(answer.Links)))
 }
@@ -116,12 +119,15 @@ func describe(c link.Change) string {
 	switch {
 	case c.Op == link.Accept || c.Op == link.Reject:
 		what, words = string(c.Op), []string{strings.TrimSpace(what + " " + c.Target), "as " + string(c.Actor().Account)}
-	case c.Type == link.Connection && c.Op == link.Add:
+	case c.Peer.ID.Kind() == c.Of.ID.Kind() && c.Op == link.Add: // a request to peer
 		words = []string{"from " + string(c.Of.ID)}
 	case c.Type == link.Route || c.Type == link.GatewayRoute:
 		words = []string{string(c.In), c.Destination.String()}
-		if c.Type == link.GatewayRoute && c.Op != link.Remove && c.Target == "" {
+		if c.IsBlackhole() && c.Op != link.Remove {
 			words = append(words, "blackhole")
+		}
+		if c.Heir != "" {
+			words = append(words, "handed over to "+c.Heir)
 		}
 		if c.Former != "" {
 			words = append(words, "was "+c.Former)

@@ -104,8 +104,7 @@ func (f statusFlags) filter() (filter linkFilter, err error) {
 }
 
 func (f linkFilter) keeps(key link.Key, state link.State) bool {
-	touches := key.Gateway.Account == f.account || key.With == string(f.account) ||
-		slices.ContainsFunc(key.Ends, func(end network.Place) bool { return end.Account == f.account })
+	touches := slices.Contains(key.Accounts(), f.account) || key.With == string(f.account)
 	return slices.Contains(f.states, state) && (f.account == "" || touches) && (f.vpc.ID == "" || slices.ContainsFunc(key.Ends, f.vpc.Names))
 }
 
@@ -169,9 +168,11 @@ type linkStatus struct {
 	Updated    time.Time     `json:"updated,omitzero"`
 }
 
+// endStatus is a VPC, or one gateway of a gateway peering.
 type endStatus struct {
 	network.Scope
-	VPC network.ID `json:"vpc"`
+	VPC     network.ID `json:"vpc,omitempty"`
+	Gateway network.ID `json:"gateway,omitempty"`
 }
 
 func statusOf(records []*link.Record, now time.Time) statusDocument {
@@ -182,7 +183,10 @@ func statusOf(records []*link.Record, now time.Time) statusDocument {
 			Gateway: r.Key.Gateway, Subnet: r.Key.Subnet, With: r.Key.With, Basis: r.Memory.Basis, Paused: r.Orders.Paused, Updated: r.Updated,
 		}
 		for _, end := range r.Key.Ends {
-			s.Ends = append(s.Ends, endStatus{end.Scope, end.ID})
+			s.Ends = append(s.Ends, endStatus{Scope: end.Scope, VPC: end.ID})
+		}
+		for _, end := range r.Key.Gateways {
+			s.Ends = append(s.Ends, endStatus{Scope: end.Scope, Gateway: end.ID})
 		}
 		document.Links = append(document.Links, s)
 	}

@@ -83,6 +83,9 @@ func adviceOnCode(err error) string {
 		return "Take peerage:attach off the subnet in a zone that has no Transit Gateway support"
 	case code == "IncorrectState" && actionOf(err) == "CreateTransitGatewayVpcAttachment":
 		return "Either the gateway is busy, and the next sweep tries again, or a subnet is in a zone that has no Transit Gateway support: take peerage:attach off that one"
+	case strings.HasPrefix(code, "InvalidPrefixListI"): // AWS spells the rest in two ways
+		return "A prefix list belongs to one account and region. Have its owner share it with this account, by: aws ram create-resource-share --name prefix-list " +
+			"--resource-arns LIST_ARN --principals ACCOUNT_OR_OU. If it is in another region, give each region its own in `destinations`, as in {us-east-1: pl-0abc1234}"
 	case code == "InvalidGroup.NotFound":
 		return "Check the group's id and account, and that it is in the linked VPC"
 	}

@@ -1,6 +1,7 @@
 package cloud
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -49,17 +50,18 @@ type write func(writer, context.Context) (target string, err error)
 
 // writes has an entry for each type of resource.
 var writes = map[link.ResourceType]write{
-	link.Connection:   writer.connection,
-	link.Attachment:   writer.attachment,
-	link.RAMShare:     writer.share,
-	link.Invitation:   keepingTarget(writer.invitation),
-	link.DNS:          keepingTarget(writer.dns),
-	link.Tags:         keepingTarget(writer.retag),
-	link.Route:        keepingTarget(writer.route),
-	link.Rule:         keepingTarget(writer.rule),
-	link.GatewayRoute: keepingTarget(writer.gatewayRoute),
-	link.Association:  keepingTarget(writer.association),
-	link.Propagation:  keepingTarget(writer.propagation),
+	link.Connection:        writer.connection,
+	link.Attachment:        writer.attachment,
+	link.PeeringAttachment: writer.peeringAttachment,
+	link.RAMShare:          writer.share,
+	link.Invitation:        keepingTarget(writer.invitation),
+	link.DNS:               keepingTarget(writer.dns),
+	link.Tags:              keepingTarget(writer.retag),
+	link.Route:             keepingTarget(writer.route),
+	link.Rule:              keepingTarget(writer.rule),
+	link.GatewayRoute:      keepingTarget(writer.gatewayRoute),
+	link.Association:       keepingTarget(writer.association),
+	link.Propagation:       keepingTarget(writer.propagation),
 }
 
 // keepingTarget is for resources that get no id of their own from AWS.
@@ -186,9 +188,10 @@ func (w writer) route(ctx context.Context) (err error) {
 	default:
 		v4 = aws.String(to.String())
 	}
-	peering = &w.Target
-	if network.ID(w.Target).Kind() == network.KindGateway {
-		peering, gateway = nil, &w.Target
+	if target := cmp.Or(w.Heir, w.Target); network.ID(target).Kind() == network.KindGateway {
+		gateway = &target
+	} else {
+		peering = &target
 	}
 	if w.Op == link.Add {
 		_, err = w.ec2.CreateRoute(ctx, &ec2.CreateRouteInput{RouteTableId: table, DestinationCidrBlock: v4, DestinationIpv6CidrBlock: v6,
@@ -201,7 +204,7 @@ func (w writer) route(ctx context.Context) (err error) {
 	case err != nil:
 	case len(tables) == 0 || !w.stillOurs(tables[0].Routes):
 		err = w.changedMeanwhile()
-	case w.Op == link.Replace:
+	case w.Op == link.Replace || w.Heir != "":
 		_, err = w.ec2.ReplaceRoute(ctx, &ec2.ReplaceRouteInput{RouteTableId: table, DestinationCidrBlock: v4, DestinationIpv6CidrBlock: v6,
 			DestinationPrefixListId: list, VpcPeeringConnectionId: peering, TransitGatewayId: gateway})
 	default:

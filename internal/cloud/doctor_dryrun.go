@@ -44,12 +44,20 @@ func (x *examination) tryWrites(ctx context.Context, s samples) {
 	if s.ownsGateway {
 		x.try(ctx, evidence.Transit, gatewayTrials(client, s.gatewayTable, s.spoke))
 	}
+	if s.peeredGateway.id != nil {
+		x.try(ctx, evidence.Transit, x.gatewayPeeringTrials(client, s))
+	}
+}
+
+func (x *examination) creationTags() network.Tags {
+	tags := network.Tags{network.LinkTag: "doctor"}
+	maps.Copy(tags, x.session.cloud.Config.Tags)
+	return tags
 }
 
 func (x *examination) tryInVPC(ctx context.Context, client EC2, s samples) {
 	cfg := x.session.cloud.Config
-	tags := network.Tags{network.LinkTag: "doctor"}
-	maps.Copy(tags, cfg.Tags)
+	tags := x.creationTags()
 	if cfg.StatusTags {
 		x.try(ctx, evidence.Tags, tagTrials(client, s.vpc, network.StatusTag))
 	}
@@ -148,5 +156,18 @@ func gatewayTrials(c EC2, table, spoke sample) []trial {
 		dry(c.CreateTransitGatewayRoute, ec2.CreateTransitGatewayRouteInput{TransitGatewayRouteTableId: in, DestinationCidrBlock: to, Blackhole: hole}, table),
 		dry(c.ReplaceTransitGatewayRoute, ec2.ReplaceTransitGatewayRouteInput{TransitGatewayRouteTableId: in, DestinationCidrBlock: to, Blackhole: hole}, table),
 		dry(c.DeleteTransitGatewayRoute, ec2.DeleteTransitGatewayRouteInput{TransitGatewayRouteTableId: in, DestinationCidrBlock: to}, table),
+	}
+}
+
+// gatewayPeeringTrials names the gateway as its own peer, because no condition key looks at the peer.
+func (x *examination) gatewayPeeringTrials(c EC2, s samples) []trial {
+	return []trial{
+		dry(c.CreateTransitGatewayPeeringAttachment, ec2.CreateTransitGatewayPeeringAttachmentInput{
+			TransitGatewayId: s.peeredGateway.id, PeerTransitGatewayId: s.peeredGateway.id,
+			PeerAccountId: aws.String(string(x.Account)), PeerRegion: aws.String(string(x.Region)),
+			TagSpecifications: tagged(types.ResourceTypeTransitGatewayAttachment, x.creationTags()),
+		}, s.peeredGateway),
+		dry(c.AcceptTransitGatewayPeeringAttachment, ec2.AcceptTransitGatewayPeeringAttachmentInput{TransitGatewayAttachmentId: s.ourSide.id}, s.ourSide),
+		dry(c.DeleteTransitGatewayPeeringAttachment, ec2.DeleteTransitGatewayPeeringAttachmentInput{TransitGatewayAttachmentId: s.ourSide.id}, s.ourSide),
 	}
 }

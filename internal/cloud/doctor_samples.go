@@ -4,8 +4,10 @@ import (
 	"context"
 	"slices"
 
+	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/evidence"
 	"github.com/peerage/peerage/internal/facts"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 )
 
@@ -24,6 +26,8 @@ type samples struct {
 	// ownsGateway says that the scope has a gateway, which gatewayTable and spoke belong to.
 	ownsGateway         bool
 	gatewayTable, spoke sample
+	// peeredGateway is the scope's gateway that the config peers, if it has one. ourSide is a side of one of its peerings.
+	peeredGateway, ourSide sample
 }
 
 func first[T any](sort string, items []T, id func(T) network.ID) sample {
@@ -87,4 +91,20 @@ func (x *examination) findTransitSamples(ctx context.Context, s *samples) {
 	s.gatewayTable = first("gateway table", tables, func(t network.GatewayTable) network.ID { return t.ID })
 	spokes := x.read(ctx, "DescribeTransitGatewayAttachments", facts.Query{Topic: facts.Spokes, ID: gateways[i].ID}).Spokes
 	s.spoke = first("attachment", spokes, func(s network.Spoke) network.ID { return when(s.Resource.ID.Kind() == network.KindVPC, s.Attachment) })
+	x.findPeeredGateway(ctx, s)
+}
+
+func (x *examination) findPeeredGateway(ctx context.Context, s *samples) {
+	for _, n := range list.Where(x.session.cloud.Config.Transit, config.Network.Peered) {
+		if own := first("gateway", n.Gateways, func(g network.Place) network.ID { return when(g.Scope == x.Scope, g.ID) }); own.id != nil {
+			s.peeredGateway = own
+		}
+	}
+	if s.peeredGateway.id == nil {
+		return
+	}
+	sides := x.read(ctx, "DescribeTransitGatewayPeeringAttachments", facts.Query{Topic: facts.GatewayPeerings}).GatewayPeerings
+	s.ourSide = first("gateway peering of Peerage's", sides, func(p network.GatewayPeering) network.ID {
+		return when(!p.State.Ended() && p.Tags[network.LinkTag] != "", p.ID)
+	})
 }

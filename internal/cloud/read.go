@@ -47,6 +47,8 @@ func (s *Session) Read(ctx context.Context, q facts.Query) *facts.Answer {
 		a.Attachments, a.Err = r.attachments(ctx)
 	case facts.Spokes:
 		a.Spokes, a.Err = r.spokes(ctx)
+	case facts.GatewayPeerings:
+		a.GatewayPeerings, a.Err = r.gatewayPeerings(ctx)
 	case facts.Shares:
 		a.Shares, a.Err = r.shares(ctx)
 	case facts.Invitations:

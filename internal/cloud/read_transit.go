@@ -80,7 +80,7 @@ func (r reader) gatewayTables(ctx context.Context) ([]network.GatewayTable, erro
 		})
 	for i := range tables {
 		if err == nil {
-			tables[i].Propagations, err = r.propagations(ctx, tables[i].ID)
+			err = r.addPropagations(ctx, &tables[i])
 		}
 		if err == nil {
 			tables[i].Routes, err = r.gatewayRoutes(ctx, tables[i].ID)
@@ -89,15 +89,24 @@ func (r reader) gatewayTables(ctx context.Context) ([]network.GatewayTable, erro
 	return sortBy(tables, func(t network.GatewayTable) network.ID { return t.ID }), err
 }
 
-func (r reader) propagations(ctx context.Context, table network.ID) ([]network.ID, error) {
-	p := ec2.NewGetTransitGatewayRouteTablePropagationsPaginator(r.ec2, &ec2.GetTransitGatewayRouteTablePropagationsInput{TransitGatewayRouteTableId: aws.String(string(table)), MaxResults: aws.Int32(1000)})
-	return collect(ctx, r.clock, p,
-		func(page *ec2.GetTransitGatewayRouteTablePropagationsOutput) []types.TransitGatewayRouteTablePropagation {
+func (r reader) addPropagations(ctx context.Context, table *network.GatewayTable) error {
+	type propagation = types.TransitGatewayRouteTablePropagation
+	in := &ec2.GetTransitGatewayRouteTablePropagationsInput{TransitGatewayRouteTableId: aws.String(string(table.ID)), MaxResults: aws.Int32(1000)}
+	all, err := collect(ctx, r.clock, ec2.NewGetTransitGatewayRouteTablePropagationsPaginator(r.ec2, in),
+		func(page *ec2.GetTransitGatewayRouteTablePropagationsOutput) []propagation {
 			return page.TransitGatewayRouteTablePropagations
 		},
-		func(t types.TransitGatewayRouteTablePropagation) (network.ID, bool) {
-			return id(t.TransitGatewayAttachmentId), t.State == types.TransitGatewayPropagationStateEnabled || t.State == types.TransitGatewayPropagationStateEnabling
-		})
+		func(p propagation) (propagation, bool) { return p, true })
+	for _, p := range all {
+		enabling := p.State == types.TransitGatewayPropagationStateEnabling
+		if enabling || p.State == types.TransitGatewayPropagationStateEnabled {
+			table.Propagations = append(table.Propagations, id(p.TransitGatewayAttachmentId))
+		}
+		if enabling || p.State == types.TransitGatewayPropagationStateDisabling {
+			table.Changing = append(table.Changing, id(p.TransitGatewayAttachmentId))
+		}
+	}
+	return err
 }
 
 func (r reader) gatewayRoutes(ctx context.Context, table network.ID) ([]network.Route, error) {

@@ -131,37 +131,6 @@ const (
 	DNSOff  DNS = "off"
 )
 
-// Network is a Transit Gateway network.
-type Network struct {
-	Name string
-	// Gateways are one per region, each in a managed account. With none, the CDK app
-	// makes one in the hub's account and region, tagged NetworkTag with the network's name.
-	Gateways     []network.Place
-	Destinations []network.Destination
-	Segments     []Segment // sorted by name
-	Routes       []StaticRoute
-}
-
-// NetworkTag marks the gateway that the CDK app made for a network.
-const NetworkTag = "peerage-network"
-
-// Segment says where an attachment goes. Tables are named by Name tag or id.
-type Segment struct {
-	Name      string
-	Associate string
-	Propagate []string
-	Allow     []network.Principal
-	Options   network.AttachmentOptions // defaults filled in
-}
-
-// StaticRoute is a route in a gateway's table: to the attachment of Via, or a blackhole.
-type StaticRoute struct {
-	Table       string
-	Destination netip.Prefix
-	Via         network.Ref // by id
-	Blackhole   bool
-}
-
 // Share gives every subnet to every principal.
 type Share struct {
 	Subnets []network.Ref       // by id

@@ -88,7 +88,7 @@ func TestEveryKey(t *testing.T) {
 		Meshes: [][]network.Ref{{{Account: b, Selector: prod}, {ID: "vpc-0def5678"}}},
 		Transit: []Network{{
 			Name: "core", Gateways: []network.Place{network.Scope{Account: a, Region: "us-east-1"}.At("tgw-0abc1234")},
-			Destinations: []network.Destination{{Range: cidr("10.0.0.0/8")}, {List: "pl-0abc1234"}},
+			Routed: Routed{Destinations: []network.Destination{{Range: cidr("10.0.0.0/8")}, {List: "pl-0abc1234"}}},
 			Segments: []Segment{
 				{Name: "default", Associate: "default", Propagate: []string{"default"}, Options: network.AttachmentOptions{DNS: true, SecurityGroups: true}},
 				{Name: "prod", Associate: "Prod", Allow: []network.Principal{{Account: b}}, Options: network.AttachmentOptions{Appliance: true, IPv6: true}},

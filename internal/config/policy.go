@@ -91,13 +91,13 @@ func (c *Config) principal(parse func(string) (network.Principal, error)) func(s
 }
 
 // byID reads a reference that is no selector.
-func (c *Config) byID(kind network.Kind) func(string) (network.Ref, error) {
+func (c *Config) byID(kinds ...network.Kind) func(string) (network.Ref, error) {
 	return func(text string) (network.Ref, error) {
-		switch ref, err := network.ParseRef(text, kind); {
+		switch ref, err := network.ParseRef(text, kinds...); {
 		case err != nil:
 			return ref, err
 		case ref.ID == "":
-			return ref, fmt.Errorf("%s is a selector: name it by id here, as in 222222222222/%s-0abc1234", network.Quote(text), kind)
+			return ref, fmt.Errorf("%s is a selector: name it by id here, as in 222222222222/%s-0abc1234", network.Quote(text), kinds[0])
 		default:
 			return ref, c.CheckRef(ref)
 		}

@@ -23,7 +23,7 @@ const schemaFile = "../../peerage.schema.json"
 var parserKeys = map[string][]string{
 	"": rootKeys, "hub": hubKeys, "timing": timingKeys, "organization": organizationKeys, "account": accountKeys,
 	"rule": ruleKeys, "share": shareKeys, "peering": peeringKeys, "side": sideKeys,
-	"network": networkKeys, "segment": segmentKeys, "options": optionKeys, "route": routeKeys,
+	"network": networkKeys, "segment": segmentKeys, "options": optionKeys, "route": routeKeys, "peer": peerKeys,
 }
 
 func manual() string { return string(must(os.ReadFile("../../docs/config.md"))) }

@@ -3,7 +3,6 @@ package config
 import (
 	"cmp"
 	"fmt"
-	"net/netip"
 	"slices"
 	"strings"
 
@@ -12,10 +11,11 @@ import (
 )
 
 var (
-	networkKeys = []string{"gateways", "destinations", "segments", "routes"}
-	segmentKeys = []string{"associate", "propagate", "allow", "options"}
+	networkKeys = []string{"gateways", "peer", "destinations", "unrouted", "segments", "routes"}
+	peerKeys    = []string{"table"}
+	segmentKeys = []string{"associate", "propagate", "allow", "options", "destinations", "egress", "inspect"}
 	optionKeys  = []string{"appliance", "dns", "ipv6", "securityGroups"}
-	routeKeys   = []string{"table", "destination", "via", "blackhole"}
+	routeKeys   = []string{"table", "destination", "via", "blackhole", "region"}
 
 	parseWord = matching(`^\w[\w.-]{0,63}$`, "a name that a tag can hold: write 1 to 64 letters, digits, dots, dashes or underscores")
 )
@@ -40,16 +40,71 @@ func (c *Config) readTransit(n strictyaml.Node) []Network {
 	var networks []Network
 	owners := map[network.ID]string{}
 	for _, e := range named(n) {
-		o := e.Value.Object(networkKeys)
-		networks = append(networks, Network{
-			Name:         e.Name,
-			Gateways:     c.readGateways(o.Get("gateways"), e.Name, owners),
-			Destinations: values(o.Get("destinations"), parseDestination),
-			Segments:     c.readSegments(o.Need("segments")),
-			Routes:       c.readRoutes(o.Get("routes")),
-		})
+		networks = append(networks, c.readNetwork(e.Name, e.Value.Object(networkKeys), owners))
 	}
 	return networks
+}
+
+func (c *Config) readNetwork(name string, o strictyaml.Object, owners map[network.ID]string) Network {
+	n := Network{
+		Name:     name,
+		Gateways: c.readGateways(o.Get("gateways"), name, owners),
+		Routed:   c.readRouted(o.Get("destinations")),
+		Segments: c.readSegments(o.Need("segments")),
+		Arrivals: readArrivals(o.Get("peer")),
+		Unrouted: values(o.Get("unrouted"), network.ParseRange),
+	}
+	n.Routes = c.readRoutes(o.Get("routes"), n)
+	checkPeering(n, o.Get("peer"))
+	for i, e := range named(o.Get("segments")) {
+		keys := e.Value.Object(segmentKeys)
+		checkForwarders(n, n.Segments[i], keys)
+		if n.IsFirewall(e.Name) {
+			n.Segments[i].Options.Appliance = true
+		}
+	}
+	return n
+}
+
+// UsualArrivals is the table that `peer: true` stands for.
+const UsualArrivals = "peering"
+
+func readArrivals(n strictyaml.Node) string {
+	if n.IsMapping() {
+		return strictyaml.ValueOr(n.Object(peerKeys).Get("table"), parseGatewayTable, UsualArrivals)
+	}
+	if strictyaml.ValueOr(n, ParseBool, false) {
+		return UsualArrivals
+	}
+	return ""
+}
+
+// readRouted reads a list of destinations. An item that is a mapping has a prefix list for each region.
+func (c *Config) readRouted(n strictyaml.Node) Routed {
+	var routed Routed
+	for _, item := range n.Items() {
+		if !item.IsMapping() {
+			routed.Destinations = append(routed.Destinations, strictyaml.Value(item, parseDestination))
+			continue
+		}
+		for _, e := range item.Entries() {
+			routed.Lists = append(routed.Lists, RegionalList{Region: strictyaml.Value(e.Key, c.managedRegion), ID: strictyaml.Value(e.Value, parsePrefixList)})
+		}
+	}
+	routed.Destinations = Unique(routed.Destinations)
+	return routed
+}
+
+func (c *Config) managedRegion(text string) (network.Region, error) {
+	region, err := network.ParseRegion(text)
+	if err == nil && !slices.Contains(c.Regions, region) {
+		err = fmt.Errorf("%s is not among the managed regions %v: correct it, or add it to regions", region, c.Regions)
+	}
+	return region, err
+}
+
+func parsePrefixList(text string) (network.ID, error) {
+	return network.ParseID(text, network.KindPrefixList)
 }
 
 // readGateways also records, in owners, the network that each gateway belongs to.
@@ -98,6 +153,11 @@ func (c *Config) readSegment(name string, n strictyaml.Node) Segment {
 			IPv6:           strictyaml.ValueOr(options.Get("ipv6"), ParseBool, false),
 			SecurityGroups: strictyaml.ValueOr(options.Get("securityGroups"), ParseBool, true),
 		},
+		Egress:  strings.ToLower(strictyaml.ValueOr(o.Get("egress"), parseWord, "")),
+		Inspect: strings.ToLower(strictyaml.ValueOr(o.Get("inspect"), parseWord, "")),
+	}
+	if !o.Get("destinations").Empty() {
+		segment.Routed = new(c.readRouted(o.Get("destinations")))
 	}
 	if !o.Get("propagate").Given() {
 		segment.Propagate = []string{segment.Associate}
@@ -105,35 +165,9 @@ func (c *Config) readSegment(name string, n strictyaml.Node) Segment {
 	return segment
 }
 
-func (c *Config) readRoutes(n strictyaml.Node) []StaticRoute {
-	type slot struct {
-		table       string
-		destination netip.Prefix
-	}
-	lines := map[slot]int{}
-	return strictyaml.Each(n, func(item strictyaml.Node) StaticRoute {
-		o := item.Object(routeKeys)
-		route := StaticRoute{
-			Table:       strictyaml.Value(o.Need("table"), parseGatewayTable),
-			Destination: strictyaml.Value(o.Need("destination"), network.ParseRange),
-			Via:         strictyaml.ValueOr(o.Get("via"), c.byID(network.KindVPC), network.Ref{}),
-			Blackhole:   strictyaml.ValueOr(o.Get("blackhole"), ParseBool, false),
-		}
-		if route.Blackhole == (route.Via.ID != "") {
-			item.Fail("a route has one target: write either via: VPC or blackhole: true")
-		}
-		key := slot{route.Table, route.Destination}
-		if line, repeat := lines[key]; repeat {
-			item.Fail("line %d already routes %s in table %s: keep one route", line, route.Destination, network.Quote(route.Table))
-		}
-		lines[key] = item.Line()
-		return route
-	})
-}
-
 func parseDestination(text string) (network.Destination, error) {
 	if strings.HasPrefix(network.Fold(text), "pl-") {
-		id, err := network.ParseID(text, network.KindPrefixList)
+		id, err := parsePrefixList(text)
 		return network.Destination{List: id}, err
 	}
 	prefix, err := network.ParseRange(text)

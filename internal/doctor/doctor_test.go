@@ -44,12 +44,15 @@ func check(t *testing.T, hub *local.Hub, account string) doctor.Report {
 func inUse(t *testing.T) (*sandbox.Org, *local.Hub) {
 	org := sandbox.New(sandbox.Options{})
 	app, db := org.AddVPC(sandbox.VPCSpec{Account: "111111111111", CIDR: "10.1.0.0/16"}), org.AddVPC(sandbox.VPCSpec{Account: "222222222222", CIDR: "10.2.0.0/16"})
-	gateway := org.AddGateway(sandbox.GatewaySpec{Account: app.Account, Tables: []string{"prod"}})
+	gateway := org.AddGateway(sandbox.GatewaySpec{Account: app.Account, Tables: []string{"prod", "peering"}})
+	far := org.AddGateway(sandbox.GatewaySpec{Account: db.Account, Region: "eu-west-1", Tables: []string{"prod", "peering"}})
 	app.AddGroup("app")
 	app.TagAll(network.Tags{"peerage:peer": db.Ref(), "peerage:transit": "core/prod"})
 	app.Subnets[0].Tag("peerage:attach", "true")
 	db.Tag("peerage:allow", "111111111111")
-	hub := newHub(t, org, fmt.Sprintf(`transit: {core: {gateways: [%s], segments: {prod: {allow: ["111111111111"]}}}}`, gateway.Ref()))
+	hub := newHub(t, org, fmt.Sprintf(`regions: [us-east-1, eu-west-1]
+accounts: [{id: "111111111111", regions: [us-east-1]}]
+transit: {core: {gateways: [%s, %s], peer: true, segments: {prod: {allow: ["111111111111"]}}}}`, gateway.Ref(), far.Ref()))
 	if err := hub.Env.Ledger.Create(t.Context()); err != nil {
 		t.Fatal(err)
 	}

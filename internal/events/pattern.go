@@ -66,6 +66,8 @@ var changes = []string{
 
 	"CreateTransitGatewayVpcAttachment", "AcceptTransitGatewayVpcAttachment", "RejectTransitGatewayVpcAttachment",
 	"ModifyTransitGatewayVpcAttachment", "DeleteTransitGatewayVpcAttachment",
+	"CreateTransitGatewayPeeringAttachment", "AcceptTransitGatewayPeeringAttachment",
+	"RejectTransitGatewayPeeringAttachment", "DeleteTransitGatewayPeeringAttachment",
 	"AssociateTransitGatewayRouteTable", "DisassociateTransitGatewayRouteTable",
 	"EnableTransitGatewayRouteTablePropagation", "DisableTransitGatewayRouteTablePropagation",
 	"CreateTransitGatewayRoute", "ReplaceTransitGatewayRoute", "DeleteTransitGatewayRoute",

@@ -22,22 +22,23 @@ type Topic string
 
 // The topics that AWS answers. Each is also how an error names the thing.
 const (
-	VPCs          Topic = "VPCs"
-	DNS           Topic = "DNS attributes"
-	Subnets       Topic = "subnets"
-	Tables        Topic = "route tables"
-	Groups        Topic = "security groups"
-	Peerings      Topic = "peering connections"
-	Gateways      Topic = "Transit Gateways"
-	GatewayTables Topic = "Transit Gateway route tables"
-	Attachments   Topic = "VPC attachments"
-	Spokes        Topic = "Transit Gateway attachments"
-	Shares        Topic = "resource shares"
-	Invitations   Topic = "resource share invitations"
-	ACLs          Topic = "network ACLs"
-	Interfaces    Topic = "network interfaces"
-	NATGateways   Topic = "NAT gateways"
-	PrefixList    Topic = "prefix list entries"
+	VPCs            Topic = "VPCs"
+	DNS             Topic = "DNS attributes"
+	Subnets         Topic = "subnets"
+	Tables          Topic = "route tables"
+	Groups          Topic = "security groups"
+	Peerings        Topic = "peering connections"
+	Gateways        Topic = "Transit Gateways"
+	GatewayTables   Topic = "Transit Gateway route tables"
+	Attachments     Topic = "VPC attachments"
+	Spokes          Topic = "Transit Gateway attachments"
+	GatewayPeerings Topic = "Transit Gateway peerings"
+	Shares          Topic = "resource shares"
+	Invitations     Topic = "resource share invitations"
+	ACLs            Topic = "network ACLs"
+	Interfaces      Topic = "network interfaces"
+	NATGateways     Topic = "NAT gateways"
+	PrefixList      Topic = "prefix list entries"
 )
 
 // The topics that the ledger answers.
@@ -61,24 +62,25 @@ type Query struct {
 
 // Answer has the field that its query's topic names, or Err. A partial read is an Err.
 type Answer struct {
-	Err           error
-	VPCs          []network.VPC
-	DNS           network.DNS
-	Subnets       []network.Subnet
-	Tables        []network.Table
-	Groups        []network.Group
-	Peerings      []network.Peering
-	Gateways      []network.Gateway
-	GatewayTables []network.GatewayTable
-	Attachments   []network.Attachment
-	Spokes        []network.Spoke
-	Shares        []network.Share
-	Invitations   []network.Invitation
-	ACLs          []network.ACL
-	Interfaces    []network.Interface
-	NATGateways   []network.NATGateway
-	PrefixList    []netip.Prefix
-	Organization  *network.Organization
+	Err             error
+	VPCs            []network.VPC
+	DNS             network.DNS
+	Subnets         []network.Subnet
+	Tables          []network.Table
+	Groups          []network.Group
+	Peerings        []network.Peering
+	Gateways        []network.Gateway
+	GatewayTables   []network.GatewayTable
+	Attachments     []network.Attachment
+	Spokes          []network.Spoke
+	GatewayPeerings []network.GatewayPeering
+	Shares          []network.Share
+	Invitations     []network.Invitation
+	ACLs            []network.ACL
+	Interfaces      []network.Interface
+	NATGateways     []network.NATGateway
+	PrefixList      []netip.Prefix
+	Organization    *network.Organization
 	// LastOrganization comes with an Err. It is the last reading that worked, if there was one.
 	LastOrganization *network.Organization
 	Declared         []config.Peering

@@ -141,6 +141,12 @@ func (v *View) Spokes(gateway network.Place) ([]network.Spoke, error) {
 	return a.Spokes, a.Err
 }
 
+// GatewayPeerings returns those of all the gateways that a scope owns, ended ones too.
+func (v *View) GatewayPeerings(s network.Scope) ([]network.GatewayPeering, error) {
+	a := v.ask(Query{Topic: GatewayPeerings, Scope: s})
+	return a.GatewayPeerings, a.Err
+}
+
 // Shares returns the live shares in a scope that carry a link's tag.
 func (v *View) Shares(s network.Scope, id link.ID) ([]network.Share, error) {
 	a := v.narrowed(Query{Topic: Shares, Scope: s, Name: string(id)})

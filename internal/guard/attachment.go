@@ -34,8 +34,10 @@ func Attachment(w world.World, record *link.Record, asked *Asked) Finding {
 	}
 
 	place := func(n *reach.Network) {
-		n.Gateway(gateway).RemovePlacement(vpc)
-		n.Gateway(gateway).AddPlacement(vpc, asked.Placement)
+		for _, at := range g.managed(w.WithPeered(gateway)) {
+			n.Gateway(at).RemoveLink(record)
+			addPlacement(n.Gateway(at), record.Key, asked.Placement)
+		}
 		addRoutes(n, vpc, asked.Routes, gateway.ID)
 	}
 	find := func(n *reach.Network) []crossing { return g.crossings(g.rules.Wary(), g.pathsOver(n, vpc, gateway)) }

@@ -82,9 +82,14 @@ func (g *guard) withFeeders(n *reach.Network, gateways []network.Place) []networ
 	return found
 }
 
-// feeds reports whether another gateway is peered with this one, or has a VPC that is attached to both.
+// managed leaves out the gateways that cannot be entered.
+func (g *guard) managed(gateways []network.Place) []network.Place {
+	return list.Where(gateways, func(at network.Place) bool { return g.Manages(at.Scope) })
+}
+
+// feeds reports whether another gateway is peered with this one or is to be, or has a VPC that is attached to both.
 func (g *guard) feeds(other network.Place, gateway *reach.Gateway) bool {
-	if slices.ContainsFunc(gateway.Attachments, func(a *reach.Attachment) bool { return a.Resource.ID == other.ID }) {
+	if gateway.SideToward(other.ID) != nil || slices.Contains(g.PeeredWith(gateway.Place), other) {
 		return true
 	}
 	if other.Region != gateway.Region {

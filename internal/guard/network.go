@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/peerage/peerage/internal/config"
+	"github.com/peerage/peerage/internal/layout"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
@@ -33,12 +33,12 @@ func Network(w world.World) *reach.Network {
 	return withEntries(w, func(e link.Entry) bool { return e.Key.Gateway.ID != "" })
 }
 
-// NetworkWith is Network for a caller that knows which entries of one gateway matter, and so saves reading the others.
+// NetworkWith is Network for a caller that knows which entries of a gateway and its peers matter, and so saves reading the others.
 func NetworkWith(w world.World, gateway network.Place, entries []link.Entry) *reach.Network {
 	n := Network(w)
 	addAll := n.OnGateway
 	n.OnGateway = func(g *reach.Gateway) {
-		if g.Place == gateway {
+		if slices.Contains(w.WithPeered(gateway), g.Place) {
 			addEntries(g, entries)
 		} else {
 			addAll(g)
@@ -60,7 +60,11 @@ func networkBefore(w world.World, key link.Key) *reach.Network {
 // withEntries lays some of the ledger's entries over the network.
 func withEntries(w world.World, counts func(link.Entry) bool) *reach.Network {
 	n := reach.New(w)
-	n.OnGateway = func(g *reach.Gateway) { addEntries(g, list.Where(w.EntriesOf(link.OwnerAt(g.Place)), counts)) }
+	n.OnGateway = func(g *reach.Gateway) {
+		for _, gateway := range w.WithPeered(g.Place) {
+			addEntries(g, list.Where(w.EntriesOf(link.OwnerAt(gateway)), counts))
+		}
+	}
 	n.OnVPC = func(vpc network.Place) {
 		for _, e := range list.Where(w.EntriesOf(link.OwnerAt(vpc)), counts) {
 			if e.Key.Gateway.ID != "" {
@@ -77,13 +81,25 @@ func withEntries(w world.World, counts func(link.Entry) bool) *reach.Network {
 func addEntries(g *reach.Gateway, entries []link.Entry) {
 	for _, e := range entries {
 		if e.Uses.Placement != nil {
-			g.AddPlacement(e.Key.VPC(), *e.Uses.Placement)
+			addPlacement(g, e.Key, *e.Uses.Placement)
+		}
+		if e.Key.Gateway != g.Place {
+			continue
 		}
 		for _, route := range e.Uses.GatewayRoutes {
 			if existing, found := network.RouteTo(g.Routes(route.Table), route.Destination); !found || existing.Propagated {
 				g.SetRoute(route.Table, route.Destination, route.Target)
 			}
 		}
+	}
+}
+
+// addPlacement lays a link's placement over its own gateway, or over one that is peered with that.
+func addPlacement(g *reach.Gateway, key link.Key, p link.Placement) {
+	if key.Gateway == g.Place {
+		g.AddPlacement(key.VPC(), p)
+	} else {
+		g.AddPlacementAbroad(key.VPC(), key.Gateway, p)
 	}
 }
 
@@ -94,16 +110,12 @@ func networkAsConfigured(w world.World) *reach.Network {
 	n.OnGateway = func(g *reach.Gateway) {
 		addReservations(g)
 		tables, _ := w.Facts.GatewayTables(g.Place) // the network has noted a failed read
-		for _, transit := range w.Config.Transit {
-			if its, _ := w.GatewayFor(transit, g.Region); its == g.Place {
-				addBlackholes(g, transit.Routes, tables)
-			}
-		}
+		addBlackholes(g, layout.Routes(w.NetworkOf(g.Place), g.Region), tables)
 	}
 	return n
 }
 
-func addBlackholes(g *reach.Gateway, routes []config.StaticRoute, tables []network.GatewayTable) {
+func addBlackholes(g *reach.Gateway, routes []layout.Route, tables []network.GatewayTable) {
 	for _, route := range routes {
 		table, found := list.Find(tables, func(t network.GatewayTable) bool { return string(t.ID) == route.Table || t.Name == route.Table })
 		to := network.To(route.Destination)

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/peerage/peerage/internal/link"
@@ -28,7 +29,7 @@ func entrancesFrom(n *reach.Network, g *reach.Gateway, table network.ID) []entra
 			if hop.Enters.ID == "" {
 				continue
 			}
-			e := entrance{place: hop.Enters, gateway: hop.Gateway, before: slices.Clip(before), indirect: len(before) > 0 || !hop.Route.Propagated}
+			e := entrance{place: hop.Enters, gateway: cmp.Or(hop.Abroad, hop.Gateway), before: slices.Clip(before), indirect: len(before) > 0 || !hop.Route.Propagated}
 			before = append(before, hop.Enters)
 			if w := (way{e.place, before[0]}); !seen[w] {
 				seen[w] = true
@@ -43,7 +44,12 @@ func entrancesFrom(n *reach.Network, g *reach.Gateway, table network.ID) []entra
 func (g *guard) pathsOver(n *reach.Network, only network.Place, gateways ...network.Place) []path {
 	var paths []path
 	for _, gateway := range g.withFeeders(n, gateways) {
-		paths = append(paths, gatewayPaths(n, n.Gateway(gateway), only)...)
+		// What comes from a peered gateway is followed from where it starts.
+		peered := g.managed(g.PeeredWith(gateway))
+		fromAbroad := func(p path) bool {
+			return slices.ContainsFunc(peered, func(at network.Place) bool { return at.ID == p.from.ID })
+		}
+		paths = append(paths, slices.DeleteFunc(gatewayPaths(n, n.Gateway(gateway), only), fromAbroad)...)
 	}
 	return paths
 }

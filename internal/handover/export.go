@@ -20,15 +20,16 @@ type exporter struct {
 
 // exporters has an entry for each type of resource. Each adds what stands for a claim in Terraform, if the resource is still as we left it.
 var exporters = map[link.ResourceType]func(*exporter, link.Claim) error{
-	link.Connection:   (*exporter).connection,
-	link.DNS:          (*exporter).option,
-	link.Route:        (*exporter).route,
-	link.Rule:         (*exporter).rule,
-	link.Attachment:   (*exporter).attachment,
-	link.RAMShare:     (*exporter).share,
-	link.Association:  (*exporter).association,
-	link.Propagation:  (*exporter).propagation,
-	link.GatewayRoute: (*exporter).gatewayRoute,
+	link.Connection:        (*exporter).connection,
+	link.DNS:               (*exporter).option,
+	link.Route:             (*exporter).route,
+	link.Rule:              (*exporter).rule,
+	link.Attachment:        (*exporter).attachment,
+	link.PeeringAttachment: (*exporter).gatewayPeering,
+	link.RAMShare:          (*exporter).share,
+	link.Association:       (*exporter).association,
+	link.Propagation:       (*exporter).propagation,
+	link.GatewayRoute:      (*exporter).gatewayRoute,
 	// Terraform has no resource for these. Tags go with their connection, and an invitation leaves nothing behind.
 	link.Tags:       nil,
 	link.Invitation: nil,

@@ -40,6 +40,7 @@ func Find(w world.World, scope network.Scope, only network.Ref) (targets []Targe
 				targets = append(targets, Target{a.ID, link.Attach(scope.At(a.VPC), gatewayAt(w, scope, a.Gateway))})
 			}
 		}
+		targets = append(targets, findGatewayPeerings(w, scope, only)...)
 	}
 	return targets
 }

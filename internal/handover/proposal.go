@@ -8,6 +8,7 @@ import (
 	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/facts"
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan/planner"
 	"github.com/peerage/peerage/internal/world"
@@ -22,14 +23,16 @@ type Proposal struct {
 	// Tags are those to set, by VPC or subnet.
 	Tags map[network.ID]network.Tags `json:"tags,omitempty"`
 
-	entry *config.Peering
-	seat  *seat
+	entry    *config.Peering
+	seat     *seat
+	crossing *crossing
 }
 
 // proposers has an entry for each kind of link that can be adopted.
 var proposers = map[link.Kind]func(world.World, *Proposal) error{
-	link.Peering: proposePeering,
-	link.Transit: proposeSeat,
+	link.Peering:        proposePeering,
+	link.Transit:        proposeSeat,
+	link.GatewayPeering: proposeCrossing,
 }
 
 // Propose reads one target, as Find lists it. An attachment's proposal is finished by NewDraft.
@@ -54,15 +57,40 @@ type Draft struct {
 // NewDraft puts the proposed attachments into networks and segments: the config's where those fit, or else new ones.
 func NewDraft(w world.World, proposals []Proposal) *Draft {
 	d := &Draft{Proposals: proposals}
-	for i := range proposals {
-		if p := &proposals[i]; p.seat != nil {
-			d.networkOf(w, p.Link.Gateway).join(p)
-		}
+	for _, p := range list.Where(pointersTo(proposals), func(p *Proposal) bool { return p.crossing != nil }) {
+		d.peer(w, p)
+	}
+	for _, p := range list.Where(pointersTo(proposals), func(p *Proposal) bool { return p.seat != nil }) {
+		d.networkOf(w, p.Link.Gateway).join(w, p)
 	}
 	for _, n := range d.networks {
 		n.finish(w.Config)
 	}
 	return d
+}
+
+func pointersTo(proposals []Proposal) []*Proposal {
+	pointers := make([]*Proposal, len(proposals))
+	for i := range proposals {
+		pointers[i] = &proposals[i]
+	}
+	return pointers
+}
+
+// Leaders returns, after Suppose, the records that planner.Leaders would have under the drafted config.
+func (d *Draft) Leaders(w world.World) []*link.Record {
+	w.Config = d.configFor(*w.Config, Proposal{})
+	var vpcs []network.Place
+	for _, p := range d.Proposals {
+		if p.seat != nil {
+			vpcs = append(vpcs, p.seat.vpc.Place)
+		}
+	}
+	var records []*link.Record
+	for _, key := range planner.Leaders(w, vpcs) {
+		records = append(records, planner.AfterRun(w, key))
+	}
+	return records
 }
 
 // Suppose writes the proposed tags into what was read, so that the planner can be tried on them.
@@ -137,6 +165,9 @@ func unclaimed(w world.World, t Target, claims link.Claims) (routes []link.Resou
 		}
 	}
 	via := t.ID
+	if len(t.Link.Gateways) > 0 {
+		return nil // the routes over it go with the VPCs that they lead to
+	}
 	if t.Link.Gateway.ID != "" {
 		via = t.Link.Gateway.ID
 		tables, _ := w.Facts.GatewayTables(t.Link.Gateway) // Propose has read these

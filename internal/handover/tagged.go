@@ -25,13 +25,27 @@ type Tagged struct {
 func FindTagged(w world.World, scope network.Scope) []Tagged {
 	vpcs, _ := w.Facts.VPCs(scope.At(""))
 	hasGateway := slices.ContainsFunc(w.ConfiguredGateways(), func(g network.Place) bool { return g.Scope == scope })
-	switch {
-	case len(vpcs) > 0:
-		return slices.Concat(taggedPeerings(w, scope), taggedAttachments(w, scope), taggedShares(w, scope))
-	case hasGateway:
-		return taggedShares(w, scope)
+	var found []Tagged
+	if len(vpcs) > 0 {
+		found = slices.Concat(taggedPeerings(w, scope), taggedAttachments(w, scope))
 	}
-	return nil
+	if len(vpcs) > 0 || hasGateway {
+		found = append(found, taggedShares(w, scope)...)
+	}
+	if hasGateway {
+		found = append(found, taggedGatewayPeerings(w, scope)...)
+	}
+	return found
+}
+
+func taggedGatewayPeerings(w world.World, scope network.Scope) []Tagged {
+	var found []Tagged
+	for _, p := range gatewayPeeringsIn(w, scope) {
+		if tag := p.Tags[network.LinkTag]; tag != "" && p.State.Live() {
+			found = append(found, newTagged(string(p.ID), scope, tag, link.GatewayPair(p.Requester, p.Accepter)))
+		}
+	}
+	return found
 }
 
 // newTagged gives a resource to the one of these links whose id is in its tag.
@@ -55,8 +69,7 @@ func taggedAttachments(w world.World, scope network.Scope) []Tagged {
 	var found []Tagged
 	attachments, _ := w.Facts.Attachments(scope.At(""))
 	for _, a := range attachments {
-		live := !a.State.Ended() && a.State != network.AttachmentDeleting
-		if tag := a.Tags[network.LinkTag]; tag != "" && live {
+		if tag := a.Tags[network.LinkTag]; tag != "" && a.State.Live() {
 			found = append(found, newTagged(string(a.ID), scope, tag, link.Attach(scope.At(a.VPC), gatewayAt(w, scope, a.Gateway))))
 		}
 	}

@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
+	"net/netip"
 	"slices"
-	"strings"
 
 	"github.com/peerage/peerage/internal/config"
-	"github.com/peerage/peerage/internal/intent"
+	"github.com/peerage/peerage/internal/layout"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/plan"
 	"github.com/peerage/peerage/internal/plan/transit"
 	"github.com/peerage/peerage/internal/world"
 )
@@ -21,8 +22,12 @@ type seat struct {
 	subnets []network.Subnet
 	routed  routed
 	tables  []network.GatewayTable
-	// segment has tables by id, and no name yet.
-	segment config.Segment
+	// associate is its table, and reachedFrom those that lead straight to it. arrivals are those of the gateway's peerings.
+	associate             network.ID
+	reachedFrom, arrivals []network.ID
+	// statics are the ranges that those tables have, if they have static routes in place of propagations.
+	statics []netip.Prefix
+	options network.AttachmentOptions
 }
 
 func proposeSeat(w world.World, p *Proposal) error {
@@ -45,133 +50,100 @@ func proposeSeat(w world.World, p *Proposal) error {
 	a := find(attachments, func(a network.Attachment) bool { return a.ID == p.ID })
 	s := &seat{vpc: vpc, routed: routesTo(tables, gateway.ID), tables: gatewayTables}
 	s.subnets = slices.DeleteFunc(slices.Clone(subnets), func(subnet network.Subnet) bool { return !slices.Contains(a.Subnets, subnet.ID) })
-	s.segment = config.Segment{Associate: string(find(spokes, func(s network.Spoke) bool { return s.Attachment == p.ID }).Table), Options: a.Options}
-	if s.segment.Associate == "" {
+	s.options = a.Options
+	s.associate = find(spokes, func(s network.Spoke) bool { return s.Attachment == p.ID }).Table
+	if s.associate == "" {
 		return errors.New("it is associated with no table of the gateway, and every segment has one. Associate it first")
 	}
-	for _, table := range gatewayTables {
-		if slices.Contains(table.Propagations, p.ID) {
-			s.segment.Propagate = append(s.segment.Propagate, string(table.ID))
+	for _, spoke := range spokes {
+		if spoke.Resource.ID.Kind() == network.KindGateway && !hasOtherUsers(spoke.Table, spokes) {
+			s.arrivals = append(s.arrivals, spoke.Table)
 		}
 	}
+	s.readReach(p.ID)
 	p.seat = s
 	return nil
 }
 
-// fits reports whether a segment would leave the attachment where and as it is.
-func (s *seat) fits(segment config.Segment) bool {
-	ids := func(names ...string) []string {
-		var all []string
-		for _, name := range names {
-			all = append(all, string(find(s.tables, func(t network.GatewayTable) bool { return string(t.ID) == name || t.Name == name }).ID))
+func hasOtherUsers(table network.ID, spokes []network.Spoke) bool {
+	return slices.ContainsFunc(spokes, func(s network.Spoke) bool { return s.Table == table && s.Resource.ID.Kind() != network.KindGateway })
+}
+
+// readReach finds the tables that lead straight to the attachment: by propagations, or if it has none, by static routes to its own ranges.
+func (s *seat) readReach(attachment network.ID) {
+	for _, table := range s.tables {
+		if slices.Contains(table.Propagations, attachment) {
+			s.reachedFrom = append(s.reachedFrom, table.ID)
 		}
-		return slices.Compact(slices.Sorted(slices.Values(all)))
 	}
-	return segment.Options == s.segment.Options && ids(segment.Associate)[0] == s.segment.Associate && slices.Equal(ids(segment.Propagate...), ids(s.segment.Propagate...))
+	if len(s.reachedFrom) > 0 {
+		return
+	}
+	for _, table := range s.tables {
+		for _, route := range table.Routes {
+			if to := route.Destination.Range; route.Target == attachment && to.IsValid() && network.Covered(to, s.vpc.Blocks) {
+				s.reachedFrom = append(s.reachedFrom, table.ID)
+				s.statics = append(s.statics, to)
+			}
+		}
+	}
+	s.reachedFrom = slices.Compact(s.reachedFrom)
+	s.statics = network.Sorted(s.statics)
+}
+
+// reachIn returns the tables that `propagate` has to account for in a network. With `peer`, those for arrivals come by themselves.
+func (s *seat) reachIn(n config.Network) []network.ID {
+	if n.Peered() {
+		return list.Except(s.reachedFrom, s.arrivals)
+	}
+	return s.reachedFrom
+}
+
+func (s *seat) tableNamed(name string) network.ID {
+	id, _ := plan.Gateway{Tables: s.tables}.TableNamed(name) // a name that fits no table fits no attachment
+	return id
+}
+
+// nameOf returns a table's Name tag, by which one segment can serve every region, or else its id.
+func (s *seat) nameOf(table network.ID) string {
+	name := plan.Gateway{Tables: s.tables}.Table(table).Name
+	if parsed, err := config.ParseName(name); err != nil || parsed != name || name == "" || s.tableNamed(name) != table {
+		return string(table)
+	}
+	if _, err := network.ParseID(name); err == nil {
+		return string(table) // the config would read it as an id
+	}
+	return name
+}
+
+// fits reports whether a segment would leave the attachment where and as it is.
+func (s *seat) fits(n config.Network, segment config.Segment) bool {
+	var straight []network.ID
+	for _, step := range layout.Steps(n, segment, s.vpc.Region) {
+		if step.Direct() && step.From == "" {
+			straight = append(straight, s.tableNamed(step.Name))
+		}
+	}
+	sameReach := slices.Equal(slices.Compact(slices.Sorted(slices.Values(straight))), s.reachIn(n))
+	return segment.Options == s.options && s.tableNamed(segment.Associate) == s.associate && sameReach
 }
 
 // needs leaves out the destinations that the planner does not route in this VPC.
 func (s *seat) needs(destinations []network.Destination) []network.Destination {
-	return transit.Routable(destinations, s.vpc.Blocks, s.segment.Options)
+	return transit.Routable(destinations, s.vpc.Blocks, s.options)
 }
 
-// draftNetwork is a network of the config or a new one, with the segments that attachments need added.
-type draftNetwork struct {
-	config.Network
-	gateway network.Place
-	isNew   bool
-	// kept is how many of its segments the config has already.
-	kept    int
-	members []member
-}
-
-type member struct {
-	*Proposal
-	segment string
-}
-
-func (d *Draft) networkOf(w world.World, gateway network.Place) *draftNetwork {
-	if n := find(d.networks, func(n *draftNetwork) bool { return n.gateway == gateway }); n != nil {
-		return n
+// narrowerOffer returns the ranges that peerage:cidrs has to name for this link, or nil if it needs no such tag.
+func (s *seat) narrowerOffer(n config.Network) []netip.Prefix {
+	blocks := s.vpc.Blocks
+	if !s.options.IPv6 {
+		blocks = network.IPv4Only(blocks)
 	}
-	n := &draftNetwork{gateway: gateway, isNew: true, Network: config.Network{Name: string(gateway.ID), Gateways: []network.Place{gateway}}}
-	for _, known := range w.Config.Transit {
-		if at, _ := w.GatewayFor(known, gateway.Region); at != gateway {
-			continue
-		}
-		if drafted := find(d.networks, func(n *draftNetwork) bool { return n.Name == known.Name }); drafted != nil {
-			return drafted // its gateway in another region
-		}
-		n.Network, n.isNew, n.kept = known, false, len(known.Segments)
-		n.Segments = slices.Clone(n.Segments)
+	switch {
+	case len(s.statics) > 0 && !network.AllCovered(network.AllWithout(blocks, n.Unrouted), s.statics):
+		return s.statics
+	case s.vpc.Tags["peerage:cidrs"] != "": // it is meant for the VPC's peerings
+		return blocks
 	}
-	d.networks = append(d.networks, n)
-	return n
-}
-
-func (n *draftNetwork) join(p *Proposal) {
-	i := slices.IndexFunc(n.Segments, p.seat.fits)
-	if i < 0 {
-		segment := p.seat.segment
-		segment.Name = n.freeName(find(p.seat.tables, func(t network.GatewayTable) bool { return string(t.ID) == segment.Associate }).Name)
-		i, n.Segments = len(n.Segments), append(n.Segments, segment)
-	}
-	owner, allow := network.Principal{Account: p.seat.vpc.Account}, &n.Segments[i].Allow
-	if i >= n.kept && !slices.ContainsFunc(*allow, func(p network.Principal) bool { return p.Account == owner.Account }) {
-		*allow = append(*allow, owner)
-	}
-	n.members = append(n.members, member{p, n.Segments[i].Name})
-}
-
-var word = regexp.MustCompile(`^[a-z][a-z0-9-]{0,39}$`)
-
-// freeName names a segment after its table, if the table's name will do.
-func (n *draftNetwork) freeName(table string) string {
-	base := strings.ToLower(table)
-	if !word.MatchString(base) {
-		base = "segment"
-	}
-	for i, name := 2, base; ; i, name = i+1, fmt.Sprintf("%s-%d", base, i) {
-		if _, taken := n.Segment(name); !taken {
-			return name
-		}
-	}
-}
-
-// finish gives a new network the destinations that all of its VPCs route, and each VPC its tags.
-func (n *draftNetwork) finish(c *config.Config) {
-	if n.isNew {
-		n.Destinations = n.sharedDestinations()
-	}
-	for _, m := range n.members {
-		m.Tags = map[network.ID]network.Tags{}
-		for _, subnet := range m.seat.subnets {
-			if !intent.ParseSubnet(subnet.Tags).Attach {
-				m.Tags[subnet.ID] = network.Tags{"peerage:attach": "true"}
-			}
-		}
-		vpc := m.seat.vpc
-		if slices.ContainsFunc(intent.ParseVPC(c, vpc.Scope, vpc.Tags).Transits, func(t intent.Transit) bool { return t.Network == n.Name }) {
-			continue
-		}
-		// With a label, the choice of tables does not touch the VPC's other links.
-		label := intent.FreeLabel(vpc.Tags, n.Name)
-		m.Tags[vpc.ID] = network.Tags{"peerage:transit:" + label: n.Name + "/" + m.segment}
-		if tables := m.seat.routed.having(m.seat.needs(n.Destinations)); len(tables) > 0 && (len(tables) < len(m.seat.routed) || intent.TakesPart(vpc.Tags)) {
-			m.Tags[vpc.ID]["peerage:subnets:"+label] = strings.Join(texts(tables), " ")
-		}
-	}
-}
-
-func (n *draftNetwork) sharedDestinations() (shared []network.Destination) {
-	grids := make([][]network.Destination, len(n.members))
-	for i, m := range n.members {
-		grids[i] = m.seat.routed.grid(func(d network.Destination) bool { return len(m.seat.needs([]network.Destination{d})) > 0 })
-		shared = config.Unique(append(shared, grids[i]...))
-	}
-	for i, m := range n.members {
-		needed := m.seat.needs(shared)
-		shared = slices.DeleteFunc(shared, func(d network.Destination) bool { return slices.Contains(needed, d) && !slices.Contains(grids[i], d) })
-	}
-	return shared
+	return nil
 }

@@ -3,11 +3,14 @@ package handover
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/peerage/peerage/internal/config"
+	"github.com/peerage/peerage/internal/list"
 )
 
 // page is YAML or HCL in the making. Its values are ids, ranges and checked names; other text goes into comments or is quoted.
@@ -29,15 +32,27 @@ func texts[T any](items []T) []string {
 	return all
 }
 
-// flow writes a YAML list. What has a colon or only digits is quoted, for the sake of other tools that read the file.
+// flow writes a YAML list.
 func flow[T any](items []T) string {
 	all := texts(items)
 	for i, text := range all {
-		if strings.Contains(text, ":") || strings.Trim(text, "0123456789") == "" {
-			all[i] = `"` + text + `"`
-		}
+		all[i] = scalar(text)
 	}
 	return "[" + strings.Join(all, ", ") + "]"
+}
+
+var (
+	plainText = regexp.MustCompile(`^[a-z0-9][a-z0-9./-]*$`)
+	// notText are the plain words that YAML readers take for something else.
+	notText = regexp.MustCompile(`^([0-9.]+|true|false|yes|no|on|off|y|n|null)$`)
+)
+
+// scalar quotes a value unless it is plainly text. A table's Name tag may hold anything.
+func scalar(text string) string {
+	if plainText.MatchString(text) && !notText.MatchString(text) {
+		return text
+	}
+	return strconv.Quote(text)
 }
 
 // YAML writes the draft as a part of peerage.yaml. Whatever it cannot express is in comments.
@@ -57,7 +72,7 @@ func (d *Draft) YAML() string {
 	}
 	heading := "transit:\n"
 	for _, n := range d.networks {
-		if len(n.Segments) > n.kept {
+		if len(n.Segments) > n.kept || n.joined {
 			out.WriteString(heading)
 			out.network(n)
 			heading = ""
@@ -69,7 +84,31 @@ func (d *Draft) YAML() string {
 			out.tagging(p)
 		}
 	}
+	out.summary(d)
 	return out.String()
+}
+
+// summary counts the proposals, and says where the attachments go.
+func (p *page) summary(d *Draft) {
+	if len(d.Proposals) == 0 {
+		return
+	}
+	refused := list.Where(d.Proposals, func(p Proposal) bool { return p.Refusal != "" })
+	p.comment("", "Summary: %d of %d can be adopted as they are.", len(d.Proposals)-len(refused), len(d.Proposals))
+	for _, n := range d.networks {
+		for i, s := range n.Segments {
+			count := len(list.Where(n.members, func(m member) bool { return m.segment == s.Name }))
+			switch {
+			case i >= n.kept:
+				p.comment("", "  %s/%s, a new segment: %d", n.Name, s.Name, count)
+			case count > 0:
+				p.comment("", "  %s/%s: %d", n.Name, s.Name, count)
+			}
+		}
+	}
+	for _, r := range refused {
+		p.comment("", "  not as it is: %s", r.ID)
+	}
 }
 
 func (p *page) remarks(indent string, of Proposal) {
@@ -97,20 +136,49 @@ func (p *page) side(key string, s config.Side) {
 }
 
 func (p *page) network(n *draftNetwork) {
-	if p.linef("  %s:", n.Name); n.isNew {
-		p.linef("    gateways: %s", flow(n.Gateways))
-		p.linef("    destinations: %s", flow(n.Destinations))
-	} else {
-		p.comment("    ", "the config has this network: add only the segments")
+	p.linef("  %s:", n.Name)
+	if !n.isNew {
+		p.comment("    ", "the config has this network: add these segments to it, and replace any other key")
 	}
-	p.linef("    segments:")
+	if n.isNew || n.joined {
+		p.linef("    gateways: %s", flow(n.Gateways))
+	}
+	if n.joined {
+		p.linef("    peer: {table: %s}", scalar(n.Arrivals))
+	}
+	if n.isNew {
+		p.linef("    destinations: %s", flow(n.Destinations))
+	}
+	if len(n.Segments) > n.kept {
+		p.linef("    segments:")
+	}
 	for _, s := range n.Segments[n.kept:] {
-		o := s.Options
-		p.linef("      %q:", s.Name)
-		p.linef("        associate: %s", s.Associate)
-		p.linef("        propagate: %s", flow(s.Propagate))
-		p.linef("        allow: %s", flow(s.Allow))
-		p.linef("        options: {appliance: %t, dns: %t, ipv6: %t, securityGroups: %t}", o.Appliance, o.DNS, o.IPv6, o.SecurityGroups)
+		p.segment(s)
+	}
+}
+
+func (p *page) segment(s config.Segment) {
+	o := s.Options
+	p.linef("      %q:", s.Name)
+	p.linef("        associate: %s", scalar(s.Associate))
+	p.linef("        propagate: %s", flow(s.Propagate))
+	p.linef("        allow: %s", flow(s.Allow))
+	p.linef("        options: {appliance: %t, dns: %t, ipv6: %t, securityGroups: %t}", o.Appliance, o.DNS, o.IPv6, o.SecurityGroups)
+	if s.Routed != nil {
+		items := texts(s.Routed.Destinations)
+		for i := range items {
+			items[i] = scalar(items[i])
+		}
+		for _, l := range s.Routed.Lists {
+			items = append(items, fmt.Sprintf("{%s: %s}", l.Region, l.ID))
+		}
+		p.linef("        destinations: [%s]", strings.Join(items, ", "))
+	}
+	if s.Egress != "" {
+		p.linef("        egress: %q", s.Egress)
+	}
+	if s.Inspect != "" {
+		p.linef("        inspect: %q", s.Inspect)
 	}
 }
 

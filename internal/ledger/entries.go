@@ -55,7 +55,7 @@ func (k *Link) entryWrites(before map[link.Owner]link.Entry, guards map[link.Own
 	usesChange := map[link.Owner]bool{}
 	for _, owner := range slices.Sorted(maps.Keys(after)) {
 		if !reflect.DeepEqual(before[owner], after[owner]) {
-			writes = append(writes, l.overwrite(item{address: address{string(owner), sk}, data: encodeDocument(after[owner])}))
+			writes = append(writes, l.overwrite(item{address: address{string(owner), sk}, format: after[owner].Format(), data: encodeDocument(after[owner])}))
 		}
 		if !reflect.DeepEqual(before[owner].Uses, after[owner].Uses) {
 			usesChange[owner] = true

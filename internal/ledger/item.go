@@ -8,7 +8,7 @@
 //	LINKS#<id's last digit>   <link id>             the record: state, orders, claims, lease
 //	HISTORY#<link id>         <time>#<revision>     what changed, and why
 //	AT#<VPC or gateway>       GUARD | LINK#<id>     what each link holds there
-//	INDEX#<gateway>#<name>    GUARD | LINK#<id>     a gateway's links by range, and by whom they share it with
+//	INDEX#<gateway>#<name>    GUARD | LINK#<id>     a gateway's links by range, by whom they share it with, and by forwarding segment
 //	WATCH#<account or VPC>    LINK#<id>             wishes that wait for it
 //	DECLARED                  <digest of the pair>  manual starts
 //	SEEN#<id's last digit>    <VPC id>              where the last sweep saw it
@@ -30,8 +30,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 )
 
-// Format is the version of every item that this release writes. It reads that version and every earlier one.
-const Format = 1
+// Format is the newest version of an item that this release reads. It writes each item in the oldest version that can hold it.
+const Format = 2
 
 // packAbove is the size from which a document is compressed. Smaller ones stay readable in the console.
 const packAbove = 16 << 10
@@ -48,6 +48,8 @@ func (a address) key() attributes {
 type item struct {
 	address
 	revision int64
+	// format is the version to write. Zero stands for 1.
+	format int64
 	// token marks one write, so that a writer whose reply was lost knows its own.
 	token   string
 	data    []byte
@@ -75,7 +77,7 @@ func number(n int64) types.AttributeValue {
 
 func (it item) encode() attributes {
 	a := it.key()
-	a["format"], a["rev"] = number(Format), number(it.revision)
+	a["format"], a["rev"] = number(max(it.format, 1)), number(it.revision)
 	if it.token != "" {
 		a["token"] = &types.AttributeValueMemberS{Value: it.token}
 	}

@@ -155,6 +155,7 @@ func (k *Link) store(ctx context.Context, before map[link.Owner]link.Entry, e Ed
 		k.dirty = false
 		return nil
 	}
+	next.format = k.Format()
 	writes := append([]types.TransactWriteItem{l.succeed(next)}, k.entryWrites(before, e.Guards)...)
 	if e.Event != nil {
 		writes = append(writes, l.overwrite(historyItem(*e.Event, next.sk, next.revision+1)))

@@ -2,6 +2,7 @@ package link
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"slices"
 
@@ -31,7 +32,9 @@ type Change struct {
 	Target string `json:"target,omitempty"`
 	// Former is what a route points at before it is replaced.
 	Former string `json:"former,omitempty"`
-	// Peer is the other VPC of a request, or the gateway of an attachment.
+	// Heir, in the removal of a route, is another link's target. The route is then pointed there, and not deleted.
+	Heir string `json:"heir,omitempty"`
+	// Peer is the other VPC or gateway of a request, or the gateway of an attachment.
 	Peer network.Place `json:"peer,omitzero"`
 	// Requester says that a DNS option is the requester's.
 	Requester bool `json:"requester,omitempty"`
@@ -65,8 +68,8 @@ func (c Change) NeedsConnection() bool {
 	return c.Target == "" && c.Phase != PhaseRequest && c.Type.Info().TargetsConnection
 }
 
-// IsBlackhole reports whether the change is to a gateway route that drops its traffic.
-func (c Change) IsBlackhole() bool { return c.Type == GatewayRoute && c.Target == "" }
+// IsBlackhole reports whether the change is to a gateway route that drops its traffic. One that is Deferred waits for its attachment.
+func (c Change) IsBlackhole() bool { return c.Type == GatewayRoute && c.Target == "" && !c.Deferred }
 
 // GroupAccount returns, for a rule that names a security group, the account of that group.
 func (c Change) GroupAccount() network.Account { return network.Account(c.Target) }
@@ -101,20 +104,32 @@ func (c Change) Expects() Claim {
 // WaitsForReplacement reports whether a removal has to wait, because one of these changes takes over its traffic and is yet to be made.
 func (c Change) WaitsForReplacement(unmade []Change) bool {
 	return slices.ContainsFunc(unmade, func(other Change) bool {
-		if !other.MakesOurs() || other.Type != c.Type || other.In != c.In {
-			return false
-		}
-		if c.Type == Route {
-			return other.Destination.Overlaps(c.Destination)
-		}
-		return c.Type == Rule && other.Rule.MayOverlap(c.Rule)
+		return other.MakesOurs() && other.In == c.In && other.replaces(c)
 	})
+}
+
+// replaces reports whether the change takes over traffic from what another removes in the same table or group.
+func (c Change) replaces(removal Change) bool {
+	switch {
+	case removal.Type == Propagation:
+		return c.Type == GatewayRoute && c.Target == removal.Target
+	case removal.Type != c.Type:
+		return false
+	case c.Type == GatewayRoute:
+		return c.Target == removal.Target && network.Inside(c.Destination.Range, removal.Destination.Range)
+	case c.Type == Route:
+		return c.Destination.Overlaps(removal.Destination)
+	}
+	return c.Type == Rule && c.Rule.MayOverlap(removal.Rule)
 }
 
 func (c Change) String() string {
 	text := string(c.Op) + " " + c.Resource.String()
 	if c.Shared != "" && c.Principal != "" {
 		text = string(c.Op) + " share " + path.Base(c.Shared) + " with " + path.Base(c.Principal)
+	}
+	if c.Heir != "" {
+		return fmt.Sprintf("hand over %s (from %s to %s)", c.Resource, c.Target, c.Heir)
 	}
 	if c.Target != "" && c.Type != Rule {
 		text += " (" + c.Target + ")"

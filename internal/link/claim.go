@@ -14,6 +14,8 @@ type Stage string
 const (
 	// Reserved keeps other links from taking the resource. It does not make an existing one ours.
 	Reserved Stage = "reserved"
+	// Expected says that another link has the route, and is to point it at the claim's Target when it gives it up. Then it is ours.
+	Expected Stage = "expected"
 	// Pending says that the call may have been made.
 	Pending Stage = "pending"
 	Made    Stage = "made"

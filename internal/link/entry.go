@@ -21,9 +21,11 @@ type Entry struct {
 // Uses are the resources that a link has or is about to make, where other links might want them too.
 type Uses struct {
 	// Routes lists the tables for each destination.
-	Routes    map[network.Destination][]network.ID `json:"routes,omitempty"`
-	Rules     []UsedRule                           `json:"rules,omitempty"`
-	Placement *Placement                           `json:"seat,omitempty"`
+	Routes map[network.Destination][]network.ID `json:"routes,omitempty"`
+	// Expects are the routes that the link is ready to take over from another.
+	Expects   []UsedRoute `json:"expects,omitempty"`
+	Rules     []UsedRule  `json:"rules,omitempty"`
+	Placement *Placement  `json:"seat,omitempty"`
 	// Blocks are the placement's, and all that an index of ranges has of it.
 	Blocks []netip.Prefix `json:"blocks,omitempty"`
 	// Share says that the link shares the gateway, or a subnet of the VPC.
@@ -32,7 +34,7 @@ type Uses struct {
 	GatewayRoutes []UsedRoute `json:"gatewayRoutes,omitempty"`
 }
 
-// UsedRoute is a route in a gateway's table.
+// UsedRoute is a route in a VPC's or a gateway's table.
 type UsedRoute struct {
 	Table       network.ID          `json:"table"`
 	Destination network.Destination `json:"destination"`
@@ -86,11 +88,20 @@ func (r *Record) indexEntries(uses Uses) map[Owner]Entry {
 			entries[owner] = Entry{Key: r.Key, Uses: Uses{Blocks: placement.Blocks}}
 		}
 	}
+	if placement := uses.Placement; placement != nil && placement.Forwards {
+		entries[SegmentIndex(r.Key.Gateway, placement.Segment)] = Entry{Key: r.Key}
+	}
 	return entries
 }
 
 func (r *Record) leftNoTrace() bool {
 	return r.State == Removed && len(r.Claims) == 0 && r.Memory.Placement == nil && r.Lease.Execution == ""
+}
+
+// mayInherit reports whether the link is still being built, so that a route may be pointed at it.
+func (r *Record) mayInherit() bool {
+	frozen := r.State.Worse(Degraded) || r.Orders.Paused
+	return !frozen && r.Memory.Removal == nil
 }
 
 func (r *Record) uses(of network.Place) Uses {
@@ -103,6 +114,10 @@ func (r *Record) uses(of network.Place) Uses {
 		// of it to a link that had merely planned it, and that link may never get that far.
 		exists := c.Stage == Made || c.Stage == Deleting
 		switch {
+		case c.Stage == Expected:
+			if r.mayInherit() {
+				uses.Expects = append(uses.Expects, UsedRoute{Table: c.In, Destination: c.Destination, Target: network.ID(c.Target)})
+			}
 		case c.Type == Route:
 			if uses.Routes == nil {
 				uses.Routes = map[network.Destination][]network.ID{}

@@ -40,7 +40,9 @@ type Key struct {
 	// Ends are a peering's two VPCs in order, or the one VPC of any other link or notice that has one.
 	Ends    []network.Place `json:"ends,omitempty"`
 	Gateway network.Place   `json:"gateway,omitzero"`
-	Subnet  network.ID      `json:"subnet,omitempty"`
+	// Gateways are a gateway peering's two, in order. Such a link has no VPC.
+	Gateways []network.Place `json:"gateways,omitempty"`
+	Subnet   network.ID      `json:"subnet,omitempty"`
 	// With is the account or OU that a subnet is shared with.
 	With string `json:"with,omitempty"`
 	// Notice names the tag or entry that a notice is about. It is part of the id, so its wording never changes.
@@ -60,6 +62,14 @@ func Pair(a, b network.Place) Key {
 // Attach returns the key of a VPC's attachment to a gateway.
 func Attach(vpc, gateway network.Place) Key {
 	return Key{Kind: Transit, Ends: []network.Place{vpc}, Gateway: gateway}
+}
+
+// GatewayPair returns the key of the peering between two gateways.
+func GatewayPair(a, b network.Place) Key {
+	if a.Compare(b) > 0 {
+		a, b = b, a
+	}
+	return Key{Kind: GatewayPeering, Gateways: []network.Place{a, b}}
 }
 
 // SubnetShare returns the key of a subnet's share with one account or OU.
@@ -132,7 +142,7 @@ func (k *Key) UnmarshalJSON(data []byte) error {
 // ID returns the link's id. Ledgers and AWS tags contain ids, so this formula never changes.
 func (k Key) ID() ID {
 	parts := []string{k.Gateway.String(), string(k.Subnet), k.With, k.Notice}
-	for _, end := range k.Ends {
+	for _, end := range slices.Concat(k.Ends, k.Gateways) {
 		parts = append(parts, end.String())
 	}
 	return ID(string(k.Kind) + "-" + Digest(parts...))
@@ -175,10 +185,27 @@ func (k Key) VPC() network.Place {
 	return k.Ends[0]
 }
 
-// Accounts returns those of the link's VPCs and of its gateway, each once.
+// Places returns the link's VPCs, and then its gateways.
+func (k Key) Places() []network.Place {
+	places := slices.Concat(k.Ends, k.Gateways)
+	if k.Gateway.ID != "" {
+		places = append(places, k.Gateway)
+	}
+	return places
+}
+
+// Near returns the first of the link's places, or the zero place if it has none.
+func (k Key) Near() network.Place {
+	if places := k.Places(); len(places) > 0 {
+		return places[0]
+	}
+	return network.Place{}
+}
+
+// Accounts returns those of the link's places, each once.
 func (k Key) Accounts() []network.Account {
 	var accounts []network.Account
-	for _, place := range append(slices.Clip(k.Ends), k.Gateway) {
+	for _, place := range k.Places() {
 		if place.Account != "" && !slices.Contains(accounts, place.Account) {
 			accounts = append(accounts, place.Account)
 		}
@@ -186,7 +213,7 @@ func (k Key) Accounts() []network.Account {
 	return accounts
 }
 
-// Far returns what the link joins its first VPC to. There is none for static routes, a notice, or a key that is not valid.
+// Far returns what the link joins its near end to. There is none for static routes, a notice, or a key that is not valid.
 func (k Key) Far() (far Far, ok bool) {
 	if k.Form != FormJoin || !k.Valid() {
 		return Far{}, false
@@ -210,6 +237,6 @@ func (k Key) String() string {
 
 // Same reports whether two keys name one link.
 func (k Key) Same(o Key) bool {
-	return k.Kind == o.Kind && slices.Equal(k.Ends, o.Ends) && k.Gateway == o.Gateway &&
+	return k.Kind == o.Kind && slices.Equal(k.Ends, o.Ends) && k.Gateway == o.Gateway && slices.Equal(k.Gateways, o.Gateways) &&
 		k.Subnet == o.Subnet && k.With == o.With && k.Notice == o.Notice
 }

@@ -13,14 +13,17 @@ type Kind string
 
 // The kinds of link.
 const (
-	Peering Kind = "peering"
-	Transit Kind = "transit"
-	Share   Kind = "share"
+	Peering        Kind = "peering"
+	Transit        Kind = "transit"
+	Share          Kind = "share"
+	GatewayPeering Kind = "gateway-peering"
 )
 
 // KindInfo is all that code outside a kind's own planner needs to know about the kind.
 type KindInfo struct {
 	Kind Kind
+	// Policy is the kind that a policy rule names in order to cover such a link.
+	Policy Kind
 	// Tags are the tags that ask for such a link.
 	Tags []intent.Name
 	// Resources are the types of resource that such a link may change.
@@ -38,7 +41,7 @@ type KindInfo struct {
 	far        func(Key) Far
 }
 
-// Far is what a link joins its first VPC to: a place, or else an account or OU.
+// Far is what a link joins its near end to: a place, or else an account or OU.
 type Far struct {
 	Place     network.Place
 	Principal string
@@ -48,6 +51,7 @@ type Far struct {
 var Kinds = []KindInfo{
 	{
 		Kind:            Peering,
+		Policy:          Peering,
 		Tags:            []intent.Name{intent.NamePeer},
 		Resources:       []ResourceType{Connection, DNS, Tags, Route, Rule},
 		Connection:      network.KindPeering,
@@ -59,6 +63,7 @@ var Kinds = []KindInfo{
 	},
 	{
 		Kind:        Transit,
+		Policy:      Transit,
 		Tags:        []intent.Name{intent.NameTransit, intent.NameAttach},
 		Resources:   []ResourceType{RAMShare, Invitation, Attachment, Association, Propagation, GatewayRoute, Route, Rule},
 		Connection:  network.KindAttachment,
@@ -69,12 +74,23 @@ var Kinds = []KindInfo{
 	},
 	{
 		Kind:        Share,
+		Policy:      Share,
 		Tags:        []intent.Name{intent.NameShare},
 		Resources:   []ResourceType{RAMShare},
 		AfterAccept: PhaseSegment,
 		wellFormed:  func(k Key) bool { return len(k.Ends) == 1 && k.Subnet != "" && k.With != "" },
 		describe:    func(k Key) string { return fmt.Sprintf("%s  ->  %s", k.Ends[0].At(k.Subnet), k.With) },
 		far:         func(k Key) Far { return Far{Principal: k.With} },
+	},
+	{
+		Kind:        GatewayPeering,
+		Policy:      Transit,
+		Resources:   []ResourceType{PeeringAttachment, Association},
+		Connection:  network.KindAttachment,
+		AfterAccept: PhaseSegment,
+		wellFormed:  func(k Key) bool { return len(k.Gateways) == 2 && k.Gateways[0].Compare(k.Gateways[1]) < 0 },
+		describe:    func(k Key) string { return fmt.Sprintf("%s  <->  %s", k.Gateways[0], k.Gateways[1]) },
+		far:         func(k Key) Far { return Far{Place: k.Gateways[1]} },
 	},
 }
 
@@ -95,7 +111,7 @@ func (k Kind) Known() bool { return k.Info().Kind != "" }
 func ConnectionKinds() []network.Kind {
 	var kinds []network.Kind
 	for _, info := range Kinds {
-		if info.Connection != "" {
+		if info.Connection != "" && !slices.Contains(kinds, info.Connection) {
 			kinds = append(kinds, info.Connection)
 		}
 	}

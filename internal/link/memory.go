@@ -2,7 +2,6 @@ package link
 
 import (
 	"net/netip"
-	"slices"
 	"time"
 
 	"github.com/peerage/peerage/internal/network"
@@ -41,6 +40,8 @@ type Memory struct {
 	Placement *Placement     `json:"seat,omitempty"`
 	Removal   *Removal       `json:"removal,omitempty"`
 	Refusals  []Refusal      `json:"refusals,omitempty"`
+	// Arrivals are the tables that a gateway peering delivers into, in the order of its gateways. They are empty until it has both.
+	Arrivals [2]network.ID `json:"arrivals,omitzero"`
 	// Views say how the link shows in its VPCs' status tags.
 	Views Views `json:"views,omitzero"`
 }
@@ -56,28 +57,6 @@ type Wish struct {
 
 // Any reports whether anyone wants the link.
 func (w Wish) Any() bool { return w.Declared || w.Asks != [2]bool{} || w.Requested != [2]bool{} }
-
-// Placement is an attachment's place in its gateway's route tables, as other attachments need to know it.
-type Placement struct {
-	// Segment is "network/segment".
-	Segment   string         `json:"segment"`
-	Associate network.ID     `json:"associate"`
-	Propagate []network.ID   `json:"propagate,omitempty"`
-	Blocks    []netip.Prefix `json:"blocks,omitempty"`
-	// Since is when it took these tables. Of two attachments that may not meet, the later is denied.
-	Since time.Time `json:"since"`
-	// Rules says that the VPC has rule tags, which may name other attachments.
-	Rules bool `json:"rules,omitempty"`
-	// Shields says that the link has routes on the gateway that keep blocks off it. They may point at other attachments.
-	Shields bool `json:"shields,omitempty"`
-	// Indexed says that the link is listed in the gateway's indexes of ranges. The first release had none.
-	Indexed bool `json:"indexed,omitempty"`
-}
-
-// SameTables reports whether two placements have the same association and propagations.
-func (p Placement) SameTables(o Placement) bool {
-	return p.Associate == o.Associate && slices.Equal(p.Propagate, o.Propagate)
-}
 
 // Sources say where a VPC's `subnets` and `cidrs` options are written: "nowhere", "tag", "tag:" and a label, or "entry". They are empty if that is not known.
 type Sources struct {

@@ -48,6 +48,11 @@ func ShareIndex(gateway network.Place, account network.Account) Owner {
 	return indexOf(gateway, "shares-"+string(account))
 }
 
+// SegmentIndex returns the owner that lists a gateway's VPCs in a segment that forwards. The name is "network/segment".
+func SegmentIndex(gateway network.Place, segment string) Owner {
+	return indexOf(gateway, "segment-"+segment)
+}
+
 func indexOf(gateway network.Place, name string) Owner {
 	return Owner("INDEX#" + gateway.String() + "#" + name)
 }

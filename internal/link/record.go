@@ -48,6 +48,9 @@ func (r *Record) Expired(now time.Time) bool {
 	if r.Key.IsNotice() {
 		retention = NoticeRetention
 	}
+	if r.Format() > firstFormat {
+		retention = 0 // it would stand in the way of a rollback
+	}
 	hasOrders := r.Orders.Paused || r.Orders.Rejected
 	return r.Over(now) && r.leftNoTrace() && !hasOrders && now.Sub(r.Updated) > retention
 }

@@ -20,6 +20,8 @@ const (
 	Association  ResourceType = "association"
 	Propagation  ResourceType = "propagation"
 	GatewayRoute ResourceType = "gateway-route"
+	// PeeringAttachment joins two gateways.
+	PeeringAttachment ResourceType = "peering-attachment"
 )
 
 // TypeInfo is what shared code needs to know about a type of resource.
@@ -54,6 +56,7 @@ var ResourceTypes = []TypeInfo{
 	{Type: Association, name: byTable},
 	{Type: Connection, name: byOwner, IsConnection: true, TargetsConnection: true, EitherEndRemoves: true},
 	{Type: Attachment, name: byOwner, IsConnection: true},
+	{Type: PeeringAttachment, name: byOwner, IsConnection: true},
 	{Type: Invitation, name: byOwner},
 	{Type: RAMShare, name: byOwner, OutlivesVPC: true, TakesToken: true},
 }

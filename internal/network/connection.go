@@ -86,8 +86,10 @@ type GatewayTable struct {
 	ID   ID     `json:"id"`
 	Name string `json:"name,omitempty"`
 	// Propagations are the attachments that propagate to the table.
-	Propagations []ID    `json:"propagations,omitempty"`
-	Routes       []Route `json:"routes"`
+	Propagations []ID `json:"propagations,omitempty"`
+	// Changing are the attachments whose propagation AWS is still enabling or disabling.
+	Changing []ID    `json:"changing,omitempty"`
+	Routes   []Route `json:"routes"`
 }
 
 // AttachmentState is a Transit Gateway attachment's state.
@@ -95,6 +97,7 @@ type AttachmentState string
 
 // The states of an attachment that Peerage acts on or waits for. The others are on the way to one of these.
 const (
+	AttachmentInitiating        AttachmentState = "initiatingRequest"
 	AttachmentPendingAcceptance AttachmentState = "pendingAcceptance"
 	AttachmentPending           AttachmentState = "pending"
 	AttachmentAvailable         AttachmentState = "available"
@@ -108,6 +111,9 @@ const (
 func (s AttachmentState) Ended() bool {
 	return s == AttachmentDeleted || s == AttachmentFailed || s == AttachmentRejected
 }
+
+// Live reports whether the attachment is available, or may yet become so.
+func (s AttachmentState) Live() bool { return !s.Ended() && s != AttachmentDeleting }
 
 // AttachmentOptions are an attachment's switches.
 type AttachmentOptions struct {
@@ -138,6 +144,20 @@ type Spoke struct {
 	Moving bool `json:"moving,omitempty"`
 	// Created is AWS's time.
 	Created time.Time `json:"created,omitzero"`
+}
+
+// GatewayPeering is a peering attachment as the owner of one of its gateways sees it. The other side may have another id and state.
+type GatewayPeering struct {
+	ID                  ID
+	State               AttachmentState
+	Message             string
+	Requester, Accepter Place
+	Tags                Tags
+}
+
+// Joins reports whether the peering is between these two gateways, in either direction.
+func (p GatewayPeering) Joins(a, b Place) bool {
+	return p.Requester == a && p.Accepter == b || p.Requester == b && p.Accepter == a
 }
 
 // Share is a live RAM resource share that Peerage tagged, or any that has ended.

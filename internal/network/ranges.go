@@ -20,6 +20,11 @@ func Inside(inner, outer netip.Prefix) bool {
 // Covered reports whether every address of p is in one of the ranges.
 func Covered(p netip.Prefix, by []netip.Prefix) bool { return len(Without(p, by)) == 0 }
 
+// AllCovered reports whether each of the ranges is Covered.
+func AllCovered(ranges, by []netip.Prefix) bool {
+	return !slices.ContainsFunc(ranges, func(r netip.Prefix) bool { return !Covered(r, by) })
+}
+
 // Without returns what is left of p when the holes are taken out.
 func Without(p netip.Prefix, holes []netip.Prefix) []netip.Prefix {
 	if !slices.ContainsFunc(holes, p.Overlaps) {

@@ -36,7 +36,7 @@ var writes = []write{
 	{[]link.ResourceType{link.Connection, link.DNS, link.Tags}, peerings},
 	{[]link.ResourceType{link.Route}, routes},
 	{[]link.ResourceType{link.Rule}, rules},
-	{[]link.ResourceType{link.Attachment}, attachments},
+	{[]link.ResourceType{link.Attachment, link.PeeringAttachment}, attachments},
 	{[]link.ResourceType{link.Association, link.Propagation, link.GatewayRoute}, gatewayTables},
 	{[]link.ResourceType{link.RAMShare, link.Invitation}, shares},
 }
@@ -64,7 +64,7 @@ func reads(a arns) Policy {
 			"DescribeVpcs", "DescribeVpcAttribute", "DescribeSubnets", "DescribeRouteTables", "DescribeSecurityGroups",
 			"DescribeVpcPeeringConnections", "DescribeNetworkAcls", "DescribeNetworkInterfaces", "DescribeNatGateways", "GetManagedPrefixListEntries",
 			"DescribeTransitGateways", "DescribeTransitGatewayAttachments", "DescribeTransitGatewayVpcAttachments",
-			"DescribeTransitGatewayRouteTables", "GetTransitGatewayRouteTablePropagations", "SearchTransitGatewayRoutes",
+			"DescribeTransitGatewayPeeringAttachments", "DescribeTransitGatewayRouteTables", "GetTransitGatewayRouteTablePropagations", "SearchTransitGatewayRoutes",
 		), []string{"*"}, nil},
 		{"ReadShares", actions("ram", "GetResourceShares", "GetResourceShareAssociations", "GetResourceShareInvitations"), []string{"*"}, nil},
 		{"CheckForwarding", actions("events", "DescribeRule", "ListTargetsByRule"), a.of("events", "rule/peerage-*"), nil},
@@ -104,6 +104,7 @@ func rules(a arns) Policy {
 func attachments(a arns) Policy {
 	const (
 		create, modify = "CreateTransitGatewayVpcAttachment", "ModifyTransitGatewayVpcAttachment"
+		peer           = "CreateTransitGatewayPeeringAttachment"
 		service        = "transitgateway.amazonaws.com"
 	)
 	attachment := a.of("ec2", "transit-gateway-attachment/*")
@@ -111,12 +112,13 @@ func attachments(a arns) Policy {
 	return Policy{
 		{"AttachVpcs", actions("ec2", create), a.of("ec2", "vpc/*", "transit-gateway/*"), nil},
 		{"AttachSubnets", actions("ec2", create, modify), a.of("ec2", "subnet/*"), nil},
-		{"CreateAttachment", actions("ec2", create), attachment, Conditions{carriesOurTag}},
-		{"TagNewAttachment", actions("ec2", "CreateTags"), attachment, Conditions{Equals("ec2:CreateAction", create)}},
+		{"PeerGateways", actions("ec2", peer), a.of("ec2", "transit-gateway/*"), nil},
+		{"CreateAttachment", actions("ec2", create, peer), attachment, Conditions{carriesOurTag}},
+		{"TagNewAttachment", actions("ec2", "CreateTags"), attachment, Conditions{Equals("ec2:CreateAction", create, peer)}},
 		{"AdoptAttachment", actions("ec2", "CreateTags"), attachment, onlyKey(network.LinkTag)},
 		{"ReleaseAttachment", actions("ec2", "DeleteTags"), attachment, onlyKey(network.LinkTag)},
-		{"AcceptAttachment", actions("ec2", "AcceptTransitGatewayVpcAttachment"), attachment, nil},
-		{"ChangeOurAttachment", actions("ec2", modify, "DeleteTransitGatewayVpcAttachment"), attachment, Conditions{isOurs}},
+		{"AcceptAttachment", actions("ec2", "AcceptTransitGatewayVpcAttachment", "AcceptTransitGatewayPeeringAttachment"), attachment, nil},
+		{"ChangeOurAttachment", actions("ec2", modify, "DeleteTransitGatewayVpcAttachment", "DeleteTransitGatewayPeeringAttachment"), attachment, Conditions{isOurs}},
 		{"CreateGatewayServiceRole", actions("iam", "CreateServiceLinkedRole"), []string{serviceRole}, Conditions{Equals("iam:AWSServiceName", service)}},
 	}
 }

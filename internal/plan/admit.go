@@ -54,7 +54,7 @@ func (b *Builder) Judge(r Request) Verdict {
 
 // RulesOfPolicy returns the policy's rules for the link's kind. A link that owns nothing yet is judged warily.
 func (b *Builder) RulesOfPolicy() policy.Rules {
-	rules := b.Policy().For(b.Key.Kind)
+	rules := b.Policy().For(b.Key.Kind.Info().Policy)
 	if b.Own.Anything() {
 		return rules
 	}

@@ -56,6 +56,9 @@ func (b *Builder) build(l Link) Outcome {
 		b.Replan()
 	}
 	b.Memory.LostGroups = b.lostGroups
+	if b.Config.Observe && b.HasChanges() {
+		b.busy = nil // nothing is under way, and a link that looks busy could not be approved
+	}
 	outcome := outcomeOf(built, b.busy, b.problems)
 	if unlisted := b.unlisted(); outcome.State == link.Connected && len(unlisted) > 0 {
 		outcome = Outcome{State: link.Waiting, Reason: link.JoinReasons(append(unlisted, outcome.Reason)...)}

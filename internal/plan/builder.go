@@ -150,6 +150,24 @@ func (b *Builder) RestOn(places []network.Place) {
 	b.plan.RestsOn = all[:min(len(all), maxRestsOn)]
 }
 
+// RestOnIndexes is RestOn for indexes of ranges.
+func (b *Builder) RestOnIndexes(indexes []link.Owner) { b.plan.Indexes = indexes }
+
+// DoWithout records a failed read that only a part of the link needs. It makes the link degraded, and the rest goes on.
+func (b *Builder) DoWithout(failedRead error) {
+	b.Problem("%v", failedRead)
+	b.plan.DoneWithout = append(b.plan.DoneWithout, failedRead)
+}
+
+// Lead has the link run before those of a network whose routes lead through it.
+func (b *Builder) Lead(transitNetwork string) { b.plan.Turn.Leads = transitNetwork }
+
+// Follow has the link run after those that Lead in a network.
+func (b *Builder) Follow(transitNetwork string) { b.plan.Turn.Follows = transitNetwork }
+
+// GiveWay has the link run after those that may take its place, or that have to move off it.
+func (b *Builder) GiveWay() { b.plan.Turn.GivesWay = true }
+
 // CutByConfig says that pruning will take reach from the link because the config has changed. That counts against the brake.
 func (b *Builder) CutByConfig() { b.cutByConfig = true }
 

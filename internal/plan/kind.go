@@ -52,6 +52,8 @@ type Activation struct {
 type Interdependent interface {
 	// Dependants returns the links to run after the `running` ones. `planned` are all the links that were looked at.
 	Dependants(w world.World, running, planned []Plan) []link.Key
+	// Followers returns the links that make routes through those of the `running` ones that lead (see Turn).
+	Followers(w world.World, running []Plan) []link.Key
 }
 
 // Found is a link that something asks for. A notice comes with its Outcome.

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -27,6 +28,39 @@ func (r router) obstacle(table network.Table, to network.Destination, rival link
 		return fmt.Sprintf("the table is at the highest route quota that AWS grants (%d). Remove routes, or offer fewer ranges", maxRoutes)
 	}
 	return ""
+}
+
+// whyTaken says why a table keeps its own route to a destination. It never advises deleting one that leads out or is propagated.
+func (r router) whyTaken(table network.Table, existing network.Route) string {
+	const leaveOut = "leave the table out with peerage:subnets"
+	overGateway := network.ID(r.Target).Kind() == network.KindGateway
+	switch {
+	case existing.Propagated:
+		return fmt.Sprintf("that range is propagated from %s, and a static route would take its traffic. To keep it so, %s. Otherwise, once this link carries traffic, run %s",
+			existing.Target, leaveOut, r.routeCommand("create-route", table, existing))
+	case LeadsOut(existing) && !existing.Blackhole:
+		return fmt.Sprintf("it goes to %s, which is that table's own way out. So %s", existing.Target, leaveOut)
+	case overGateway:
+		return fmt.Sprintf("it goes to %s, which this link did not make. To keep it so, %s. To move its traffic with no gap, once the VPCs behind it are attached too, run %s",
+			existing.Target, leaveOut, r.routeCommand("replace-route", table, existing))
+	}
+	return fmt.Sprintf("it goes to %s, which this link did not make. Delete that route, or leave the range out with peerage:cidrs", existing.Target)
+}
+
+// routeCommand returns the AWS CLI call that points a destination at the link's target.
+func (r router) routeCommand(verb string, table network.Table, existing network.Route) string {
+	to, target := "cidr-block", "--vpc-peering-connection-id"
+	switch {
+	case existing.Destination.List != "":
+		to = "prefix-list-id"
+	case network.IsIPv6(existing.Destination.Range):
+		to = "ipv6-cidr-block"
+	}
+	if network.ID(r.Target).Kind() == network.KindGateway {
+		target = "--transit-gateway-id"
+	}
+	return fmt.Sprintf("in that account: aws ec2 %s --region %s --route-table-id %s --destination-%s %s %s %s",
+		verb, r.VPC.Region, table.ID, to, existing.Destination, target, cmp.Or(r.Target, "PCX"))
 }
 
 // overlappingRoute finds a route over another connection of the link's own kind, if the kind allows no overlap with such routes.

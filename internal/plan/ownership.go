@@ -43,6 +43,11 @@ func (o Ownership) AnyOf(t link.ResourceType) bool {
 	return false
 }
 
+// InGatewayTables reports whether the link has a claim in any gateway's table.
+func (o Ownership) InGatewayTables() bool {
+	return o.AnyOf(link.Association) || o.AnyOf(link.Propagation) || o.AnyOf(link.GatewayRoute)
+}
+
 // Claim returns the claim on a resource.
 func (o Ownership) Claim(r link.Resource) (claim link.Claim, claimed bool) {
 	claim, claimed = o.claims[r]

@@ -40,12 +40,27 @@ type Plan struct {
 	Due bool `json:"-"`
 	// RestsOn are the VPCs and gateways, other than the link's own, where no link may reserve anything between this plan and its commit.
 	RestsOn []network.Place `json:"-"`
+	// Indexes are those, other than its own gateway's, in which no link may reserve a range meanwhile.
+	Indexes []link.Owner `json:"-"`
+	// DoneWithout are the failed reads that the link reports, and does not wait for.
+	DoneWithout []error `json:"-"`
+	Turn        Turn    `json:"-"`
 	// Denial says which deny rule covers the link.
 	Denial string `json:"-"`
 
 	// newWithdrawal is the reason for a removal that the record does not know of yet.
 	newWithdrawal string
 	whileHeld     restriction
+}
+
+// Turn says when a link runs, among others that have work at the same time.
+type Turn struct {
+	// Leads names the network whose routes lead through the link, as they do through a firewall's. Follows names it for a link that makes such routes.
+	Leads   string `json:"leads,omitempty"`
+	Follows string `json:"follows,omitempty"`
+	// GivesWay says that the link gives something up of its own accord, so it may wait for what takes its place. Lingers says that it does wait.
+	GivesWay bool `json:"givesWay,omitempty"`
+	Lingers  bool `json:"lingers,omitempty"`
 }
 
 // Note is a remark on a plan.

@@ -102,9 +102,10 @@ func (b *Builder) wentWithOwner(c link.Claim, owner world.End) bool {
 	return owner.Gone != ""
 }
 
-// Remove deletes a claimed resource.
+// Remove deletes a claimed resource. A route that another link expects is handed over instead.
 func (b *Builder) Remove(c link.Claim, phase link.Phase) {
-	b.Change(link.Change{Op: link.Remove, Resource: c.Resource, Phase: phase, Target: c.Target})
+	_, heir := b.HeirOf(c.Resource)
+	b.Change(link.Change{Op: link.Remove, Resource: c.Resource, Phase: phase, Target: c.Target, Heir: string(heir)})
 }
 
 // Drop gives up a claim, with no AWS call.

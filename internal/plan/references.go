@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/peerage/peerage/internal/intent"
@@ -17,12 +18,16 @@ func (g groupRules) planGroupReference(tag intent.Rule, neighbours []Neighbour) 
 	named, err := g.withGroup(tag.Peer, list.Where(neighbours, func(n Neighbour) bool { return tag.Peer.Within(n.Scope) }))
 	for _, n := range named {
 		whyNot := n.whyNoGroups(tag.Egress)
+		fix := fmt.Sprintf("%s names %s, but %s. Name its VPC instead: %s", g.where(tag), tag.Peer.ID, whyNot, n.Place)
 		switch {
 		case whyNot == "":
 			g.planRule(rule, n.Account, n)
 			g.reportZoneWithoutReferences(tag, n)
+		case n.MayStillCarryGroups && len(g.claimsNaming(tag.Peer.ID)) > 0:
+			g.keepRules(tag, g.claimsNaming(tag.Peer.ID))
+			g.Problem("%s", fix)
 		case !g.group.Has(rule): // if it is there, another link between the two VPCs carries it
-			g.Problem("%s names %s, but %s. Name its VPC instead: %s", g.where(tag), tag.Peer.ID, whyNot, n.Place)
+			g.Problem("%s", fix)
 		}
 	}
 	carriedByOtherLink := g.group.Has(rule) && len(g.claimsNaming(tag.Peer.ID)) == 0

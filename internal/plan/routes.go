@@ -18,8 +18,14 @@ type Routing struct {
 	Target string
 	// Deferred says that the target cannot take routes yet.
 	Deferred bool
-	// Held are the routes that wait for an approval, and are left out.
-	Held map[link.Resource]bool
+	// Unready says that the target takes routes, but carries no traffic until later in this pass.
+	Unready bool
+	// Held are the routes that wait for an approval, so that those which they would replace stay. Skipped are not wanted at all.
+	Held, Skipped map[link.Resource]bool
+	// MayInherit, if set, says which of the routes that another link has are worth waiting for. Otherwise all are.
+	MayInherit func(network.Table, network.Destination) bool
+	// Optional says that the link is worth making even if it can get none of these routes.
+	Optional bool
 }
 
 // router plans the routes of one Routing.
@@ -51,7 +57,7 @@ func (b *Builder) Routes(routing Routing) ([]network.Destination, error) {
 			routed = append(routed, r.keptWithin(to)...)
 		}
 	}
-	if len(routed) == 0 && len(routing.Destinations) > 0 {
+	if len(routed) == 0 && len(routing.Destinations) > 0 && !routing.Optional {
 		return nil, fmt.Errorf("%s can get none of its routes: %s", routing.VPC, link.JoinReasons(b.problems[earlierProblems:]...))
 	}
 	return routed, nil
@@ -79,6 +85,9 @@ func (r router) planRoute(table network.Table, to network.Destination, rival lin
 		r.keepRoutes(table, route, to.Overlaps)
 		return false
 	}
+	if r.Skipped[route] {
+		return false
+	}
 	r.reportShadow(table, route)
 	if !exists {
 		return r.addRoute(change, table, rival)
@@ -97,8 +106,10 @@ func (r router) planRoute(table network.Table, to network.Destination, rival lin
 		return r.Add(change)
 	case r.Own.Young(route) && showsFormer(r.Own.claims[route], existing):
 		return true // pruning keeps the claim, and waits for the listing
+	case r.awaitRoute(table, route, existing):
+		return true
 	}
-	r.giveUp(route, fmt.Sprintf("it goes to %s, which this link did not make. Delete that route, or leave the range out with peerage:cidrs", existing.Target))
+	r.giveUp(route, r.whyTaken(table, existing))
 	// If we wanted 10.2.0.0/16 and have 10.2.1.0/24, that one still carries traffic, since it is more specific than the foreign route.
 	r.keepRoutes(table, route, func(other network.Destination) bool { return network.Inside(other.Range, to.Range) })
 	return false

@@ -22,6 +22,8 @@ type Neighbour struct {
 	Unready bool
 	// NoInboundGroups and NoOutboundGroups say why such a rule cannot name a group of the neighbour. They are empty if it can.
 	NoInboundGroups, NoOutboundGroups string
+	// MayStillCarryGroups says that the way between the two is being changed to one without group references. A rule that the link has stays.
+	MayStillCarryGroups bool
 }
 
 func (n Neighbour) whyNoGroups(egress bool) string {

@@ -23,8 +23,14 @@ func (b *Builder) withdraw(v Verdict, l Link) Outcome {
 		reason := fmt.Sprintf("%s. The link stays untouched until %s, in case that was a mistake", v.Reason, graceEnds.Format(time.RFC3339))
 		return b.freeze(Outcome{State: link.Removing, Reason: reason}, l)
 	}
+	if v.isVoluntary() {
+		b.GiveWay()
+		if successor := b.awaitedSuccessor(removal); successor != "" {
+			return b.linger(v, successor, l)
+		}
+	}
 	b.prune(l.Retirers())
-	if !b.Own.AnyOf(link.Association) && !b.Own.AnyOf(link.Propagation) {
+	if !b.Own.InGatewayTables() {
 		b.Memory.Placement = nil // other links need no longer keep out of its way
 	}
 	switch {

@@ -27,6 +27,10 @@ type Attachment struct {
 	Resource network.Place
 	// Tables has the one that it is associated with, and while it moves, the one that it is going to.
 	Tables []network.ID
+	// Abroad is set for the stand-in of a VPC that a plan has on another gateway. It is that gateway.
+	Abroad network.Place
+	// own are ranges that the VPC is known to have, so that its tables need not be read for them.
+	own []netip.Prefix
 	// spread has the routes that AWS shows it to propagate.
 	spread map[tableRoute]bool
 }
@@ -133,8 +137,15 @@ func (n *Network) Locate(id network.ID, from network.Scope) (at network.Place, m
 	return at, at.Account != "" && n.manages(at.Scope)
 }
 
-// toPeerGateway takes packets over a gateway peering, which has one id on both sides.
+// SideToward returns the gateway's side of its peering with another, or nil. The other side may have another id.
+func (g *Gateway) SideToward(other network.ID) *Attachment {
+	side, _ := list.Find(g.Attachments, func(a *Attachment) bool { return a.Resource.ID == other })
+	return side
+}
+
+// toPeerGateway takes packets over a gateway peering.
 func (n *Network) toPeerGateway(sofar Path, out *Attachment) []Path {
+	from := sofar.Last().Gateway
 	at, found := n.peerGateway(out.Resource)
 	if !found {
 		return sofar.ending(Unseen)
@@ -144,7 +155,7 @@ func (n *Network) toPeerGateway(sofar Path, out *Attachment) []Path {
 		return sofar.ending(Unseen)
 	}
 	far := n.Gateway(at)
-	return n.fromAttachment(sofar, far, far.byID[out.ID])
+	return n.fromAttachment(sofar, far, far.SideToward(from.ID))
 }
 
 // peerGateway finds the gateway behind a peering attachment. The attachment names its account, but not its region.
@@ -206,6 +217,7 @@ func (n *Network) inGateway(sofar Path, g *Gateway, table network.ID) []Path {
 			continue
 		}
 		hop.Enters = out.Resource
+		hop.Abroad = out.Abroad
 		paths = append(paths, n.outOfGateway(sofar.then(hop, share.To), out)...)
 	}
 	return paths
@@ -216,6 +228,8 @@ func (n *Network) outOfGateway(sofar Path, out *Attachment) []Path {
 	isVPC := out.Resource.ID.Kind() == network.KindVPC
 	switch {
 	case isVPC && sofar.Last().Route.Propagated: // a VPC propagates only its own blocks
+		return sofar.ending(Arrived)
+	case isVPC && network.AllCovered(sofar.To, out.own):
 		return sofar.ending(Arrived)
 	case isVPC && n.manages(out.Resource.Scope):
 		return n.intoVPC(sofar, out)

@@ -11,20 +11,49 @@ import (
 // The functions here lay a plan over a Network. They change the model, and never the facts that it was read from.
 
 // AddPlacement puts a VPC into tables, beside any that it is in already. If it is not attached, it gets a planned attachment.
+// Whatever way the packets are to take, the model sends them straight there, unless a static route shows the way.
 func (g *Gateway) AddPlacement(vpc network.Place, p link.Placement) {
-	a := g.AttachmentOf(vpc)
-	if a == nil {
-		a = g.add(&Attachment{ID: "planned for " + vpc.ID, Planned: true, Resource: vpc})
-	}
+	a := g.plannedFor(vpc)
 	if p.Associate != "" && !slices.Contains(a.Tables, p.Associate) {
 		a.Tables = append(a.Tables, p.Associate)
 	}
-	for _, table := range p.Propagate {
-		for _, block := range p.Blocks {
-			route := network.Route{Destination: network.To(block), Target: a.ID, Propagated: true}
-			if !a.spread[tableRoute{table, block}] {
-				g.routes[table] = append(g.routes[table], route)
+	g.routeTo(a, p)
+}
+
+// AddPlacementAbroad is AddPlacement for a VPC that is attached to another gateway of the network.
+func (g *Gateway) AddPlacementAbroad(vpc, home network.Place, p link.Placement) {
+	a := g.plannedFor(vpc)
+	a.Abroad = home
+	g.routeTo(a, p)
+}
+
+func (g *Gateway) plannedFor(vpc network.Place) *Attachment {
+	if a := g.AttachmentOf(vpc); a != nil {
+		return a
+	}
+	return g.add(&Attachment{ID: "planned for " + vpc.ID, Planned: true, Resource: vpc})
+}
+
+func (g *Gateway) routeTo(a *Attachment, p link.Placement) {
+	a.own = p.Blocks
+	for _, table := range p.Tables() {
+		if _, here := g.routes[table]; !here {
+			continue
+		}
+		for _, r := range p.RangesIn(table) {
+			if !a.spread[tableRoute{table, r}] {
+				g.routes[table] = append(g.routes[table], network.Route{Destination: network.To(r), Target: a.ID, Propagated: true})
 			}
+		}
+	}
+}
+
+// RemoveLink takes a link's VPC out of every table, together with the static routes that the link claims.
+func (g *Gateway) RemoveLink(record *link.Record) {
+	g.RemovePlacement(record.Key.VPC())
+	for _, c := range record.Claims {
+		if c.Type == link.GatewayRoute && c.Of == g.Place {
+			g.RemoveRoute(c.In, c.Destination)
 		}
 	}
 }

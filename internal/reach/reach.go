@@ -53,6 +53,8 @@ type Hop struct {
 	Route network.Route
 	// Enters is what the route delivers the packets into: a VPC, or whatever else is behind an attachment.
 	Enters network.Place
+	// Abroad is the gateway that this VPC is attached to, if the route only stands for a planned way there.
+	Abroad network.Place
 	// Assumed says that this table is only one of those that the packets may meet, as after a firewall endpoint.
 	// The tables of an attachment's subnets are not assumed: each takes the packets of some zone.
 	Assumed bool

@@ -2,16 +2,22 @@ package sandbox
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/peerage/peerage/internal/network"
 )
 
-// Attachment is a VPC's attachment to a Transit Gateway. Its Place has the VPC's scope.
+// Attachment is an attachment of a Transit Gateway. Its Place has the scope of the VPC, if it is a VPC's.
 type Attachment struct {
 	Resource
 	Gateway *Gateway
-	VPC     *VPC
+	// VPC is nil for a VPN, and for one side of a gateway peering.
+	VPC *VPC
+	// Behind is the VPC, the VPN or the other gateway.
+	Behind network.Place
+	// Peering is set for one side of a gateway peering.
+	Peering *GatewayPeering
 	MadeBy  Maker
 	// AcceptedBy is empty if nobody had to accept the attachment, or nobody has yet.
 	AcceptedBy Maker
@@ -53,14 +59,34 @@ func (g *Gateway) Attach(v *VPC, subnets ...*Subnet) *Attachment {
 	return a
 }
 
+// AttachVPN attaches a VPN by hand. Packets that are routed to it leave the simulated network.
+func (g *Gateway) AttachVPN() *Attachment { return g.attachVPN("") }
+
+func (g *Gateway) attachVPN(id network.ID) *Attachment {
+	a := g.add(g.Scope, id, ByOwner)
+	a.Behind = g.At(network.ID(strings.Replace(string(a.ID), string(network.KindAttachment), "vpn", 1)))
+	a.finishAttaching()
+	return a
+}
+
 func (g *Gateway) newAttachment(v *VPC, config attachmentConfig, by Maker) *Attachment {
-	o, a := g.org, &Attachment{Gateway: g, VPC: v, MadeBy: by, Created: g.org.Clock.Now()}
-	a.state.now, a.config.now = attachmentPending, config
-	o.add(a, v.Scope, network.KindAttachment, "")
-	g.attachments, v.attachments = append(g.attachments, a), append(v.attachments, a)
+	a := g.add(v.Scope, "", by)
+	a.VPC = v
+	a.Behind = v.Place
+	a.config.now = config
+	v.attachments = append(v.attachments, a)
+	return a
+}
+
+// add makes a pending attachment, with nothing behind it yet.
+func (g *Gateway) add(owner network.Scope, id network.ID, by Maker) *Attachment {
+	a := &Attachment{Gateway: g, MadeBy: by, Created: g.org.Clock.Now()}
+	a.state.now = attachmentPending
+	g.org.add(a, owner, network.KindAttachment, id)
+	g.attachments = append(g.attachments, a)
 	g.live++
-	for _, s := range slices.Compact([]network.Scope{v.Scope, g.Scope}) {
-		o.scope(s).attachments = append(o.scope(s).attachments, a)
+	for _, s := range slices.Compact([]network.Scope{owner, g.Scope}) {
+		g.org.scope(s).attachments = append(g.org.scope(s).attachments, a)
 	}
 	return a
 }
@@ -68,12 +94,14 @@ func (g *Gateway) newAttachment(v *VPC, config attachmentConfig, by Maker) *Atta
 func (a *Attachment) finishAttaching() {
 	switch t := a.Gateway.Default; {
 	case a.State() != attachmentPending:
-	case a.org.accounts[a.Account].NoServiceLinkedRole:
+	case a.VPC != nil && a.org.accounts[a.Account].NoServiceLinkedRole:
 		a.end(network.AttachmentFailed)
 	default:
 		a.state.set(a.org, network.AttachmentAvailable)
 		if t != nil {
 			a.association.set(a.org, association{t, associated, a.Keeper()})
+		}
+		if t != nil && a.Peering == nil {
 			a.propagate(t, enabled, a.Keeper())
 		}
 	}

@@ -11,19 +11,32 @@ import (
 	"github.com/peerage/peerage/internal/network"
 )
 
-func attachmentListing(vpcFilter string) listing[*Attachment] {
+func attachmentListing(vpcFilter string, leftOut func(*Attachment) bool) listing[*Attachment] {
 	return listing[*Attachment]{
-		all: func(c *Call) []*Attachment { return c.org.scope(c.Scope).attachments },
+		all: func(c *Call) []*Attachment { return without(c.org.scope(c.Scope).attachments, leftOut) },
 		filters: map[string]filter[*Attachment]{
 			"transit-gateway-attachment-id": byID[*Attachment](),
-			vpcFilter:                       byParent(func(a *Attachment) network.ID { return a.VPC.ID }, func(v *VPC) []*Attachment { return v.attachments }),
+			vpcFilter:                       byParent(func(a *Attachment) network.ID { return a.Behind.ID }, func(v *VPC) []*Attachment { return v.attachments }),
 			"transit-gateway-id":            {values: func(a *Attachment, _ *Call) []string { return []string{idOf(a.Gateway)} }},
 			"state":                         {values: func(a *Attachment, c *Call) []string { return []string{string(a.state.at(c))} }},
 		},
 	}
 }
 
-var vpcAttachmentListing, anyAttachmentListing = attachmentListing("vpc-id"), attachmentListing("resource-id")
+var (
+	vpcAttachmentListing = attachmentListing("vpc-id", func(a *Attachment) bool { return a.VPC == nil })
+	anyAttachmentListing = attachmentListing("resource-id", func(*Attachment) bool { return false })
+)
+
+func (a *Attachment) resourceType() types.TransitGatewayAttachmentResourceType {
+	switch {
+	case a.VPC != nil:
+		return types.TransitGatewayAttachmentResourceTypeVpc
+	case a.Peering != nil:
+		return types.TransitGatewayAttachmentResourceTypePeering
+	}
+	return types.TransitGatewayAttachmentResourceTypeVpn
+}
 
 func (cl *client) DescribeTransitGatewayVpcAttachments(ctx context.Context, in *ec2.DescribeTransitGatewayVpcAttachmentsInput, _ ...func(*ec2.Options)) (*ec2.DescribeTransitGatewayVpcAttachmentsOutput, error) {
 	return do(ctx, cl, "DescribeTransitGatewayVpcAttachments", in, in.DryRun, func(c *Call) (*ec2.DescribeTransitGatewayVpcAttachmentsOutput, error) {
@@ -64,7 +77,7 @@ func (a *Attachment) reply(c *Call) *types.TransitGatewayVpcAttachment {
 func (a *Attachment) renderSpoke(c *Call) types.TransitGatewayAttachment {
 	out := types.TransitGatewayAttachment{
 		TransitGatewayAttachmentId: text(a.ID), TransitGatewayId: text(a.Gateway.ID), TransitGatewayOwnerId: text(a.Gateway.Account),
-		ResourceId: text(a.VPC.ID), ResourceOwnerId: text(a.Account), ResourceType: types.TransitGatewayAttachmentResourceTypeVpc,
+		ResourceId: text(a.Behind.ID), ResourceOwnerId: text(a.Behind.Account), ResourceType: a.resourceType(),
 		State: types.TransitGatewayAttachmentState(a.state.at(c)), Tags: a.shownTags(c),
 		CreationTime: new(a.Created),
 	}
@@ -142,9 +155,17 @@ func (c *Call) attachmentIn(id *string, states ...network.AttachmentState) (*Att
 	return a, err
 }
 
+func (c *Call) vpcAttachmentIn(id *string, states ...network.AttachmentState) (*Attachment, error) {
+	a, err := c.attachmentIn(id, states...)
+	if a != nil && a.VPC == nil {
+		return nil, notFound(a.ID)
+	}
+	return a, err
+}
+
 func (cl *client) AcceptTransitGatewayVpcAttachment(ctx context.Context, in *ec2.AcceptTransitGatewayVpcAttachmentInput, _ ...func(*ec2.Options)) (*ec2.AcceptTransitGatewayVpcAttachmentOutput, error) {
 	return do(ctx, cl, "AcceptTransitGatewayVpcAttachment", in, in.DryRun, func(c *Call) (*ec2.AcceptTransitGatewayVpcAttachmentOutput, error) {
-		a, err := c.attachmentIn(in.TransitGatewayAttachmentId, network.AttachmentPendingAcceptance)
+		a, err := c.vpcAttachmentIn(in.TransitGatewayAttachmentId, network.AttachmentPendingAcceptance)
 		if err != nil {
 			return nil, err
 		}
@@ -160,7 +181,7 @@ func (cl *client) AcceptTransitGatewayVpcAttachment(ctx context.Context, in *ec2
 
 func (cl *client) ModifyTransitGatewayVpcAttachment(ctx context.Context, in *ec2.ModifyTransitGatewayVpcAttachmentInput, _ ...func(*ec2.Options)) (*ec2.ModifyTransitGatewayVpcAttachmentOutput, error) {
 	return do(ctx, cl, "ModifyTransitGatewayVpcAttachment", in, in.DryRun, func(c *Call) (*ec2.ModifyTransitGatewayVpcAttachmentOutput, error) {
-		a, err := c.attachmentIn(in.TransitGatewayAttachmentId, network.AttachmentAvailable)
+		a, err := c.vpcAttachmentIn(in.TransitGatewayAttachmentId, network.AttachmentAvailable)
 		if err != nil {
 			return nil, err
 		}
@@ -189,7 +210,7 @@ func (cl *client) ModifyTransitGatewayVpcAttachment(ctx context.Context, in *ec2
 
 func (cl *client) DeleteTransitGatewayVpcAttachment(ctx context.Context, in *ec2.DeleteTransitGatewayVpcAttachmentInput, _ ...func(*ec2.Options)) (*ec2.DeleteTransitGatewayVpcAttachmentOutput, error) {
 	return do(ctx, cl, "DeleteTransitGatewayVpcAttachment", in, in.DryRun, func(c *Call) (*ec2.DeleteTransitGatewayVpcAttachmentOutput, error) {
-		a, err := c.attachmentIn(in.TransitGatewayAttachmentId, network.AttachmentAvailable, network.AttachmentPendingAcceptance)
+		a, err := c.vpcAttachmentIn(in.TransitGatewayAttachmentId, network.AttachmentAvailable, network.AttachmentPendingAcceptance)
 		if err != nil {
 			return nil, err
 		}

@@ -167,6 +167,9 @@ func peeringResponse(p *types.VpcPeeringConnection) object {
 }
 
 func attachmentResponse(a *Attachment) object {
+	if a.VPC == nil {
+		return object{"transitGatewayPeeringAttachment": object{"transitGatewayAttachmentId": a.ID, "state": a.State()}}
+	}
 	return object{"transitGatewayVpcAttachment": object{
 		"transitGatewayAttachmentId": a.ID, "transitGatewayId": a.Gateway.ID, "vpcId": a.VPC.ID, "vpcOwnerId": a.Account, "state": a.State(),
 	}}

@@ -21,15 +21,16 @@ type word struct {
 
 // file is a sandbox file. examples/sandbox shows its keys in use.
 type file struct {
-	Hub          fileHub
-	Organization word
-	Units        []fileUnit
-	Accounts     []fileAccount
-	VPCs         []fileVPC
-	Peerings     []filePeering
-	Gateways     []fileGateway
-	PrefixLists  []filePrefixList
-	Config       strictyaml.Node
+	Hub             fileHub
+	Organization    word
+	Units           []fileUnit
+	Accounts        []fileAccount
+	VPCs            []fileVPC
+	Peerings        []filePeering
+	Gateways        []fileGateway
+	GatewayPeerings []fileGatewayPeering
+	PrefixLists     []filePrefixList
+	Config          strictyaml.Node
 }
 
 type fileHub struct{ Account, Region word }
@@ -59,6 +60,7 @@ type fileVPC struct {
 	Subnets                  []fileSubnet
 	Groups                   []fileGroup
 	Interfaces               []fileInterface
+	NATs, Appliances         []fileForwarder
 }
 
 type fileTable struct {
@@ -95,7 +97,25 @@ type fileGateway struct {
 	GroupReferences           word
 	Tables                    []word
 	Attachments               []fileAttachment
+	VPNs                      []fileVPN
+	Routes                    []fileGatewayRoute
+	SharedWith                []word
 }
+
+type fileForwarder struct {
+	Resource fileResource
+	Subnet   word
+}
+
+type fileVPN struct {
+	Resource  fileResource
+	Associate word
+}
+
+type fileGatewayRoute struct{ Table, To, Via, Blackhole word }
+
+// fileGatewayPeering has the table that each side is associated with, if any.
+type fileGatewayPeering struct{ Requester, Accepter, RequesterTable, AccepterTable, Pending word }
 
 type fileAttachment struct {
 	VPC, Associate     word

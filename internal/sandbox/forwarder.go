@@ -17,9 +17,12 @@ type NAT struct {
 }
 
 // AddNAT puts a NAT gateway in the subnet. Point routes at its ID with Table.AddRoute.
-func (s *Subnet) AddNAT() *NAT {
-	nat := &NAT{Subnet: s, Interface: s.AddInterface()}
-	s.org.add(nat, s.Scope, kindNAT, "")
+func (s *Subnet) AddNAT() *NAT { return s.AddInterface().newNAT("") }
+
+func (i *Interface) newNAT(id network.ID) *NAT {
+	s := i.Subnet
+	nat := &NAT{Subnet: s, Interface: i}
+	s.org.add(nat, s.Scope, kindNAT, id)
 	s.VPC.nats = append(s.VPC.nats, nat)
 	return nat
 }

@@ -12,6 +12,8 @@ import (
 type Gateway struct {
 	Resource
 	AutoAccept, GroupReferences bool
+	// RefusesPeerings has every request to peer with the gateway fail.
+	RefusesPeerings bool
 	// Default is the table that new attachments are associated with and propagate to, or nil.
 	Default *GatewayTable
 	Tables  []*GatewayTable
@@ -138,7 +140,7 @@ func (t *GatewayTable) routesAt(c *Call) []Route {
 	taken := rangeSet{}
 	for _, p := range t.propagations {
 		a := p.attachment
-		if state := p.state.at(c); state != enabled && state != disabling || !a.carries(c) {
+		if state := p.state.at(c); state != enabled && state != disabling || !a.carries(c) || a.VPC == nil {
 			continue
 		}
 		for _, b := range a.VPC.blocksAt(c) {

@@ -90,8 +90,8 @@ func (cl *client) GetTransitGatewayRouteTablePropagations(ctx context.Context, i
 		list = without(list, func(p *propagation) bool { return p.state.at(c) == "" || !matches(idOf(p.attachment)) })
 		return &ec2.GetTransitGatewayRouteTablePropagationsOutput{NextToken: next, TransitGatewayRouteTablePropagations: each(list, func(p *propagation) types.TransitGatewayRouteTablePropagation {
 			return types.TransitGatewayRouteTablePropagation{
-				TransitGatewayAttachmentId: text(p.attachment.ID), ResourceId: text(p.attachment.VPC.ID),
-				ResourceType: types.TransitGatewayAttachmentResourceTypeVpc, State: types.TransitGatewayPropagationState(p.state.at(c)),
+				TransitGatewayAttachmentId: text(p.attachment.ID), ResourceId: text(p.attachment.Behind.ID),
+				ResourceType: p.attachment.resourceType(), State: types.TransitGatewayPropagationState(p.state.at(c)),
 			}
 		})}, err
 	})
@@ -164,6 +164,9 @@ func (cl *client) EnableTransitGatewayRouteTablePropagation(ctx context.Context,
 		t, a, err := c.tableAndAttachment(in.TransitGatewayRouteTableId, in.TransitGatewayAttachmentId)
 		if err != nil {
 			return nil, err
+		}
+		if a.Peering != nil {
+			return nil, Error("InvalidParameterCombination", "%s is a peering, which cannot propagate", a.ID)
 		}
 		if p := a.propagationTo(t); p != nil {
 			return nil, Error(pick(p.state.now == disabling, "IncorrectState", "TransitGatewayRouteTablePropagation.Duplicate"), "The propagation of %s to %s is %s", a.ID, t.ID, p.state.now)

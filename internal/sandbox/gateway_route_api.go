@@ -38,8 +38,9 @@ func (t *GatewayTable) renderRoute(r Route) types.TransitGatewayRoute {
 		Type: pick(r.Propagated, types.TransitGatewayRouteTypePropagated, types.TransitGatewayRouteTypeStatic),
 	}
 	if !r.Blackhole {
+		a := Find[*Attachment](t.org, r.Target)
 		out.TransitGatewayAttachments = []types.TransitGatewayRouteAttachment{{
-			TransitGatewayAttachmentId: text(r.Target), ResourceId: text(Find[*Attachment](t.org, r.Target).VPC.ID), ResourceType: types.TransitGatewayAttachmentResourceTypeVpc,
+			TransitGatewayAttachmentId: text(r.Target), ResourceId: text(a.Behind.ID), ResourceType: a.resourceType(),
 		}}
 	}
 	return out

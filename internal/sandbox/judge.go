@@ -64,6 +64,19 @@ func roundTrip(src, dst *Subnet, from, to netip.Addr) (Verdict, *NAT) {
 	return there, last
 }
 
+// FlowsOut follows a packet from a subnet to the internet, and the reply from the NAT gateway that it left by.
+func FlowsOut(src *Subnet) Verdict {
+	request := &packet{at: src, source: src.VPC, to: netip.MustParseAddr("203.0.113.7")}
+	out := request.follow()
+	if !out.OK || len(request.nats) == 0 {
+		return out
+	}
+	if back := OneWay(request.nats[0].Subnet, src, host(src.Blocks[0], 0)); !back.OK {
+		return stopped("the reply is lost: %s", back)
+	}
+	return out
+}
+
 // OneWay follows a packet from a subnet to an address in another, and not back.
 func OneWay(src, dst *Subnet, to netip.Addr) Verdict {
 	p := &packet{at: src, source: src.VPC, dst: dst, to: to}

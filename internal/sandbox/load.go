@@ -55,6 +55,10 @@ func (l *loader) addFile(f file) {
 	build(l, f.VPCs, l.addVPC)
 	build(l, f.Peerings, l.addPeering)
 	build(l, f.Gateways, l.addGateway)
+	build(l, f.GatewayPeerings, l.addGatewayPeering)
+	for i := 0; i < len(f.Gateways) && !l.failed(); i++ {
+		build(l, f.Gateways[i].Routes, func(r fileGatewayRoute) { l.addGatewayRoute(l.gateways[i], r) })
+	}
 	for i := 0; i < len(f.VPCs) && !l.failed(); i++ {
 		l.addRoutes(l.vpcs[i], f.VPCs[i].Tables)
 	}
@@ -119,6 +123,19 @@ func (l *loader) addVPC(f fileVPC) {
 	build(l, f.Subnets, func(s fileSubnet) { l.addSubnet(v, s) })
 	build(l, f.Groups, func(g fileGroup) { l.addGroup(v, g) })
 	build(l, f.Interfaces, func(i fileInterface) { l.addInterface(v, i) })
+	build(l, f.NATs, func(nat fileForwarder) { l.addNAT(v, nat) })
+	build(l, f.Appliances, func(a fileForwarder) {
+		if i := l.addInterface(v, fileInterface{Resource: a.Resource, Subnet: a.Subnet}); i != nil {
+			i.forwards = true
+		}
+	})
+}
+
+func (l *loader) addNAT(v *VPC, f fileForwarder) {
+	id := l.newID(f.Resource.ID, kindNAT)
+	if i := l.addInterface(v, fileInterface{Subnet: f.Subnet}); i != nil {
+		l.tag(&i.newNAT(id).Resource, f.Resource)
+	}
 }
 
 // addTable makes a table, but for the one named main, which the VPC already has.
@@ -146,20 +163,33 @@ func (l *loader) addRoutes(v *VPC, tables []fileTable) {
 		}
 		t := one(l, v.Tables, name, "table of this VPC")
 		build(l, f.Routes, func(r fileRoute) {
-			to, target := r.To.text, network.ID(r.Via.text)
+			to := r.To.text
 			if Find[*PrefixList](l.Org, network.ID(to)) == nil {
 				to = l.cidr(r.To).String()
 			}
-			if g := named(l.gateways, r.Via.text); g != nil {
-				target = g.ID
-			} else if peer := l.VPCNamed(r.Via.text); peer != nil && v.PeeringWith(peer) != nil {
-				target = v.PeeringWith(peer).ID
-			} else if !resourceID.MatchString(r.Via.text) || target.Kind() == network.KindVPC {
-				l.fail(r.Via, "%q is not a target; write a gateway's name, a peered VPC's name, or an id such as nat-0abc1234", r.Via.text)
-			}
-			t.AddRoute(to, target)
+			t.AddRoute(to, l.targetNamed(v, r.Via))
 		})
 	}
+}
+
+// targetNamed returns the target of a route in a VPC's table.
+func (l *loader) targetNamed(v *VPC, via word) network.ID {
+	if g := named(l.gateways, via.text); g != nil {
+		return g.ID
+	}
+	if peer := l.VPCNamed(via.text); peer != nil && v.PeeringWith(peer) != nil {
+		return v.PeeringWith(peer).ID
+	}
+	if nat := named(v.nats, via.text); nat != nil {
+		return nat.ID
+	}
+	if appliance := named(v.Interfaces, via.text); appliance != nil {
+		return appliance.ID
+	}
+	if !resourceID.MatchString(via.text) || network.ID(via.text).Kind() == network.KindVPC {
+		l.fail(via, "%q is not a target; write the name of a gateway, a peered VPC, a NAT gateway or an appliance, or an id such as igw-0abc1234", via.text)
+	}
+	return network.ID(via.text)
 }
 
 func (l *loader) addSubnet(v *VPC, f fileSubnet) {
@@ -202,7 +232,8 @@ func (l *loader) addGroup(v *VPC, f fileGroup) {
 	}
 }
 
-func (l *loader) addInterface(v *VPC, f fileInterface) {
+// addInterface returns nil after an error.
+func (l *loader) addInterface(v *VPC, f fileInterface) *Interface {
 	id, s := l.newID(f.Resource.ID, network.KindInterface), named(v.Subnets, f.Subnet.text)
 	if f.Subnet.text == "" && len(v.Subnets) > 0 {
 		s = v.Subnets[0]
@@ -211,12 +242,14 @@ func (l *loader) addInterface(v *VPC, f fileInterface) {
 	}
 	groups := each(f.Groups, func(w word) *Group { return one(l, v.Groups, w, "group of this VPC") })
 	if l.failed() {
-		return
+		return nil
 	}
 	if !slices.ContainsFunc(s.Blocks, func(p netip.Prefix) bool { return p.Contains(host(p, s.hosts+1)) && !isIPv6(p) }) {
 		l.fail(f.Subnet, "%s has no free address; make it larger", s.Blocks[0])
 	}
-	l.tag(&s.newInterface(id, groups).Resource, f.Resource)
+	i := s.newInterface(id, groups)
+	l.tag(&i.Resource, f.Resource)
+	return i
 }
 
 func (l *loader) addPeering(f filePeering) {
@@ -238,37 +271,5 @@ func (l *loader) addPeering(f filePeering) {
 	if l.flag(f.DNS, false) {
 		p.SetDNS(a, true)
 		p.SetDNS(b, true)
-	}
-}
-
-func (l *loader) addGateway(f fileGateway) {
-	id, s := l.newID(f.Resource.ID, network.KindGateway), l.scope(f.Account, f.Region, l.Hub)
-	g := l.AddGateway(GatewaySpec{
-		Account: s.Account, Region: s.Region, ID: id, Tables: each(f.Tables, func(w word) string { return w.text }),
-		AutoAccept: l.flag(f.AutoAccept, false), GroupReferences: l.flag(f.GroupReferences, false), Defaults: l.flag(f.Defaults, false),
-	})
-	l.tag(&g.Resource, f.Resource)
-	build(l, f.Attachments, func(a fileAttachment) { l.attach(g, a) })
-}
-
-func (l *loader) attach(g *Gateway, f fileAttachment) {
-	v := one(l, l.vpcs, f.VPC, "VPC")
-	if l.failed() {
-		return
-	}
-	if v.Region != g.Region || len(v.Subnets) == 0 || v.AttachmentTo(g) != nil {
-		l.fail(f.VPC, "%q cannot be attached; it must be in %s, have a subnet, and be listed once", f.VPC.text, g.Region)
-	}
-	table := func(w word) *GatewayTable { return one(l, g.Tables, w, "table of this gateway") }
-	subnets, tables := each(f.Subnets, func(w word) *Subnet { return one(l, v.Subnets, w, "subnet of this VPC") }), each(f.Propagate, table)
-	if l.failed() {
-		return
-	}
-	a := g.Attach(v, subnets...)
-	if f.Associate.text != "" {
-		a.Associate(table(f.Associate))
-	}
-	for _, t := range tables {
-		a.Propagate(t, true)
 	}
 }

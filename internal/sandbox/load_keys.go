@@ -4,17 +4,18 @@ import "github.com/peerage/peerage/internal/strictyaml"
 
 // readFile reads the keys of a sandbox file, and checks only their shape. The loader checks their values.
 func readFile(n strictyaml.Node) file {
-	o := n.Object([]string{"hub", "organization", "units", "accounts", "vpcs", "peerings", "gateways", "prefixLists", "config"})
+	o := n.Object([]string{"hub", "organization", "units", "accounts", "vpcs", "peerings", "gateways", "gatewayPeerings", "prefixLists", "config"})
 	return file{
-		Hub:          readHub(o.Get("hub")),
-		Organization: readWord(o.Get("organization")),
-		Units:        strictyaml.List(o.Get("units"), readUnit),
-		Accounts:     strictyaml.List(o.Get("accounts"), readAccount),
-		VPCs:         strictyaml.List(o.Get("vpcs"), readVPC),
-		Peerings:     strictyaml.List(o.Get("peerings"), readPeering),
-		Gateways:     strictyaml.List(o.Get("gateways"), readGateway),
-		PrefixLists:  strictyaml.List(o.Get("prefixLists"), readPrefixList),
-		Config:       o.Get("config"),
+		Hub:             readHub(o.Get("hub")),
+		Organization:    readWord(o.Get("organization")),
+		Units:           strictyaml.List(o.Get("units"), readUnit),
+		Accounts:        strictyaml.List(o.Get("accounts"), readAccount),
+		VPCs:            strictyaml.List(o.Get("vpcs"), readVPC),
+		Peerings:        strictyaml.List(o.Get("peerings"), readPeering),
+		Gateways:        strictyaml.List(o.Get("gateways"), readGateway),
+		GatewayPeerings: strictyaml.List(o.Get("gatewayPeerings"), readGatewayPeering),
+		PrefixLists:     strictyaml.List(o.Get("prefixLists"), readPrefixList),
+		Config:          o.Get("config"),
 	}
 }
 
@@ -72,7 +73,7 @@ func readPrefixList(n strictyaml.Node) filePrefixList {
 }
 
 func readVPC(n strictyaml.Node) fileVPC {
-	o := n.Object([]string{"name", "id", "tags", "account", "region", "cidr", "ipv6", "hostnames", "default", "blocks", "tables", "subnets", "groups", "interfaces"})
+	o := n.Object([]string{"name", "id", "tags", "account", "region", "cidr", "ipv6", "hostnames", "default", "blocks", "tables", "subnets", "groups", "interfaces", "nats", "appliances"})
 	return fileVPC{
 		Resource:   readResource(o),
 		Account:    readWord(o.Get("account")),
@@ -86,6 +87,8 @@ func readVPC(n strictyaml.Node) fileVPC {
 		Subnets:    strictyaml.List(o.Get("subnets"), readSubnet),
 		Groups:     strictyaml.List(o.Get("groups"), readGroup),
 		Interfaces: strictyaml.List(o.Get("interfaces"), readInterface),
+		NATs:       strictyaml.List(o.Get("nats"), readForwarder),
+		Appliances: strictyaml.List(o.Get("appliances"), readForwarder),
 	}
 }
 
@@ -146,7 +149,7 @@ func readPeering(n strictyaml.Node) filePeering {
 }
 
 func readGateway(n strictyaml.Node) fileGateway {
-	o := n.Object([]string{"name", "id", "tags", "account", "region", "defaults", "autoAccept", "groupReferences", "tables", "attachments"})
+	o := n.Object([]string{"name", "id", "tags", "account", "region", "defaults", "autoAccept", "groupReferences", "tables", "attachments", "vpns", "routes", "sharedWith"})
 	return fileGateway{
 		Resource:        readResource(o),
 		Account:         readWord(o.Get("account")),
@@ -156,6 +159,9 @@ func readGateway(n strictyaml.Node) fileGateway {
 		GroupReferences: readWord(o.Get("groupReferences")),
 		Tables:          strictyaml.List(o.Get("tables"), readWord),
 		Attachments:     strictyaml.List(o.Get("attachments"), readAttachment),
+		VPNs:            strictyaml.List(o.Get("vpns"), readVPN),
+		Routes:          strictyaml.List(o.Get("routes"), readGatewayRoute),
+		SharedWith:      strictyaml.List(o.Get("sharedWith"), readWord),
 	}
 }
 
@@ -166,5 +172,42 @@ func readAttachment(n strictyaml.Node) fileAttachment {
 		Associate: readWord(o.Get("associate")),
 		Subnets:   strictyaml.List(o.Get("subnets"), readWord),
 		Propagate: strictyaml.List(o.Get("propagate"), readWord),
+	}
+}
+
+func readForwarder(n strictyaml.Node) fileForwarder {
+	o := n.Object([]string{"name", "id", "tags", "subnet"})
+	return fileForwarder{
+		Resource: readResource(o),
+		Subnet:   readWord(o.Get("subnet")),
+	}
+}
+
+func readVPN(n strictyaml.Node) fileVPN {
+	o := n.Object([]string{"name", "id", "tags", "associate"})
+	return fileVPN{
+		Resource:  readResource(o),
+		Associate: readWord(o.Get("associate")),
+	}
+}
+
+func readGatewayRoute(n strictyaml.Node) fileGatewayRoute {
+	o := n.Object([]string{"table", "to", "via", "blackhole"})
+	return fileGatewayRoute{
+		Table:     readWord(o.Get("table")),
+		To:        readWord(o.Get("to")),
+		Via:       readWord(o.Get("via")),
+		Blackhole: readWord(o.Get("blackhole")),
+	}
+}
+
+func readGatewayPeering(n strictyaml.Node) fileGatewayPeering {
+	o := n.Object([]string{"requester", "accepter", "requesterTable", "accepterTable", "pending"})
+	return fileGatewayPeering{
+		Requester:      readWord(o.Get("requester")),
+		Accepter:       readWord(o.Get("accepter")),
+		RequesterTable: readWord(o.Get("requesterTable")),
+		AccepterTable:  readWord(o.Get("accepterTable")),
+		Pending:        readWord(o.Get("pending")),
 	}
 }

@@ -22,6 +22,7 @@ type Options struct {
 	RequestTime   time.Duration // in initiating-request; none
 	ActiveTime    time.Duration // from Accept to active; 2 s
 	AttachTime    time.Duration // to make, modify or delete an attachment; 1 min
+	PeerTime      time.Duration // from accepting or deleting a gateway peering until one side has settled; 3 min. The other takes a quarter longer
 	GatewayTime   time.Duration // to associate or propagate; 5 s
 	ShareTime     time.Duration // for a RAM association; 2 s
 
@@ -71,6 +72,7 @@ func (o Options) withDefaults() Options {
 	o.LedgerLatency = cmp.Or(o.LedgerLatency, 5*time.Millisecond)
 	o.ActiveTime = cmp.Or(o.ActiveTime, 2*time.Second)
 	o.AttachTime = cmp.Or(o.AttachTime, time.Minute)
+	o.PeerTime = cmp.Or(o.PeerTime, 3*time.Minute)
 	o.GatewayTime = cmp.Or(o.GatewayTime, 5*time.Second)
 	o.ShareTime = cmp.Or(o.ShareTime, 2*time.Second)
 	q := o.Quotas

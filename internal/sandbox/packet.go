@@ -7,7 +7,7 @@ import (
 	"github.com/peerage/peerage/internal/network"
 )
 
-// packet is on its way to an address in the subnet dst.
+// packet is on its way to an address in the subnet dst, or if that is nil, on the internet.
 type packet struct {
 	dst *Subnet
 	to  netip.Addr
@@ -19,6 +19,8 @@ type packet struct {
 	visited []*Subnet
 	nats    []*NAT
 	via     []network.ID
+	// left says that the packet has gone out through an internet gateway.
+	left bool
 	// route says in words how the packet has come so far.
 	route string
 }
@@ -26,12 +28,14 @@ type packet struct {
 // follow moves the packet from subnet to subnet until it arrives or is dropped.
 func (p *packet) follow() Verdict {
 	switch {
-	case !p.at.Exists() || !p.dst.Exists():
-		return stopped("%s is deleted", pick(p.at.Exists(), p.dst, p.at).ID)
-	case p.at.VPC == p.dst.VPC:
+	case !p.at.Exists():
+		return stopped("%s is deleted", p.at.ID)
+	case p.dst != nil && !p.dst.Exists():
+		return stopped("%s is deleted", p.dst.ID)
+	case p.arrived():
 		return Verdict{OK: true, Reason: "flows inside " + string(p.at.VPC.ID)}
 	}
-	for p.at.VPC != p.dst.VPC {
+	for !p.arrived() {
 		if slices.Contains(p.visited, p.at) {
 			return stopped("%s goes round in a loop through %s", p.to, p.at.Table().ID)
 		}
@@ -41,6 +45,13 @@ func (p *packet) follow() Verdict {
 		}
 	}
 	return Verdict{OK: true, Reason: "flows" + p.route, Via: p.via}
+}
+
+func (p *packet) arrived() bool {
+	if p.dst == nil {
+		return p.left
+	}
+	return p.at.VPC == p.dst.VPC
 }
 
 // move puts the packet in its next subnet. The words and the ids say how it got there.
@@ -60,6 +71,10 @@ func (p *packet) hop() Verdict {
 	r, found := t.org.bestRoute(t.routes.now, p.to)
 	if !found {
 		return stopped("%s has no route to %s", t.ID, p.to)
+	}
+	if r.Target.Kind() == "igw" && p.dst == nil {
+		p.left = true
+		return p.move(p.at, "out through "+string(r.Target))
 	}
 	switch target := t.org.resources[r.Target].(type) {
 	case *Peering:
@@ -81,7 +96,11 @@ func (p *packet) hop() Verdict {
 }
 
 func (p *packet) astray(table, target network.ID) Verdict {
-	return stopped("%s sends %s to %s, which does not lead to %s", table, p.to, target, p.dst.VPC.ID)
+	goal := "the internet"
+	if p.dst != nil {
+		goal = string(p.dst.VPC.ID)
+	}
+	return stopped("%s sends %s to %s, which does not lead to %s", table, p.to, target, goal)
 }
 
 // crossPeering ends the packet's way, since a peering carries only what goes from one of its VPCs to the other.
@@ -90,7 +109,7 @@ func (p *packet) crossPeering(pcx *Peering) Verdict {
 	switch {
 	case pcx.State() != network.PeeringActive:
 		return stopped("%s sends %s to %s, which is %s", t.ID, p.to, pcx.ID, pcx.State())
-	case pcx.other(t.VPC) != p.dst.VPC || pcx.other(p.dst.VPC) != t.VPC:
+	case p.dst == nil || pcx.other(t.VPC) != p.dst.VPC || pcx.other(p.dst.VPC) != t.VPC:
 		return p.astray(t.ID, pcx.ID)
 	case p.source != t.VPC:
 		return stopped("%s drops what comes from %s, outside its two VPCs", pcx.ID, p.source.ID)
@@ -105,8 +124,20 @@ func (p *packet) crossGateway(g *Gateway) Verdict {
 		return stopped("%s has no available attachment to %s", p.at.VPC.ID, g.ID)
 	case in.subnetIn(p.at.Zone) == nil:
 		return stopped("%s has no subnet in %s", in.ID, p.at.Zone)
+	}
+	return p.inGateway(in, nil)
+}
+
+// inGateway routes the packet by the table of the attachment that it comes in by. `passed` are the attachments since its last VPC.
+func (p *packet) inGateway(in *Attachment, passed []network.ID) Verdict {
+	g := in.Gateway
+	switch {
+	case !in.carries(nil):
+		return stopped("%s is %s", in.ID, in.State())
 	case in.Table() == nil:
 		return stopped("%s is associated with no table", in.ID)
+	case slices.Contains(passed, in.ID):
+		return stopped("%s goes round in a loop through %s", p.to, in.Table().ID)
 	}
 	r, found := g.org.bestRoute(in.Table().Routes(), p.to)
 	switch {
@@ -115,13 +146,20 @@ func (p *packet) crossGateway(g *Gateway) Verdict {
 	case r.Blackhole:
 		return stopped("%s has a blackhole for %s", r.Table, r.Destination)
 	}
-	// The packet stays in its zone if the attachment has a subnet there.
 	out := Find[*Attachment](g.org, r.Target)
+	passed = append(passed, in.ID, out.ID)
+	switch {
+	case out.Peering != nil:
+		return p.inGateway(out.Peering.other(out), passed)
+	case out.VPC == nil:
+		return p.astray(r.Table, out.Behind.ID)
+	}
+	// The packet stays in its zone if the attachment has a subnet there.
 	arrival := out.subnetIn(p.at.Zone)
 	if arrival == nil {
 		arrival = out.config.now.subnets[0]
 	}
-	return p.move(arrival, "over "+string(g.ID), in.ID, out.ID)
+	return p.move(arrival, "over "+string(g.ID), passed...)
 }
 
 func (a *Attachment) subnetIn(zone string) *Subnet {

@@ -72,7 +72,7 @@ func (s *snapshot) gateway(g *Gateway) {
 		addAll(s, t.ID, "route", t.Routes())
 	}
 	for _, a := range g.Attachments() {
-		s.add(a, "%s %s to %s %+v", a.State(), a.VPC.ID, g.ID, a.Options())
+		s.add(a, "%s %s to %s %+v", a.State(), a.Behind.ID, g.ID, a.Options())
 		addAll(s, a.ID, "in", a.Subnets())
 		addAll(s, a.ID, "propagates to", a.Propagations())
 		addAll(s, a.ID, "is associated with", pick(a.Table() == nil, nil, []*GatewayTable{a.Table()}))

@@ -178,10 +178,11 @@ func (s *Subnet) SetACL(entries ...ACLEntry) { s.acl = s.VPC.newACL(entries...) 
 // ACL returns the subnet's network ACL.
 func (s *Subnet) ACL() *ACL { return s.acl }
 
-// PrefixList is a simulated managed prefix list. Every account of its region may use it.
+// PrefixList is a simulated managed prefix list. Every account of its region may use it, unless it is Unshared.
 type PrefixList struct {
 	Resource
-	Entries []netip.Prefix
+	Unshared bool
+	Entries  []netip.Prefix
 	// MaxEntries is what the list counts for against a quota. It starts as the number of entries.
 	MaxEntries int
 }
@@ -193,7 +194,9 @@ func (o *Org) AddPrefixList(region network.Region, id network.ID, cidrs ...strin
 	return l
 }
 
-func (l *PrefixList) visible(c *Call) bool { return l.Region == c.Region }
+func (l *PrefixList) visible(c *Call) bool {
+	return l.Region == c.Region && (!l.Unshared || l.Account == c.Account)
+}
 
 // ranges returns what a range or a prefix list stands for.
 func (o *Org) ranges(p netip.Prefix, list network.ID) []netip.Prefix {

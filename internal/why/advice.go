@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
-	"strings"
 
-	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/intent"
+	"github.com/peerage/peerage/internal/layout"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
@@ -80,20 +79,26 @@ func (t *tracer) adviseLinkRoute(l leg, r *link.Record, table network.ID) Advice
 	if advice := t.adviseSubnets(r, l.from, "its table gets no routes"); advice.Fix != "" && !routed {
 		return advice
 	}
-	if n, leftOut := t.networkLeavingOut(l, r.Key.Gateway); leftOut {
-		return Advice{Link: shown(r), Fix: fmt.Sprintf("Add a range that holds %s to transit.%s.destinations in the config", l.to.Address, n.Name)}
+	if key := t.keyLeavingOut(l, r); key != "" {
+		return Advice{Link: shown(r), Fix: fmt.Sprintf("Add a range that holds %s to %s in the config", l.to.Address, key)}
 	}
 	return cmp.Or(t.adviseOffer(r, l.to), t.troubled(r), t.adviseSync(r))
 }
 
-// networkLeavingOut returns a gateway's network if none of its destinations has the far end's address.
-func (t *tracer) networkLeavingOut(l leg, gateway network.Place) (n config.Network, leftOut bool) {
-	if gateway.ID == "" {
-		return n, false
+// keyLeavingOut returns the `destinations` of an attachment's link, as a key of the config, if none of them has the far end's address.
+func (t *tracer) keyLeavingOut(l leg, r *link.Record) string {
+	if r.Key.Gateway.ID == "" {
+		return ""
 	}
-	n = t.networkOf(gateway)
+	n, segment := t.NetworkOf(r.Key.Gateway), t.segmentOf(r)
 	covers := func(d network.Destination) bool { return contains(t.ranges(l.from.VPC.Scope, d), l.to.Address) }
-	return n, n.Name != "" && !slices.ContainsFunc(n.Destinations, covers)
+	switch {
+	case n.Name == "" || slices.ContainsFunc(layout.Destinations(n, segment, l.from.VPC.Region), covers):
+		return ""
+	case segment.Routed != nil:
+		return fmt.Sprintf("transit.%s.segments.%s.destinations", n.Name, segment.Name)
+	}
+	return fmt.Sprintf("transit.%s.destinations", n.Name)
 }
 
 // adviseNewLink is for two VPCs that no link joins. A wish that never became a link may be why.
@@ -202,45 +207,4 @@ func (t *tracer) adviseAssociation(e *end, attachment network.ID, gateway networ
 
 func associate(gateway network.Place, attachment network.ID) Advice {
 	return command(gateway.Scope, "associate-transit-gateway-route-table --transit-gateway-attachment-id %s --transit-gateway-route-table-id TABLE", attachment)
-}
-
-// advisePropagation says why a gateway's table does not lead to the far VPC.
-func (t *tracer) advisePropagation(l leg, gateway network.Place, table network.GatewayTable) Advice {
-	// A peering's route would have kept the packet from the gateway.
-	own := t.tableOf(l.from.VPC, l.from.Subnet).ID
-	if r := t.peeringLink(l); r != nil {
-		return t.adviseLinkRoute(l, r, own)
-	}
-	if advice := t.adviseOwnPeering(l, own); advice.Fix != "" {
-		return advice
-	}
-	if !l.to.visible {
-		return fix("In account %s, add a route or a propagation for %s to %s", gateway.Account, l.to.Address, table.ID)
-	}
-	r, name := t.transitLink(l.to, gateway), t.networkOf(gateway).Name
-	far, attached := t.attachment(l.to.VPC, gateway.ID)
-	switch {
-	case r != nil && r.Memory.Placement != nil && attached && !slices.Contains(r.Memory.Placement.Propagate, table.ID):
-		segment := strings.TrimPrefix(r.Memory.Placement.Segment, name+"/")
-		return Advice{Link: shown(r), Fix: fmt.Sprintf("%s is in segment %s, which does not propagate to that table. If the two should meet, add %s to transit.%s.segments.%[2]s.propagate in the config, or peer the VPCs",
-			l.to.VPC.ID, segment, network.Quote(cmp.Or(table.Name, string(table.ID))), name)}
-	case r != nil:
-		return cmp.Or(t.troubled(r), t.adviseSync(r))
-	case attached:
-		return command(gateway.Scope, "enable-transit-gateway-route-table-propagation --transit-gateway-route-table-id %s --transit-gateway-attachment-id %s", table.ID, far.ID)
-	case name != "" && l.to.VPC.Region == gateway.Region:
-		return t.adviseTransitTag(l.to, gateway, name)
-	}
-	return t.adviseNewLink(l)
-}
-
-func (t *tracer) adviseStaticRoute(table network.Place, route network.Route) Advice {
-	for _, n := range t.Config.Transit {
-		for _, declared := range n.Routes {
-			if declared.Destination == route.Destination.Range {
-				return fix("If the traffic should pass, change the route for %s under transit.%s.routes in the config", route.Destination, n.Name)
-			}
-		}
-	}
-	return fix("If the traffic should pass, delete or replace the route for %s in %s, as account %s", route.Destination, table.ID, table.Account)
 }

@@ -1,9 +1,11 @@
 package why
 
 import (
+	"cmp"
 	"net/netip"
 	"slices"
 
+	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/reach"
@@ -142,7 +144,7 @@ func (t *tracer) cross(l leg, p position, in network.ID, gateway network.Place) 
 	}
 	stop := l.hop(Stopped, gateway, "gateway %s has no route table associated with %s", gateway.ID, in)
 	if p.hop().Enters == gateway { // the attachment is a gateway peering, which is no VPC's link
-		return only(stop.with(associate(gateway, in)))
+		return only(stop.with(cmp.Or(t.troubled(t.record(link.GatewayPair(gateway, p.hop().Gateway))), associate(gateway, in))))
 	}
 	return only(stop.with(t.adviseAssociation(p.in, in, gateway)))
 }
@@ -160,6 +162,8 @@ func (t *tracer) inGateway(l leg, p position, gateway network.Place, table netwo
 	switch {
 	case route == network.Route{}:
 		return only(l.hop(Stopped, at, "%s has no route to %s", name, l.to.Address).with(direct()))
+	case t.isEgressBlackhole(gateway, table, route):
+		return only(l.hop(Stopped, at, "%s has no route to %s, and its blackhole for %s keeps that from the egress VPC", name, l.to.Address, route.Destination).with(direct()))
 	case out.ID == "":
 		return only(l.hop(Stopped, at, "%s has a blackhole for %s", name, route.Destination).with(t.adviseStaticRoute(at, route)))
 	case out == l.to.VPC:
@@ -167,11 +171,19 @@ func (t *tracer) inGateway(l leg, p position, gateway network.Place, table netwo
 	case p.paths[0].Fate == reach.Unseen && p.ends(), !t.Manages(out.Scope):
 		return only(sent.unseen(out.ID))
 	case out.ID.Kind() == network.KindGateway:
-		w := t.cross(l, p, route.Target, out).after(sent)
+		w := t.cross(l, p, t.sideOf(out, gateway), out).after(sent)
 		w.carrier = withoutGroups("a group cannot be named over a peering between gateways")
 		return w
 	}
 	return t.throughVPC(l, p.detouring(direct), gateway, sent)
+}
+
+// sideOf returns a gateway's id for its peering with another, which may differ from the other's.
+func (t *tracer) sideOf(gateway, other network.Place) network.ID {
+	spokes, err := t.Facts.Spokes(gateway)
+	t.read(err)
+	side, _ := list.Find(spokes, func(s network.Spoke) bool { return s.Resource.ID == other.ID })
+	return side.Attachment
 }
 
 // arrive takes a packet from a gateway into the far VPC.

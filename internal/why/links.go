@@ -3,11 +3,11 @@ package why
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/link"
-	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/world"
 )
@@ -42,11 +42,30 @@ func (t *tracer) joining(own, peer *end) *link.Record {
 		return r
 	}
 	for _, e := range t.entries(own) {
-		if e.Key.Gateway.ID != "" && t.transitLink(peer, e.Key.Gateway) != nil {
+		if e.Key.Gateway.ID != "" && t.linkInNetwork(peer, e.Key.Gateway) != nil {
 			return t.record(e.Key)
 		}
 	}
 	return nil
+}
+
+// linkInNetwork returns an end's link with a gateway, or with the one in its own region of the same network.
+func (t *tracer) linkInNetwork(e *end, gateway network.Place) *link.Record {
+	own, _ := t.GatewayFor(t.NetworkOf(gateway), e.VPC.Region)
+	if e.VPC.Region == gateway.Region || !slices.Contains(t.NetworkOf(gateway).Gateways, own) {
+		own = gateway
+	}
+	return t.transitLink(e, own)
+}
+
+// segmentOf returns the segment that a link's attachment was placed in, or the zero value.
+func (t *tracer) segmentOf(r *link.Record) config.Segment {
+	if r == nil || r.Memory.Placement == nil {
+		return config.Segment{}
+	}
+	_, name, _ := strings.Cut(r.Memory.Placement.Segment, "/")
+	segment, _ := t.NetworkOf(r.Key.Gateway).Segment(name)
+	return segment
 }
 
 func shown(r *link.Record) *Link { return &Link{ID: r.Key.ID(), State: r.State, Reason: r.Reason} }
@@ -83,10 +102,10 @@ func (t *tracer) adviseSync(r *link.Record) Advice {
 // adviseOffer finds the option that keeps an end's address from being offered to its peer.
 func (t *tracer) adviseOffer(r *link.Record, e *end) Advice {
 	built := r.State == link.Connected || r.State == link.Degraded
-	if !built || r.Key.Kind != link.Peering {
+	if !built {
 		return Advice{}
 	}
-	if advice := t.adviseSubnets(r, e, "its range is not offered to the peer"); advice.Fix != "" {
+	if advice := t.adviseSubnets(r, e, "its range is not offered to the peer"); advice.Fix != "" && r.Key.Kind == link.Peering {
 		return advice
 	}
 	options := t.optionsOf(r, e)
@@ -144,13 +163,4 @@ func (t *tracer) tagsOf(e *end) intent.VPC { return intent.ParseVPC(t.Config, e.
 
 func (e *end) is(ref network.Ref) bool {
 	return ref.Names(e.VPC) || ref.Within(e.VPC.Scope) && ref.Selector.Matches(e.vpc.Tags)
-}
-
-// networkOf returns the transit network that a gateway serves, or the zero value.
-func (t *tracer) networkOf(gateway network.Place) config.Network {
-	n, _ := list.Find(t.Config.Transit, func(n config.Network) bool {
-		found, _ := t.GatewayFor(n, gateway.Region) // a network with no gateway here is not this one
-		return found == gateway
-	})
-	return n
 }

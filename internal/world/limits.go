@@ -14,6 +14,7 @@ type Limits struct {
 	Subnets                  config.Subnets
 	CIDRs                    config.CIDRs
 	SubnetsKnown, CIDRsKnown bool
+	CIDRsFrom                Source
 }
 
 // limitsOf takes each option as it is written now, if that is where the link last had it, or somewhere that outranks that.
@@ -31,7 +32,7 @@ func limitsOf(vpc End, s Stance, o Options, was link.Sources) Limits {
 	is := o.Sources()
 	return Limits{
 		Subnets: o.Subnets, SubnetsKnown: known(intent.NameSubnets, was.Subnets, is.Subnets),
-		CIDRs: o.CIDRs, CIDRsKnown: known(intent.NameCIDRs, was.CIDRs, is.CIDRs),
+		CIDRs: o.CIDRs, CIDRsKnown: known(intent.NameCIDRs, was.CIDRs, is.CIDRs), CIDRsFrom: o.CIDRsFrom,
 	}
 }
 

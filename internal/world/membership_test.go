@@ -34,7 +34,8 @@ func TestMembershipOfAGateway(t *testing.T) {
 		{name: "unless the attachment was placed for it", tags: "peerage:transit = far", placedIn: "far/default", asks: policy.Unknown, keeps: true},
 		{name: "a gateway that cannot be read may be this one", tags: "peerage:transit = stack", asks: policy.Unknown},
 		{name: "a bad transit tag may ask", tags: "peerage:transit = core/prd", asks: policy.Unknown},
-		{name: "bad peering tags do not matter", tags: "peerage:peer = ?; peerage:cidrs = ?"},
+		{name: "bad peering tags do not matter", tags: "peerage:peer = ?; peerage:dns = ?"},
+		{name: "a bad cidrs tag does", tags: "peerage:cidrs = ?", optionsErr: "peerage:cidrs"},
 		{name: "a bad subnets tag does", tags: "peerage:subnets = ?", optionsErr: "peerage:subnets"},
 	} {
 		record := &link.Record{Key: link.Attach(web, coreGateway)}

@@ -32,10 +32,11 @@ func (k keys) with(key string, values ...string) keys {
 
 // creates names the resource that an EC2 call makes. Only that one has the request's tags as keys.
 var creates = map[string]string{
-	"CreateVpcPeeringConnection":        "vpc-peering-connection/pcx-00000000",
-	"CreateTransitGatewayVpcAttachment": "transit-gateway-attachment/tgw-attach-00000000",
-	"AuthorizeSecurityGroupIngress":     "security-group-rule/sgr-00000000",
-	"AuthorizeSecurityGroupEgress":      "security-group-rule/sgr-00000000",
+	"CreateVpcPeeringConnection":            "vpc-peering-connection/pcx-00000000",
+	"CreateTransitGatewayVpcAttachment":     "transit-gateway-attachment/tgw-attach-00000000",
+	"CreateTransitGatewayPeeringAttachment": "transit-gateway-attachment/tgw-attach-00000000",
+	"AuthorizeSecurityGroupIngress":         "security-group-rule/sgr-00000000",
+	"AuthorizeSecurityGroupEgress":          "security-group-rule/sgr-00000000",
 }
 
 // requestsOf follows AWS's Service Authorization Reference. The simulator refuses a resource that an action does not take.

@@ -65,6 +65,7 @@ type Resource struct {
 type ids struct {
 	VpcID, VpcPeeringConnectionID, RouteTableID, GroupID, PrefixListID       network.ID
 	TransitGatewayID, TransitGatewayAttachmentID, TransitGatewayRouteTableID network.ID
+	PeerTransitGatewayID                                                     network.ID
 	Resources, SubnetIDs, AddSubnetIDs, RemoveSubnetIDs                      []network.ID
 	ResourceShareArn                                                         string
 }
@@ -170,6 +171,7 @@ func (r *Rig) idsOf(c *sandbox.Call, n ids) []network.ID {
 	}
 	all := slices.Concat(n.Resources, n.SubnetIDs, n.AddSubnetIDs, n.RemoveSubnetIDs, []network.ID{
 		n.VpcID, n.VpcPeeringConnectionID, n.RouteTableID, n.GroupID, n.PrefixListID, n.TransitGatewayID, n.TransitGatewayAttachmentID, n.TransitGatewayRouteTableID,
+		n.PeerTransitGatewayID, // AWS may check that one too
 	})
 	return slices.DeleteFunc(all, func(id network.ID) bool { return id == "" })
 }

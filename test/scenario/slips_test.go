@@ -99,7 +99,7 @@ func TestSlipStrayKeyBlocksOnlyWhatItWouldNarrow(t *testing.T) {
 		{"peerage:name", "db", link.Degraded, true, true, true},
 		{"peerage:enabled", "true", link.Degraded, true, true, true},
 		{"peerage:cidrs:other", "10.2.1.0/24", link.Blocked, true, true, true},
-		{"peerage:cidrs:nobody", "10.2.1.0/24", link.Blocked, false, true, true},
+		{"peerage:cidrs:nobody", "10.2.1.0/24", link.Blocked, false, false, true},
 		{"peerage:subnets", "Tier=db", link.Blocked, false, false, true},
 		{"peerage-subnets", "Tier=db", link.Blocked, false, false, true},
 		{"peerage:enabled", "false", link.Blocked, false, false, false},

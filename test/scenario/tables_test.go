@@ -34,9 +34,10 @@ func store(r *rig.Rig, key link.Key, edit func(*link.Record)) {
 func sampleKey(r *rig.Rig, kind link.Kind) link.Key {
 	a, b := r.VPC(A, 1), r.VPC(B, 2)
 	key, found := map[link.Kind]link.Key{
-		link.Peering: link.Pair(a.Place, b.Place),
-		link.Transit: link.Attach(a.Place, r.AddGateway(sandbox.GatewaySpec{Account: C}).Place),
-		link.Share:   link.SubnetShare(a.Place, a.Subnets[0].ID, network.Principal{Account: B}),
+		link.Peering:        link.Pair(a.Place, b.Place),
+		link.Transit:        link.Attach(a.Place, r.AddGateway(sandbox.GatewaySpec{Account: C}).Place),
+		link.GatewayPeering: link.GatewayPair(r.AddGateway(sandbox.GatewaySpec{Account: A}).Place, r.AddGateway(sandbox.GatewaySpec{Account: B}).Place),
+		link.Share:          link.SubnetShare(a.Place, a.Subnets[0].ID, network.Principal{Account: B}),
 	}[kind]
 	if !found {
 		r.T.Fatalf("there is no sample of a %s link", kind)
@@ -47,7 +48,7 @@ func sampleKey(r *rig.Rig, kind link.Kind) link.Key {
 // claimOnNothing is a claim on a resource that does not exist.
 func claimOnNothing(key link.Key, t link.ResourceType) link.Claim {
 	ten := netip.MustParsePrefix("10.9.0.0/16")
-	resource := link.Resource{Type: t, Of: key.VPC(), In: "rtb-0abc1234", Destination: network.To(ten), Rule: network.Rule{Range: ten}}
+	resource := link.Resource{Type: t, Of: key.Near(), In: "rtb-0abc1234", Destination: network.To(ten), Rule: network.Rule{Range: ten}}
 	return link.Claim{Resource: resource, Stage: link.Made, Target: "pcx-0abc1234"}
 }
 

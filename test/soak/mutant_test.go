@@ -42,7 +42,7 @@ var mutants = []mutant{
 	{"added-to-share", "internal/plan/ramshare.go", []string{"case otherPrincipals:", "case otherPrincipals && false:"}, "TestAShareThatItsOwnerAddedToIsNotDeleted"},
 	{"foreign-gateway-route", "internal/plan/transit/gateway_routes.go", []string{"case claimed &&", "case true || claimed &&"}, "TestAForeignGatewayRouteIsNeverReplaced"},
 	{"foreign-association", "internal/plan/transit/tables.go", []string{"|| byDefault:", "|| byDefault || true:"}, "TestAForeignAssociationIsNeverTakenOver"},
-	{"foreign-propagation", "internal/plan/transit/tables.go", []string{"case table.ID == l.gateway", "case true || table.ID == l.gateway"}, "TestAForeignPropagationIsNeverDisabled"},
+	{"foreign-propagation", "internal/plan/transit/tables.go", []string{"case s.mayDisable(table):", "case true:"}, "TestAForeignPropagationIsNeverDisabled"},
 	{"foreign-attachment", "internal/plan/transit/attach.go", []string{"if !l.mayModify() {", "if false {"}, "TestAForeignAttachmentIsNeverModified"},
 	{"foreign-dns", "internal/plan/peering/dns.go", []string{"case p.ownsConnection():", "case true:"}, "TestDNSOnAForeignPeeringIsNeverSwitchedOff"},
 	{"outsiders", "internal/cloud/ram.go", []string{"aws.Bool(admitOutsiders)", "aws.Bool(true)"}, "TestASubnetsShareNeverAdmitsOutsiders"},

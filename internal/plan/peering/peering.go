@@ -12,6 +12,7 @@ import (
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan"
 	"github.com/peerage/peerage/internal/policy"
+	"github.com/peerage/peerage/internal/reach"
 	"github.com/peerage/peerage/internal/world"
 )
 
@@ -130,12 +131,24 @@ func (p pair) buildSide(s side) ([]netip.Prefix, error) {
 		}
 		p.Problem("%s", why)
 	}
-	routed, err := p.Routes(plan.Routing{VPC: s.Place, Tables: s.tables, Destinations: destinationsOf(permitted.ranges), Held: permitted.held, Target: p.connections.target()})
+	routed, err := p.Routes(plan.Routing{
+		VPC: s.Place, Tables: s.tables, Destinations: destinationsOf(permitted.ranges), Held: permitted.held,
+		Target: p.connections.target(), Unready: p.carrier() == "",
+		MayInherit: func(table network.Table, to network.Destination) bool { return p.arrivesAtPeer(s, table, to) },
+	})
 	if err != nil {
 		return nil, err
 	}
 	p.planDNS(s)
 	return list.Except(permitted.ranges, permitted.contested), p.Rules(s.Place, []plan.Neighbour{p.neighbourOf(s, rangesOf(routed))}, false)
+}
+
+// arrivesAtPeer reports whether a table's packets for a range get to the peer already, by another way.
+func (p pair) arrivesAtPeer(s side, table network.Table, to network.Destination) bool {
+	elsewhere := func(path reach.Path) bool {
+		return path.Fate != reach.Arrived || path.Destination() != p.peerOf(s).Place
+	}
+	return !slices.ContainsFunc(reach.New(p.World).FromTable(s.Place, table.ID, []netip.Prefix{to.Range}), elsewhere)
 }
 
 // neighbourOf returns a side's peer as that side's rules see it.

@@ -13,9 +13,6 @@ import (
 	"github.com/peerage/peerage/internal/reach"
 )
 
-// maxOffer is how many ranges a VPC may offer without an approval, since each takes a route in every table of its peer.
-const maxOffer = 64
-
 // permitted is what one VPC may route to its peer.
 type permitted struct {
 	ranges []netip.Prefix
@@ -49,9 +46,9 @@ func (p pair) permit(s side) (permitted, error) {
 	}
 	known := p.knownRanges(s)
 	fresh := list.Where(result.ranges, func(r netip.Prefix) bool { return !network.Covered(r, known) })
-	if excess := list.Where(fresh, p.lacksApproval); len(peer.offer) > maxOffer && len(excess) > 0 {
+	if excess := list.Where(fresh, p.lacksApproval); len(peer.offer) > plan.MaxOffer && len(excess) > 0 {
 		result.ranges = list.Except(result.ranges, excess)
-		result.whyNot = append(result.whyNot, fmt.Sprintf("%s offers %d ranges, and more than %d need approval: %s", peer.Place, len(peer.offer), maxOffer, list.Text(excess)))
+		result.whyNot = append(result.whyNot, fmt.Sprintf("%s offers %d ranges, and more than %d need approval: %s", peer.Place, len(peer.offer), plan.MaxOffer, list.Text(excess)))
 	}
 
 	result.held = map[link.Resource]bool{}
@@ -186,7 +183,7 @@ func (p pair) offerLimit(i int) []netip.Prefix {
 		if selection := p.selectionLimit(i); selection.Tables != nil {
 			selected = selection.Ranges
 		}
-		if offer, err := offerOf(s.Place, blocks, selected, limits.CIDRs); err == nil {
+		if offer, err := plan.Offer(s.Place, blocks, selected, limits.CIDRs); err == nil {
 			limit = offer
 		}
 	}

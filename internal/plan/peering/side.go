@@ -3,10 +3,8 @@ package peering
 import (
 	"fmt"
 	"net/netip"
-	"slices"
 
 	"github.com/peerage/peerage/internal/config"
-	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan"
 	"github.com/peerage/peerage/internal/world"
@@ -67,7 +65,7 @@ func readSide(b *plan.Builder, asked world.Pair, i int, c connections) (side, er
 		return s, err
 	}
 	s.tables = selection.Tables
-	s.offer, err = offerOf(s.Place, s.blocks, selection.Ranges, s.options.CIDRs)
+	s.offer, err = plan.Offer(s.Place, s.blocks, selection.Ranges, s.options.CIDRs)
 	return s, err
 }
 
@@ -82,30 +80,4 @@ func (s side) limitedTo(peer side) side {
 		s.problem = fmt.Errorf("%s offers only IPv6 ranges, and %s has no IPv6 block. Offer an IPv4 range, or add a block", s.Place, peer.Place)
 	}
 	return s
-}
-
-// offerOf applies the `cidrs` option to the selected ranges of a VPC with these blocks.
-// Ranges are never merged, so that a new subnet does not change a live route.
-func offerOf(vpc network.Place, blocks, selected []netip.Prefix, choice config.CIDRs) ([]netip.Prefix, error) {
-	for _, r := range choice.Include {
-		if !network.Covered(r, blocks) {
-			return nil, fmt.Errorf("peerage:cidrs of %s names %s, which is not inside that VPC (%s). Correct it", vpc, r, list.Text(blocks))
-		}
-	}
-	for _, r := range choice.Exclude {
-		if !slices.ContainsFunc(blocks, r.Overlaps) {
-			return nil, fmt.Errorf("peerage:cidrs of %s leaves out %s, which is no part of that VPC (%s). Correct it", vpc, r, list.Text(blocks))
-		}
-	}
-	if len(choice.Include) > 0 {
-		selected = choice.Include
-	}
-	var offer []netip.Prefix
-	for _, r := range selected {
-		offer = append(offer, network.Without(r, choice.Exclude)...)
-	}
-	if len(offer) == 0 {
-		return nil, fmt.Errorf("peerage:subnets and peerage:cidrs of %s leave no range to offer. Correct them", vpc)
-	}
-	return network.Sorted(offer), nil
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/peerage/peerage/internal/config"
+	"github.com/peerage/peerage/internal/plan"
 )
 
 func ranges(text string) []netip.Prefix {
@@ -36,7 +37,7 @@ func TestOfferOf(t *testing.T) {
 		{name: "a named range must be inside the VPC", include: "10.0.0.0/8", err: "not inside that VPC"},
 		{name: "something must be left", selected: "10.1.0.0/24", exclude: "10.1.0.0/17", err: "no range to offer"},
 	} {
-		got, err := offerOf(web, ranges("10.1.0.0/16"), ranges(c.selected), config.CIDRs{Include: ranges(c.include), Exclude: ranges(c.exclude)})
+		got, err := plan.Offer(web, ranges("10.1.0.0/16"), ranges(c.selected), config.CIDRs{Include: ranges(c.include), Exclude: ranges(c.exclude)})
 		if !slices.Equal(got, ranges(c.want)) || !says(err, c.err) {
 			t.Errorf("%s: got %v, %v; want [%s], %q", c.name, got, err, c.want, c.err)
 		}
@@ -59,7 +60,7 @@ func TestAnOfferIsExactlyWhatWasChosen(t *testing.T) {
 	for range 5000 {
 		blocks := someRanges(random)
 		choice := config.CIDRs{Include: someRanges(random), Exclude: someRanges(random)}
-		offer, err := offerOf(web, blocks, blocks, choice)
+		offer, err := plan.Offer(web, blocks, blocks, choice)
 		if err != nil {
 			continue
 		}

@@ -10,17 +10,17 @@ import (
 	"github.com/peerage/peerage/internal/world"
 )
 
-// Heirs returns the links that may be waiting for a range which one of the `running` links is
+// heirs returns the links that may be waiting for a range which one of the `running` links is
 // about to give up, in a VPC's table or in a gateway's. `planned` are all the links that were looked at.
-func Heirs(w world.World, running, planned []plan.Plan) []link.Key {
+func heirs(w world.World, running, planned []plan.Plan) []link.Key {
 	freed := freedPlaces(running)
-	var heirs []link.Key
+	var found []link.Key
 	for _, place := range slices.SortedFunc(maps.Keys(freed), network.Place.Compare) {
 		for _, e := range w.EntriesOf(link.OwnerAt(place)) {
 			// A gateway's entries have no state. There, a link that waits has no placement.
 			unplaced := place == e.Key.Gateway && e.Uses.Placement == nil
 			if (unplaced || lacksSomething(e.State)) && inherits(e.Key, freed[place]) {
-				heirs = append(heirs, e.Key)
+				found = append(found, e.Key)
 			}
 		}
 	}
@@ -28,10 +28,10 @@ func Heirs(w world.World, running, planned []plan.Plan) []link.Key {
 		p := &planned[i]
 		inheritsAt := func(place network.Place) bool { return inherits(p.Key, freed[place]) }
 		if lacksSomething(p.State) && (slices.ContainsFunc(p.Key.Ends, inheritsAt) || inheritsAt(p.Key.Gateway)) {
-			heirs = append(heirs, p.Key)
+			found = append(found, p.Key)
 		}
 	}
-	return heirs
+	return found
 }
 
 // freedPlaces returns the VPCs and gateways in which ranges are given up, each with the links that do that.
@@ -39,14 +39,29 @@ func freedPlaces(running []plan.Plan) map[network.Place][]link.ID {
 	freed := map[network.Place][]link.ID{}
 	for i := range running {
 		p := &running[i]
-		for _, c := range p.Changes {
-			freesRange := c.Op == link.Remove && (c.Type == link.Route || c.Type == link.Propagation)
-			if freesRange && !p.Observed && !p.Held() && !slices.Contains(freed[c.Of], p.ID) {
-				freed[c.Of] = append(freed[c.Of], p.ID)
+		for _, place := range placesFreedBy(p) {
+			if !slices.Contains(freed[place], p.ID) {
+				freed[place] = append(freed[place], p.ID)
 			}
 		}
 	}
 	return freed
+}
+
+func placesFreedBy(p *plan.Plan) []network.Place {
+	if p.Observed || p.Held() {
+		return nil
+	}
+	if p.Turn.Lingers { // its removals come up later in its run
+		return p.Key.Places()
+	}
+	var places []network.Place
+	for _, c := range p.Changes {
+		if c.Op == link.Remove && (c.Type == link.Route || c.Type == link.Propagation || c.Type == link.GatewayRoute) {
+			places = append(places, c.Of)
+		}
+	}
+	return places
 }
 
 func lacksSomething(state link.State) bool { return state == link.Blocked || state == link.Degraded }

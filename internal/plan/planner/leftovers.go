@@ -94,6 +94,10 @@ func isLive(w world.World, key link.Key, c link.Claim) bool {
 			return string(a.ID) == c.Target && a.State == network.AttachmentAvailable
 		})
 	}
+	if c.Type == link.PeeringAttachment {
+		sides, _ := w.Facts.GatewayPeerings(c.Of.Scope)
+		return slices.ContainsFunc(sides, func(p network.GatewayPeering) bool { return string(p.ID) == c.Target && p.State.Live() })
+	}
 	between, _ := w.Facts.Between(c.Of, key.Ends[1-slices.Index(key.Ends, c.Of)])
 	return slices.ContainsFunc(between, func(p network.Peering) bool { return string(p.ID) == c.Target && p.State.Live() })
 }

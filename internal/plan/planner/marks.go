@@ -15,13 +15,16 @@ type mark struct {
 	link.Claim
 	// share is set for a share.
 	share network.Share
+	// onAccepter says that it is on the accepter's side of a gateway peering, which has no claim of its own.
+	onAccepter bool
 }
 
 // markFinders has an entry for each type of resource that carries its link's tag.
 var markFinders = map[link.ResourceType]func(world.World, link.Key) ([]mark, []error){
-	link.Connection: connectionMarks,
-	link.Attachment: attachmentMarks,
-	link.RAMShare:   shareMarks,
+	link.Connection:        connectionMarks,
+	link.Attachment:        attachmentMarks,
+	link.PeeringAttachment: gatewayPeeringMarks,
+	link.RAMShare:          shareMarks,
 }
 
 // marksOf returns where a link's tag is, whatever the ledger says. The errors name the places that could not be read.
@@ -76,12 +79,30 @@ func attachmentMarks(w world.World, key link.Key) (marks []mark, unread []error)
 	}
 	attachments, err := w.Facts.Attachments(key.VPC())
 	for _, a := range attachments {
-		live := !a.State.Ended() && a.State != network.AttachmentDeleting
-		if live && a.Gateway == key.Gateway.ID && hasTagOf(key, a.Tags) {
+		if a.State.Live() && a.Gateway == key.Gateway.ID && hasTagOf(key, a.Tags) {
 			marks = append(marks, newMark(link.Attachment, key.VPC(), string(a.ID)))
 		}
 	}
 	return marks, []error{err}
+}
+
+func gatewayPeeringMarks(w world.World, key link.Key) (marks []mark, unread []error) {
+	for _, gateway := range key.Gateways {
+		if owner := w.Party(gateway); !owner.Reachable() {
+			unread = append(unread, owner.Err)
+			continue
+		}
+		sides, err := w.Facts.GatewayPeerings(gateway.Scope)
+		unread = append(unread, err)
+		for _, side := range sides {
+			if side.State.Live() && side.Joins(key.Gateways[0], key.Gateways[1]) && hasTagOf(key, side.Tags) {
+				m := newMark(link.PeeringAttachment, gateway, string(side.ID))
+				m.onAccepter = side.Accepter == gateway
+				marks = append(marks, m)
+			}
+		}
+	}
+	return marks, unread
 }
 
 func shareMarks(w world.World, key link.Key) (marks []mark, unread []error) {

@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/peerage/peerage/internal/link"
-	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/plan"
+	"github.com/peerage/peerage/internal/plan/gateways"
 	"github.com/peerage/peerage/internal/plan/peering"
 	"github.com/peerage/peerage/internal/plan/share"
 	"github.com/peerage/peerage/internal/plan/transit"
@@ -16,9 +16,10 @@ import (
 
 // kinds has the planner of each kind in link.Kinds.
 var kinds = map[link.Kind]plan.Kind{
-	link.Peering: peering.Kind{},
-	link.Transit: transit.Kind{},
-	link.Share:   share.Kind{},
+	link.Peering:        peering.Kind{},
+	link.Transit:        transit.Kind{},
+	link.Share:          share.Kind{},
+	link.GatewayPeering: gateways.Kind{},
 }
 
 // Link plans one link.
@@ -87,17 +88,4 @@ func Activation(w world.World, record *link.Record) (plan.Activation, error) {
 		return kind.Activation(w, record)
 	}
 	return plan.Activation{Active: true}, nil
-}
-
-// Dependants returns the links to run after the `running` ones. `planned` are all the links that were looked at.
-func Dependants(w world.World, running, planned []plan.Plan) []link.Key {
-	// A release changes only tags, and must not bring about a run that changes more.
-	running = list.Where(running, func(p plan.Plan) bool { return !p.Orders.Release })
-	var keys []link.Key
-	for _, info := range link.Kinds {
-		if kind, ok := kinds[info.Kind].(plan.Interdependent); ok {
-			keys = append(keys, kind.Dependants(w, running, planned)...)
-		}
-	}
-	return keys
 }

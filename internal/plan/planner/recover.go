@@ -71,7 +71,7 @@ func Recover(w world.World, key link.Key, released []string) Recovery {
 // serves reports whether what is marked can do its link's work. A share cannot once the link's part has been taken out of it.
 func (m mark) serves(key link.Key) bool {
 	if m.Type != link.RAMShare {
-		return true
+		return !m.onAccepter
 	}
 	has := func(associations []network.Association, id string) bool {
 		return slices.ContainsFunc(associations, func(a network.Association) bool {

@@ -3,8 +3,10 @@ package transit
 import (
 	"cmp"
 	"fmt"
+	"net/netip"
 	"slices"
 
+	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan"
@@ -26,6 +28,18 @@ func (Kind) AskedBy(w world.World, vpc world.End) ([]plan.Found, error) {
 		found = append(found, plan.Notice(key, link.Blocked, fmt.Sprintf("%s on %s: %v", tag.Key, vpc.Place, why)))
 	}
 	return found, nil
+}
+
+// ForwardingLinks returns the attachments that a VPC asks for as an egress VPC or a firewall.
+func ForwardingLinks(w world.World, at network.Place) []link.Key {
+	var keys []link.Key
+	for _, tag := range w.End(at).Tags.Transits {
+		n, _ := w.Config.Network(tag.Network)
+		if gateway, _ := w.GatewayFor(n, at.Region); gateway.ID != "" && n.Forwards(tag.Segment) {
+			keys = append(keys, link.Attach(at, gateway))
+		}
+	}
+	return keys
 }
 
 // Declared returns the links of the gateways' static routes, which an event in one VPC reaches through Dependants.
@@ -60,10 +74,14 @@ func attachedVPCs(w world.World) []plan.Found {
 	return found
 }
 
+func hasStaticRoutes(n config.Network) bool {
+	return len(n.Routes) > 0 || slices.ContainsFunc(n.Segments, func(s config.Segment) bool { return s.Egress != "" })
+}
+
 func gatewaysWithStaticRoutes(w world.World) []network.Place {
 	var gateways []network.Place
 	for _, n := range w.Config.Transit {
-		if len(n.Routes) == 0 {
+		if !hasStaticRoutes(n) {
 			continue
 		}
 		for _, region := range w.Config.Regions {
@@ -90,45 +108,33 @@ func (Kind) TouchedBy(w world.World, resource network.Place) plan.Touched {
 		touched.Links = append(touched.Links, link.StaticRoutes(gateway))
 		spokes, _ := w.Facts.Spokes(gateway)
 		for _, spoke := range spokes {
-			if spoke.Attachment == resource.ID {
+			if spoke.Attachment == resource.ID && spoke.Resource.ID.Kind() == network.KindVPC {
 				touched.VPCs = append(touched.VPCs, spoke.Resource)
-				touched.Found = true
 			}
+			touched.Found = touched.Found || spoke.Attachment == resource.ID
+		}
+		if resource.ID.Kind() == network.KindGatewayTable {
+			touched.Links = append(touched.Links, lackingRoutesIn(w, gateway, resource.ID)...)
 		}
 	}
 	return touched
 }
 
-// Dependants returns what rests on attachments that are about to change: the rules and shields of the gateway's other VPCs, and its static routes.
-func (Kind) Dependants(w world.World, running, planned []plan.Plan) []link.Key {
+// lackingRoutesIn returns the links that should have a route in a table, and do not. An event about a static route names no attachment.
+func lackingRoutesIn(w world.World, gateway network.Place, table network.ID) []link.Key {
+	g, err := plan.ReadContents(w, gateway)
+	if err != nil || g.Table(table).ID == "" {
+		return nil
+	}
+	listed := map[netip.Prefix]bool{}
+	for _, route := range g.Table(table).Routes {
+		listed[route.Destination.Range] = !route.Blackhole
+	}
 	var keys []link.Key
-	for _, gateway := range changingGateways(running) {
-		for _, e := range w.EntriesOf(link.OwnerAt(gateway)) {
-			if restsOnOthers(e.Uses.Placement) {
-				keys = append(keys, e.Key)
-			}
-		}
-		for i := range planned { // these may be too new for the ledger to have them
-			if p := &planned[i]; p.Key.Gateway == gateway && restsOnOthers(p.Memory.Placement) {
-				keys = append(keys, p.Key)
-			}
-		}
-		if slices.Contains(gatewaysWithStaticRoutes(w), gateway) {
-			keys = append(keys, link.StaticRoutes(gateway))
+	for _, e := range placedLinks(w, gateway) {
+		if slices.ContainsFunc(e.Uses.Placement.RangesIn(table), func(r netip.Prefix) bool { return !listed[r] }) {
+			keys = append(keys, e.Key)
 		}
 	}
 	return keys
 }
-
-func changingGateways(running []plan.Plan) []network.Place {
-	var gateways []network.Place
-	for i := range running {
-		p := &running[i]
-		if p.Key.Kind == link.Transit && len(p.Changes) > 0 && !slices.Contains(gateways, p.Key.Gateway) {
-			gateways = append(gateways, p.Key.Gateway)
-		}
-	}
-	return gateways
-}
-
-func restsOnOthers(p *link.Placement) bool { return p != nil && (p.Rules || p.Shields) }

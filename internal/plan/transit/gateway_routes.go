@@ -53,7 +53,7 @@ func (g gatewayRoutes) stillOurs(claim link.Claim, route network.Route) bool {
 		return false
 	}
 	spokes, err := g.Facts.Spokes(claim.Of)
-	return err == nil && gateway{spokes: spokes}.spoke(network.ID(claim.Target)).State != network.AttachmentAvailable
+	return err == nil && plan.Gateway{Spokes: spokes}.Spoke(network.ID(claim.Target)).State != network.AttachmentAvailable
 }
 
 func (g gatewayRoutes) retire(c link.Claim) error {
@@ -62,6 +62,6 @@ func (g gatewayRoutes) retire(c link.Claim) error {
 		return err
 	}
 	stillOurs := func(route network.Route) bool { return g.stillOurs(c, route) }
-	g.RetireRouteAmong(gateway{tables: tables}.table(c.In).Routes, c, stillOurs, link.PhaseDisconnect)
+	g.RetireRouteAmong(plan.Gateway{Tables: tables}.Table(c.In).Routes, c, stillOurs, link.PhaseDisconnect)
 	return nil
 }

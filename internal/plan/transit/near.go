@@ -8,17 +8,17 @@ import (
 	"github.com/peerage/peerage/internal/network"
 )
 
-// linksNear returns the gateway's entries of the links that have reserved a range which overlaps these blocks, and of its
-// static routes. What it reads does not grow with the gateway. A link that is not indexed yet is known by what the gateway shows.
-func (l vpcLink) linksNear(blocks []netip.Prefix) []link.Entry {
+// linksNear returns the entries of the network's links that have reserved a range which overlaps these, and of the gateway's static
+// routes. What it reads does not grow with the gateway. A link that is not indexed yet is known by what the gateway shows.
+func (l vpcLink) linksNear(ranges []netip.Prefix) []link.Entry {
 	keys := []link.Key{link.StaticRoutes(l.Key.Gateway)}
-	for _, index := range link.RangeIndexes(l.Key.Gateway, blocks) {
+	for _, index := range l.indexesOf(ranges) {
 		listed, err := l.Facts.Entries(index)
 		if err != nil {
-			return nil // not read yet, and a record must not be older than the guard that comes with the index
+			return nil // not read yet, and what is read next must not be older than the guard that comes with this index
 		}
 		for _, e := range listed {
-			_, _, overlaps := network.Overlap(blocks, e.Uses.Blocks)
+			_, _, overlaps := network.Overlap(ranges, e.Uses.Blocks)
 			if overlaps && !e.Key.Same(l.Key) && !slices.ContainsFunc(keys, e.Key.Same) {
 				keys = append(keys, e.Key)
 			}
@@ -26,9 +26,23 @@ func (l vpcLink) linksNear(blocks []netip.Prefix) []link.Entry {
 	}
 	var entries []link.Entry
 	for _, key := range keys {
-		if entry, found := l.RecordOf(key).Entries()[link.OwnerAt(l.Key.Gateway)]; found {
+		if entry, found := l.RecordOf(key).Entries()[link.OwnerAt(key.Gateway)]; found {
 			entries = append(entries, entry)
 		}
 	}
 	return entries
+}
+
+// indexesOf returns the indexes of these ranges on every gateway of the network, those of the leadGateway first.
+func (l vpcLink) indexesOf(ranges []netip.Prefix) []link.Owner {
+	var indexes []link.Owner
+	for _, gateway := range slices.SortedFunc(slices.Values(l.WithPeered(l.Key.Gateway)), network.Place.Compare) {
+		indexes = append(indexes, link.RangeIndexes(gateway, ranges)...)
+	}
+	return indexes
+}
+
+// leadGateway is the one whose indexes guard the whole network, so that two regions cannot take one range at once.
+func (l vpcLink) leadGateway() network.Place {
+	return slices.MinFunc(l.WithPeered(l.Key.Gateway), network.Place.Compare)
 }

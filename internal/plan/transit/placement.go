@@ -4,29 +4,47 @@ import (
 	"slices"
 
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/plan"
 )
 
-// askedPlacement turns the segment's table names into ids.
+// askedPlacement returns where the segment puts the attachment, with all of the ranges that it asks to offer.
 func (l vpcLink) askedPlacement() (link.Placement, error) {
-	associate, err := l.gateway.tableNamed(l.Segment.Associate)
+	associate, err := l.gateway.TableNamed(l.Segment.Associate)
 	if err != nil {
 		return link.Placement{}, err
 	}
-	var propagate []network.ID
 	for _, name := range l.Segment.Propagate {
-		table, err := l.gateway.tableNamed(name)
-		if err != nil {
+		if _, err := l.gateway.TableNamed(name); err != nil {
 			return link.Placement{}, err
 		}
-		propagate = append(propagate, table)
 	}
-	slices.Sort(propagate)
-	placement := link.Placement{Segment: l.SegmentName, Associate: associate, Propagate: slices.Compact(propagate), Blocks: l.blocks(), Since: l.Now, Indexed: true}
-	if l.alreadyHas(placement) {
-		placement.Since = l.Record.Memory.Placement.Since
+	p := link.Placement{
+		Segment: l.SegmentName, Associate: associate, Blocks: l.offer.ranges, Since: l.Now,
+		Forwards: l.Network.Forwards(l.Segment.Name), Indexed: true, ReadsCIDRs: true, IgnoredCIDRs: l.offer.ignoredCIDRs,
 	}
-	return placement, nil
+	if l.offerErr != nil {
+		p.Blocks = l.blocks() // the most that it may mean, for the policy to judge
+	}
+	for _, h := range l.hops {
+		h.addTo(&p, l.Key.Gateway)
+	}
+	if was := l.Record.Memory.Placement; was != nil && len(l.unread) > 0 {
+		p.Abroad = append(p.Abroad, list.Where(was.Abroad, l.isUnread)...)
+		p.Through = append(p.Through, was.Through...)
+	}
+	p.Propagate = sortedIDs(p.Propagate)
+	p.Abroad = sortedIDs(p.Abroad)
+	p.Through = sortedIDs(p.Through)
+	if l.alreadyHas(p) {
+		p.Since = l.Record.Memory.Placement.Since
+	}
+	return p, nil
+}
+
+func sortedIDs(ids []network.ID) []network.ID {
+	return slices.Compact(slices.Sorted(slices.Values(ids)))
 }
 
 // alreadyHas reports whether an earlier run gave the attachment the same tables.
@@ -35,10 +53,10 @@ func (l vpcLink) alreadyHas(p link.Placement) bool {
 	return was != nil && was.SameTables(p)
 }
 
-// reaches reports whether packets from the first attachment find a propagated route to the second.
-func reaches(from, to link.Placement) bool { return slices.Contains(to.Propagate, from.Associate) }
+// reaches reports whether packets from the first attachment are to find a route to the second.
+func reaches(from, to link.Placement) bool { return to.ReachedFrom(from.Associate) }
 
-// occupant is another attachment of the gateway, whether Peerage made it or not.
+// occupant is another attachment of the network, whether Peerage made it or not.
 type occupant struct {
 	link.Placement
 	// vpc is what is attached. It may also be a VPN or another gateway.
@@ -48,12 +66,28 @@ type occupant struct {
 	available  bool
 }
 
+// occupants returns the other attachments of the gateway, and of those that it is peered with.
 func (l vpcLink) occupants() []occupant {
-	return occupantsOf(l.gateway, l.OtherLinks(l.Key.Gateway), l.VPC.Place)
+	var links []link.Entry
+	for _, gateway := range l.WithPeered(l.Key.Gateway) {
+		links = append(links, l.OtherLinks(gateway)...)
+	}
+	return l.occupantsAmong(links)
+}
+
+// occupantsAmong is occupants for a caller that knows which links matter.
+func (l vpcLink) occupantsAmong(links []link.Entry) []occupant {
+	var all []occupant
+	for _, at := range l.WithPeered(l.Key.Gateway) {
+		g, _ := l.gatewayIn(at.Region) // of one that cannot be read, only the links are known
+		its := list.Where(links, func(e link.Entry) bool { return e.Key.Gateway == at })
+		all = append(all, occupantsOf(g, its, l.VPC.Place)...)
+	}
+	return all
 }
 
 // occupantsOf returns every attachment but that of one VPC: as its link has reserved it, or else as the gateway shows it.
-func occupantsOf(g gateway, links []link.Entry, except network.Place) []occupant {
+func occupantsOf(g plan.Gateway, links []link.Entry, except network.Place) []occupant {
 	var all []occupant
 	linked := map[network.Place]int{}
 	for _, e := range links {
@@ -62,8 +96,8 @@ func occupantsOf(g gateway, links []link.Entry, except network.Place) []occupant
 			all = append(all, occupant{Placement: *e.Uses.Placement, vpc: e.Key.VPC()})
 		}
 	}
-	shown := shownPlacements(g.tables, g.spokes...)
-	for _, spoke := range g.spokes {
+	shown := shownPlacements(g.Tables, g.Spokes...)
+	for _, spoke := range g.Spokes {
 		if spoke.Resource == except || spoke.State == network.AttachmentDeleting {
 			continue
 		}
@@ -79,8 +113,8 @@ func occupantsOf(g gateway, links []link.Entry, except network.Place) []occupant
 }
 
 // shownPlacement reads an attachment's placement from the gateway's tables.
-func shownPlacement(g gateway, spoke network.Spoke) link.Placement {
-	return *shownPlacements(g.tables, spoke)[spoke.Attachment]
+func shownPlacement(g plan.Gateway, spoke network.Spoke) link.Placement {
+	return *shownPlacements(g.Tables, spoke)[spoke.Attachment]
 }
 
 // shownPlacements is shownPlacement for many attachments, in one pass over the tables.

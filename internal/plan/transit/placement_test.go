@@ -6,6 +6,7 @@ import (
 
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/plan"
 )
 
 var (
@@ -41,9 +42,9 @@ func TestOccupantsOfAGateway(t *testing.T) {
 		{"a pending attachment counts, as unavailable", network.AttachmentPendingAcceptance, nil, []occupant{{shown, db, "attach-db", false}}},
 		{"one that is being deleted does not", network.AttachmentDeleting, nil, nil},
 	} {
-		g := gateway{tables: tables, spokes: []network.Spoke{{Attachment: "attach-web", Resource: web, State: available}}}
+		g := plan.Gateway{Tables: tables, Spokes: []network.Spoke{{Attachment: "attach-web", Resource: web, State: available}}}
 		if c.state != "" {
-			g.spokes = append(g.spokes, network.Spoke{Attachment: "attach-db", Resource: db, State: c.state, Table: "prod"})
+			g.Spokes = append(g.Spokes, network.Spoke{Attachment: "attach-db", Resource: db, State: c.state, Table: "prod"})
 		}
 		links := []link.Entry{{Key: link.Attach(db, home.At("tgw-0aaa1111")), Uses: link.Uses{Placement: c.reserved}}}
 		if got := occupantsOf(g, links, web); !reflect.DeepEqual(got, c.want) {

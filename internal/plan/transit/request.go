@@ -2,6 +2,7 @@ package transit
 
 import (
 	"fmt"
+	"net/netip"
 	"strings"
 
 	"github.com/peerage/peerage/internal/config"
@@ -39,12 +40,20 @@ func (l vpcLink) request() plan.Request {
 	tagsUnread := l.Stance.Asks == policy.Unknown || !l.VPC.Reachable()
 	switch {
 	case l.Stance.Asks == policy.Yes:
-		r.Shown = link.Shown{Ranges: l.blocks(), Segment: l.SegmentName}
+		r.Shown = link.Shown{Ranges: l.shownRanges(), Segment: l.SegmentName}
 		return l.withConsentOf(l.SegmentName, r)
 	case tagsUnread: // the config can still take the VPC off its segment's list
 		return l.withConsentOf(l.heldSegment(), r)
 	}
 	return r
+}
+
+// shownRanges are those that an approval would cover.
+func (l vpcLink) shownRanges() []netip.Prefix {
+	if l.offerErr != nil {
+		return l.blocks()
+	}
+	return l.offer.ranges
 }
 
 // heldSegment returns the segment for which the link has what it has, or "". It outlasts the placement while a removal is unfinished.
@@ -99,7 +108,7 @@ func (l vpcLink) moved() bool {
 
 // shownAttachment returns the VPC's attachment as the gateway's owner sees it, or the zero value.
 func (l vpcLink) shownAttachment() network.Spoke {
-	spoke, _ := list.Find(l.gateway.spokes, func(s network.Spoke) bool { return s.Resource == l.VPC.Place })
+	spoke, _ := list.Find(l.gateway.Spokes, func(s network.Spoke) bool { return s.Resource == l.VPC.Place })
 	return spoke
 }
 

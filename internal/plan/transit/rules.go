@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan"
@@ -37,8 +38,20 @@ func (l vpcLink) neighbour(other occupant) plan.Neighbour {
 	if placed := l.Record.Memory.Placement; l.SegmentName == "" && placed != nil { // its tag is bad or gone
 		segment, _ = segmentNamed(l.Config, placed.Segment)
 	}
-	if !l.gateway.GroupReferences || !segment.Options.SecurityGroups {
+	others, _ := segmentNamed(l.Config, other.Segment)
+	switch {
+	case other.vpc.Region != l.VPC.Region:
+		n.NoInboundGroups = fmt.Sprintf("that group is in region %s, and group references do not cross a peering between gateways", other.vpc.Region)
+	case isInspected(segment, others):
+		n.NoInboundGroups = "the two VPCs meet through a firewall, and group references do not pass one"
+		n.MayStillCarryGroups = true
+	case !l.gateway.GroupReferences || !segment.Options.SecurityGroups:
 		n.NoInboundGroups = fmt.Sprintf("SecurityGroupReferencingSupport is off on %s or in the segment's options", l.Key.Gateway.ID)
 	}
 	return n
+}
+
+// isInspected reports whether the flows between two segments pass a third VPC.
+func isInspected(a, b config.Segment) bool {
+	return a.Inspect != "" && a.Inspect != b.Name || b.Inspect != "" && b.Inspect != a.Name
 }

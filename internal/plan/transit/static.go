@@ -7,6 +7,7 @@ import (
 
 	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/guard"
+	"github.com/peerage/peerage/internal/layout"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
@@ -18,15 +19,17 @@ import (
 // staticRoutes is the link that owns the routes which the config gives one gateway.
 type staticRoutes struct {
 	gatewayRoutes
-	owner  world.End
-	routes []config.StaticRoute
-	guard  guard.Routes
+	owner   world.End
+	network config.Network
+	routes  []layout.Route
+	guard   guard.Routes
 }
 
 // planStaticRoutes needs nobody's consent, and no grace period: only an operator's change to the config moves these routes.
 func planStaticRoutes(b *plan.Builder) plan.Outcome {
-	routes, err := configuredRoutes(b.World, b.Key.Gateway)
-	s := staticRoutes{gatewayRoutes: gatewayRoutes{b}, owner: b.Party(b.Key.Gateway), routes: routes, guard: guard.StaticRoutes(b.World, b.Record)}
+	n, err := servedNetwork(b.World, b.Key.Gateway)
+	routes := layout.Routes(n, b.Key.Gateway.Region)
+	s := staticRoutes{gatewayRoutes: gatewayRoutes{b}, owner: b.Party(b.Key.Gateway), network: n, routes: routes, guard: guard.StaticRoutes(b.World, b.Record)}
 	verdict := plan.Verdict{Action: plan.Admit, Memory: link.Memory{Basis: "the config"}}
 	switch {
 	case err != nil:
@@ -40,28 +43,12 @@ func planStaticRoutes(b *plan.Builder) plan.Outcome {
 	return b.CarryOut(verdict, s)
 }
 
-// configuredRoutes returns the static routes of the network that a gateway serves. If it serves none, and
-// a network's gateway in its region cannot be found, that may be a slip for this one, and so is an error.
-func configuredRoutes(w world.World, gateway network.Place) ([]config.StaticRoute, error) {
-	var others []config.Network
-	for _, n := range w.Config.Transit {
-		if its, _ := w.GatewayFor(n, gateway.Region); its == gateway {
-			return n.Routes, nil
-		}
-		if len(n.Routes) > 0 {
-			others = append(others, n)
-		}
+// servedNetwork returns the network that a gateway serves, or the zero value.
+func servedNetwork(w world.World, gateway network.Place) (config.Network, error) {
+	if n := w.NetworkOf(gateway); n.Name != "" {
+		return n, nil
 	}
-	for _, n := range others {
-		its, err := w.GatewayFor(n, gateway.Region)
-		if err == nil && its.ID != "" {
-			_, err = w.Gateway(its)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return nil, nil
+	return config.Network{}, w.CheckForSlips(gateway, list.Where(w.Config.Transit, hasStaticRoutes))
 }
 
 // Retirers says how a static route is taken down.
@@ -71,6 +58,10 @@ func (s staticRoutes) Retirers() plan.Retirers {
 
 // retireUnlessItCloses keeps a route that stands between a wider one and a path that a rule covers, as a blackhole may.
 func (s staticRoutes) retireUnlessItCloses(c link.Claim) error {
+	if s.coversForLeaver(c) {
+		s.Busy("the blackhole for %s in %s goes after the wider route", c.Destination, c.In)
+		return nil
+	}
 	remove := func(g *reach.Gateway) { g.RemoveRoute(c.In, c.Destination) }
 	opened := s.guard.Opens(func(*reach.Gateway) {}, remove, false)
 	if why := cmp.Or(opened.MustNotOpen, opened.Unsure, opened.Unapproved); why != "" {
@@ -82,35 +73,17 @@ func (s staticRoutes) retireUnlessItCloses(c link.Claim) error {
 	return s.retire(c)
 }
 
-// wantedRoute is a route of the config, with its table and target looked up.
-type wantedRoute struct {
-	link.Resource
-	config.StaticRoute
-	table network.GatewayTable
-	// via is the zero value for a blackhole, and while the VPC is not attached.
-	via network.Spoke
-}
-
-func (s staticRoutes) lookUp(g gateway) ([]wantedRoute, error) {
-	var wanted []wantedRoute
-	for _, route := range s.routes {
-		if route.Via.Region != "" && route.Via.Region != g.Region {
-			continue // it is for the network's gateway in that region
-		}
-		table, err := g.tableNamed(route.Table)
-		if err != nil {
-			return nil, err
-		}
-		via, _ := list.Find(g.spokes, func(spoke network.Spoke) bool { return route.Via.Names(spoke.Resource) })
-		resource := link.Resource{Type: link.GatewayRoute, Of: g.Place, In: table, Destination: network.To(route.Destination)}
-		wanted = append(wanted, wantedRoute{Resource: resource, StaticRoute: route, table: g.table(table), via: via})
-	}
-	return wanted, nil
+// coversForLeaver reports whether a blackhole stands before a wider route of the link that is going too, and has yet to.
+func (s staticRoutes) coversForLeaver(blackhole link.Claim) bool {
+	return blackhole.Target == "" && slices.ContainsFunc(s.Record.Claims, func(c link.Claim) bool {
+		leaving := c.Stage != link.Reserved && c.Target != "" && !s.Wants(c.Resource)
+		return leaving && c.In == blackhole.In && network.Inside(blackhole.Destination.Range, c.Destination.Range)
+	})
 }
 
 // Build names each static route. The link waits while the VPC of any is not attached.
 func (s staticRoutes) Build() (plan.Outcome, error) {
-	g, err := readGateway(s.World, s.owner)
+	g, err := plan.ReadGateway(s.World, s.owner)
 	if err = cmp.Or(err, s.owner.Doubt); err != nil {
 		return plan.Outcome{}, err
 	}
@@ -121,28 +94,43 @@ func (s staticRoutes) Build() (plan.Outcome, error) {
 	if s.losesRoutes(wanted) {
 		s.CutByConfig()
 	}
-	// Blackholes come first, because they may be what keeps a wider route from opening a denied path.
-	planned := list.Where(wanted, func(r wantedRoute) bool { return r.Blackhole })
-	blackholesInPlace := true
-	for _, route := range planned {
-		blackholesInPlace = s.plan(route.Resource, route.table, blackhole) && blackholesInPlace
-	}
 	var waits []string
-	for _, route := range wanted {
-		switch {
-		case route.Blackhole:
-		case route.via.State != network.AttachmentAvailable:
+	for _, route := range list.Where(wanted, func(r wantedRoute) bool { return r.lacks != "" }) {
+		waits = append(waits, route.lacks)
+		if route.mayStay {
 			s.Want(route.Resource)
-			waits = append(waits, fmt.Sprintf("the route to %s in %s waits for an attachment of %s", route.Resource.Destination, route.In, route.Via))
-		case s.mayRoute(route, planned):
-			s.planAfter(blackholesInPlace || !guard.Applies(s.World), route.Resource, route.table, route.via.Attachment)
-			planned = append(planned, route)
 		}
 	}
+	s.planEach(g, list.Where(wanted, func(r wantedRoute) bool { return r.lacks == "" }))
 	if len(waits) > 0 {
 		return plan.Outcome{State: link.Waiting, Reason: link.JoinReasons(waits...)}, nil
 	}
 	return plan.Outcome{}, nil
+}
+
+func (s staticRoutes) planEach(g plan.Gateway, routes []wantedRoute) {
+	isNew := func(r wantedRoute) bool {
+		_, listed := network.RouteTo(r.table.Routes, r.Resource.Destination)
+		return !listed
+	}
+	if why := whyNoRoom(g, len(list.Where(routes, isNew))); why != "" {
+		s.Problem("%s", why)
+		routes = slices.DeleteFunc(routes, isNew)
+	}
+	// Blackholes come first, because they may be what keeps a wider route from opening a path.
+	planned := list.Where(routes, func(r wantedRoute) bool { return r.Blackhole })
+	blackholesInPlace := true
+	for _, route := range planned {
+		blackholesInPlace = s.plan(route.Resource, route.table, blackhole) && blackholesInPlace
+	}
+	for _, route := range routes {
+		if route.Blackhole || !s.mayRoute(route, planned) {
+			continue
+		}
+		restsOnBlackholes := guard.Applies(s.World) || slices.ContainsFunc(planned, func(r wantedRoute) bool { return r.Egress != "" && r.In == route.In })
+		s.planAfter(blackholesInPlace || !restsOnBlackholes, route.Resource, route.table, route.via.Attachment)
+		planned = append(planned, route)
+	}
 }
 
 // losesRoutes reports whether the link has a route that the config no longer has.
@@ -200,9 +188,9 @@ func (s staticRoutes) Restrict() {
 	if !s.owner.Reachable() || !s.Policy().Denies() {
 		return
 	}
-	g, err := readContents(s.World, s.Key.Gateway)
+	g, err := plan.ReadContents(s.World, s.Key.Gateway)
 	for _, c := range s.Record.Claims {
-		via := g.spoke(network.ID(c.Target)).Resource
+		via := g.Spoke(network.ID(c.Target)).Resource
 		if err == nil && via.ID != "" && c.Stage != link.Reserved && s.guard.ServesOnlyDenied(c.In, via) != "" {
 			err = s.retire(c)
 		}

@@ -1,9 +1,12 @@
 package transit
 
 import (
+	"fmt"
+	"net/netip"
 	"slices"
 
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 )
 
@@ -14,22 +17,45 @@ const (
 	placed standing = iota
 	// moving says that the plan's changes, or AWS, have yet to get it there.
 	moving
-	// misplaced says that someone else has associated it with another table.
+	// misplaced says that it will not get there as things are, as when someone else has associated it with another table.
 	misplaced
 )
 
-// place plans the attachment's shields, propagations and association.
-func (l vpcLink) place(ready bool, screened screening) standing {
-	shielded := l.shield(screened, l.placement.Propagate)
+// place plans the routes toward the VPC, and the attachment's association.
+func (s *spreader) place(ready bool) standing {
 	if !ready {
-		l.WantAll(link.Propagation, link.Association)
+		s.WantAll(link.Association)
 	}
-	leavingDefault := l.propagate(ready && shielded)
-	association := l.associate(ready)
+	s.spread(ready)
+	leavingDefault := s.leaveOtherTables()
+	if why := s.whyNotAssociate(); why != "" {
+		s.Problem("%s", why)
+		s.WantAll(link.Association)
+		return misplaced
+	}
+	association := s.associate(ready)
 	if association == placed && (!ready || leavingDefault) {
 		return moving
 	}
 	return association
+}
+
+// whyNotAssociate keeps a newcomer out of a table whose live routes skip a firewall that is not ready. Its packets would skip it too.
+func (s *spreader) whyNotAssociate() string {
+	table := s.placed.Associate
+	lacksFirewall := slices.ContainsFunc(s.hops, func(h *hop) bool {
+		return h.inspector != nil && slices.ContainsFunc(s.placed.Blocks, func(r netip.Prefix) bool { return s.progress[slot{h, r}].stuck != "" })
+	})
+	live := s.shownAttachment().Table == table && (s.Own.AnyOf(link.Route) || !s.attachments.owned())
+	if !lacksFirewall || live {
+		return ""
+	}
+	other, found := list.Find(s.occupants(), func(o occupant) bool { return slices.Contains(o.Bypass, table) })
+	if !found {
+		return ""
+	}
+	s.placed.Withholds = true
+	return fmt.Sprintf("%s is not given table %s until the firewall is ready, because that still leads straight to %s", s.VPC.Place, table, other.vpc)
 }
 
 // tableChange returns a change to the attachment's association with a table, or its propagation to one.
@@ -37,32 +63,37 @@ func (l vpcLink) tableChange(op link.Op, r link.Resource, ready bool) link.Chang
 	return link.Change{Op: op, Resource: r, Phase: link.PhaseSegment, Target: l.attachments.target(), Deferred: !ready}
 }
 
-// propagate plans the propagations, and reports whether the one that AWS made to the default table has yet to go.
-func (l vpcLink) propagate(ready bool) (leavingDefault bool) {
-	for _, table := range l.gateway.tables {
-		propagation := link.Resource{Type: link.Propagation, Of: l.Key.Gateway, In: table.ID}
-		wanted := slices.Contains(l.placement.Propagate, table.ID)
-		enabled := slices.Contains(table.Propagations, l.attachments.current.ID)
+// leaveOtherTables deals with the propagations that are neither wanted nor claimed. It reports whether the one that AWS made to the default table has yet to go.
+func (s *spreader) leaveOtherTables() (leavingDefault bool) {
+	for _, table := range s.gateway.Tables {
+		propagation := s.propagation(table.ID)
 		switch {
-		case wanted && enabled:
-			l.Have(propagation, l.attachments.target())
-		case wanted:
-			l.Add(l.tableChange(link.Add, propagation, ready))
-		case !enabled || l.Own.Claimed(propagation):
+		case !s.propagatesTo(table) || s.Wants(propagation) || s.Own.Claimed(propagation):
 			// Pruning disables what we enabled.
-		case table.ID == l.gateway.DefaultPropagation && l.attachments.owned():
-			l.Change(l.tableChange(link.Remove, propagation, ready))
+		case s.mayDisable(table):
+			s.Change(s.tableChange(link.Remove, propagation, s.ready && !s.pending[table.ID]))
 			leavingDefault = true
 		default:
-			l.LeaveAlone(propagation, "Peerage did not enable it")
+			s.LeaveAlone(propagation, "Peerage did not enable it")
+			s.reportForeignPropagation(table)
 		}
 	}
 	return leavingDefault
 }
 
+// reportForeignPropagation is for a table of the VPC's own segment that gets ranges which it should not.
+func (s *spreader) reportForeignPropagation(table network.GatewayTable) {
+	leaks := slices.ContainsFunc(table.Routes, func(r network.Route) bool { return r.Propagated && r.Target == s.attachments.current.ID })
+	if leaks && s.placed.ReachedFrom(table.ID) && !s.pending[table.ID] {
+		s.Problem("%s also propagates to %s, which Peerage did not enable, so that table leads straight to all of its blocks. In account %s, run: "+
+			"aws ec2 disable-transit-gateway-route-table-propagation --region %s --transit-gateway-route-table-id %[2]s --transit-gateway-attachment-id %[1]s",
+			s.attachments.target(), table.ID, s.Key.Gateway.Account, s.Key.Gateway.Region)
+	}
+}
+
 // associate plans the association.
 func (l vpcLink) associate(ready bool) standing {
-	current := l.gateway.spoke(l.attachments.current.ID)
+	current := l.gateway.Spoke(l.attachments.current.ID)
 	wanted := link.Resource{Type: link.Association, Of: l.Key.Gateway, In: l.placement.Associate}
 	present := link.Resource{Type: link.Association, Of: l.Key.Gateway, In: current.Table}
 
@@ -92,44 +123,4 @@ func (l vpcLink) associate(ready bool) standing {
 		return misplaced
 	}
 	return moving
-}
-
-func (l vpcLink) retireAssociation(c link.Claim) error {
-	g, err := readContents(l.World, c.Of)
-	if err != nil {
-		return err
-	}
-	attachment := g.spoke(network.ID(c.Target))
-	l.retireFromTable(c, tableUse{attachment: attachment.State, inPlace: attachment.Table == c.In, changing: attachment.Moving})
-	return nil
-}
-
-func (l vpcLink) retirePropagation(c link.Claim) error {
-	g, err := readContents(l.World, c.Of)
-	if err != nil {
-		return err
-	}
-	id := network.ID(c.Target)
-	l.retireFromTable(c, tableUse{attachment: g.spoke(id).State, inPlace: g.propagates(id, c.In)})
-	return nil
-}
-
-// tableUse is how a claimed association or propagation stands.
-type tableUse struct {
-	// attachment is empty if the gateway no longer lists it.
-	attachment        network.AttachmentState
-	inPlace, changing bool
-}
-
-func (l vpcLink) retireFromTable(c link.Claim, use tableUse) {
-	switch {
-	case use.attachment == "" || use.attachment == network.AttachmentDeleting:
-		l.Drop(c)
-	case !use.inPlace:
-		l.DropOnceSettled(c)
-	case use.attachment != network.AttachmentAvailable || use.changing:
-		l.Busy("%s is busy", c.Target)
-	default:
-		l.Remove(c, link.PhaseDisconnect)
-	}
 }

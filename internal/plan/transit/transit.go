@@ -6,12 +6,12 @@ package transit
 
 import (
 	"cmp"
+	"errors"
 	"net/netip"
-	"slices"
+	"strings"
 
 	"github.com/peerage/peerage/internal/guard"
 	"github.com/peerage/peerage/internal/link"
-	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan"
 	"github.com/peerage/peerage/internal/policy"
@@ -33,7 +33,25 @@ func (Kind) Plan(b *plan.Builder) plan.Outcome {
 			b.Memory.Connection = ""
 		}
 	}
+	l.takeTurn()
 	return b.CarryOut(b.Judge(l.request()), l)
+}
+
+// takeTurn has a VPC that forwards run before those whose routes lead through it, or after them once it no longer does.
+func (l vpcLink) takeTurn() {
+	was := l.Record.Memory.Placement
+	switch {
+	case l.placement.Forwards:
+		l.Lead(l.Network.Name)
+	case was != nil && was.Forwards:
+		networkName, _, _ := strings.Cut(was.Segment, "/")
+		l.Lead(networkName)
+		if l.placement.Segment == was.Segment {
+			l.GiveWay()
+		}
+	case len(l.placement.Through) > 0 || l.Network.Peered():
+		l.Follow(l.Network.Name)
+	}
 }
 
 // vpcLink is the link of one VPC with one gateway.
@@ -43,8 +61,15 @@ type vpcLink struct {
 	attachments attachments
 	// gatewayOwner says how the gateway's account stands.
 	gatewayOwner world.End
-	gateway      gateway
+	gateway      plan.Gateway
 	gatewayErr   error
+	// abroad and unread are the gateways that it is peered with.
+	abroad []plan.Gateway
+	unread []unreadGateway
+	// offer is what the VPC asks to have routed to it, unless offerErr says why that is not known. hops are the tables that are to do that.
+	offer    askedOffer
+	offerErr error
+	hops     []*hop
 	// subnets are those that the attachment is to have, unless subnetsErr says why that is not known.
 	subnets    subnetChoice
 	subnetsErr error
@@ -56,13 +81,16 @@ type vpcLink struct {
 
 func readVPCLink(b *plan.Builder) vpcLink {
 	l := vpcLink{Builder: b, Membership: b.Membership(b.Record), gatewayOwner: b.Party(b.Key.Gateway)}
-	l.gateway, l.gatewayErr = readGateway(b.World, l.gatewayOwner)
+	l.gateway, l.gatewayErr = plan.ReadGateway(b.World, l.gatewayOwner)
 	l.attachments = readAttachments(b.World, b.Own, l.VPC, b.Key.Gateway.ID)
 	if l.Stance.Asks == policy.Yes {
 		l.subnets, l.subnetsErr = l.readSubnets()
+		l.offer, l.offerErr = l.readOffer()
+		l.abroad, l.unread = readAbroad(b.World, b.Key.Gateway)
 	}
 	asked := l.gatewayErr == nil && l.Stance.Asks == policy.Yes
 	if asked {
+		l.hops = l.findHops()
 		l.placement, l.placementErr = l.askedPlacement()
 	}
 	l.paths = l.judgePaths(asked && l.placementErr == nil)
@@ -76,11 +104,6 @@ func (l vpcLink) askedOptions() network.AttachmentOptions {
 		options.IPv6 = false
 	}
 	return options
-}
-
-// destinations returns what the VPC is to route to the gateway.
-func (l vpcLink) destinations() []network.Destination {
-	return Routable(l.Network.Destinations, l.VPC.Blocks(), l.askedOptions())
 }
 
 // blocks returns the VPC's blocks that the attachment is to carry.
@@ -97,26 +120,26 @@ func (l vpcLink) Retirers() plan.Retirers {
 		link.RAMShare:     l.retireGatewayShare,
 		link.Invitation:   l.retireInvitation,
 		link.Attachment:   l.retireAttachment,
-		link.Association:  l.retireAssociation,
-		link.Propagation:  l.retirePropagation,
+		link.Association:  l.RetireAssociation,
+		link.Propagation:  l.RetirePropagation,
 		link.GatewayRoute: gatewayRoutes{l.Builder}.retire,
 		link.Route:        l.RetireRoute,
 		link.Rule:         l.RetireRule,
 	}
 }
 
-// Build names the attachment, its place in the gateway's tables, and the VPC's routes and rules.
+// Build names the attachment, its place in the network's tables, and the VPC's routes and rules.
 func (l vpcLink) Build() (plan.Outcome, error) {
 	options, optionsErr := l.Options()
-	if err := cmp.Or(optionsErr, l.gatewayErr, l.placementErr, l.attachments.err); err != nil {
+	if err := cmp.Or(optionsErr, l.gatewayErr, l.placementErr, l.attachments.err, l.offerErr); err != nil {
 		return plan.Outcome{}, err
 	}
 	selection, selectionErr := l.Select(l.VPC.VPC, options.Subnets)
 	l.reportSubnets()
-	if err := cmp.Or(selectionErr, l.subnetsErr, l.checkOverlap()); err != nil {
+	if err := cmp.Or(selectionErr, l.subnetsErr); err != nil {
 		return plan.Outcome{}, err
 	}
-	screened, err := l.screenBlocks()
+	s, err := l.prepareSpreading()
 	if err != nil {
 		return plan.Outcome{}, err
 	}
@@ -126,7 +149,6 @@ func (l vpcLink) Build() (plan.Outcome, error) {
 		l.Busy("the routes to the gateway go before the attachment is made again, since it starts in the default table")
 		return plan.Outcome{}, nil
 	}
-
 	ready, err := l.attach()
 	if err != nil {
 		return plan.Outcome{}, err
@@ -134,63 +156,47 @@ func (l vpcLink) Build() (plan.Outcome, error) {
 	if l.losesReachByConfig() {
 		l.CutByConfig()
 	}
-	placement := l.placement
-	placement.Shields = len(screened.withheld) > 0
-	if placement.Shields {
-		placement.Blocks = screened.permitted
+	l.reportUnreachable(s.placed.Blocks)
+	if err := s.buildVPC(selection, s.place(ready)); err != nil {
+		return plan.Outcome{}, err
 	}
-	l.reportUnreachable(screened.permitted)
-	standing := l.place(ready, screened)
+	l.Memory.Placement = &s.placed
+	outcome := l.outcomeOfSubnets()
+	outcome.Reason = link.JoinReasons(outcome.Reason, l.offer.remark(l))
+	return outcome, nil
+}
+
+// prepareSpreading screens the VPC's ranges. It returns an error if none can be routed, so that the VPC is not attached for nothing.
+func (l vpcLink) prepareSpreading() (*spreader, error) {
+	screened, err := l.screenOffer()
+	if err != nil {
+		return nil, err
+	}
+	placed := l.placement
+	placed.Blocks = screened.offered
+	placed.Confined = screened.confined
+	placed.Withholds = len(screened.whyHeld) > 0 || len(screened.overlaps) > 0
+	s := l.newSpreader(placed)
+	if why := s.full[l.Key.Gateway]; why != "" && !l.attachments.exists() {
+		return nil, errors.New(why)
+	}
+	return s, nil
+}
+
+// buildVPC plans the VPC's routes and rules, unless its attachment is in the wrong table.
+func (s *spreader) buildVPC(selection plan.Selection, standing standing) (err error) {
 	if standing == misplaced {
-		l.WantAll(link.Route, link.Rule)
-		if l.paths.Leaving != "" {
-			l.Problem("until then, %s", l.paths.Leaving)
+		s.WantAll(link.Route, link.Rule)
+		if s.paths.Leaving != "" {
+			s.Problem("until then, %s", s.paths.Leaving)
 		}
-	} else {
-		placement.Rules, err = l.buildVPC(selection, standing == moving)
-		if err != nil {
-			return plan.Outcome{}, err
-		}
+		return nil
 	}
-	l.Memory.Placement = &placement
-	return l.outcomeOfSubnets(), nil
-}
-
-// buildVPC plans the VPC's routes and rules, and reports whether it has rule tags.
-func (l vpcLink) buildVPC(selection plan.Selection, deferred bool) (hasRuleTags bool, err error) {
-	destinations := l.destinations()
-	if !deferred && l.mayModify() && !l.attachments.current.Options.IPv6 {
-		destinations = list.Where(destinations, l.routableWithoutIPv6)
+	if err := s.planVPCRoutes(selection, s.placed.Blocks, standing == moving); err != nil {
+		return err
 	}
-	routing := plan.Routing{VPC: l.VPC.Place, Tables: selection.Tables, Destinations: destinations, Target: string(l.Key.Gateway.ID), Deferred: deferred}
-	if _, err := l.Routes(routing); err != nil {
-		return false, err
-	}
-	return l.planRules(deferred)
-}
-
-// routableWithoutIPv6 is for an attachment that AWS has refused IPv6. No reply would come back
-// over it, so a new IPv6 route would only take traffic from a wider one. Those that it has stay.
-func (l vpcLink) routableWithoutIPv6(to network.Destination) bool {
-	routed := func(c link.Claim) bool {
-		return c.Type == link.Route && c.Destination == to && c.Stage != link.Reserved
-	}
-	return !network.IsIPv6(to.Range) || slices.ContainsFunc(l.Record.Claims, routed)
-}
-
-// screenBlocks screens the VPC's blocks, and asks for an approval of those that may not spread.
-func (l vpcLink) screenBlocks() (screening, error) {
-	screened, err := l.screen(l.blocks(), l.placement.Propagate, l.SegmentName)
-	if err != nil || len(screened.withheld) == 0 {
-		return screened, err
-	}
-	l.Memory.Shown.Contested = screened.contested
-	why := plan.AskApproval(l.ID, link.JoinReasons(screened.whyNot...), nil)
-	if len(screened.permitted) == 0 && !l.attachments.exists() {
-		return screened, plan.FreezeAs(link.NeedsApproval, why)
-	}
-	l.Problem("%s", why)
-	return screened, nil
+	s.placed.Rules, err = s.planRules(standing == moving)
+	return err
 }
 
 // oldRoutesWouldLeak reports whether a new attachment would carry the traffic of the last one's routes into the gateway's default table.
@@ -199,17 +205,4 @@ func (l vpcLink) oldRoutesWouldLeak() bool {
 	startsElsewhere := first != "" && first != l.placement.Associate
 	toBeMade := !l.attachments.exists() && !l.attachments.awaited()
 	return startsElsewhere && toBeMade && l.Own.AnyOf(link.Route)
-}
-
-// Routable returns the destinations of a network that a VPC with these blocks routes to its gateway.
-func Routable(destinations []network.Destination, blocks []netip.Prefix, options network.AttachmentOptions) []network.Destination {
-	carriesIPv6 := options.IPv6 && network.HasIPv6(blocks)
-	return list.Where(destinations, func(d network.Destination) bool {
-		for _, block := range blocks {
-			if d.Range.IsValid() && network.Inside(d.Range, block) {
-				return false // the VPC's local route has it
-			}
-		}
-		return carriesIPv6 || !network.IsIPv6(d.Range)
-	})
 }

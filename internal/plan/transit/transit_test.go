@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/plan"
 )
 
 func ranges(text string) []netip.Prefix {
@@ -40,7 +41,7 @@ func TestRoutable(t *testing.T) {
 }
 
 func TestANameMustFitExactlyOneTable(t *testing.T) {
-	g := gateway{tables: []network.GatewayTable{{ID: "tgw-rtb-1", Name: "prod"}, {ID: "tgw-rtb-2", Name: "twin"}, {ID: "tgw-rtb-3", Name: "twin"}}}
+	g := plan.Gateway{Tables: []network.GatewayTable{{ID: "tgw-rtb-1", Name: "prod"}, {ID: "tgw-rtb-2", Name: "twin"}, {ID: "tgw-rtb-3", Name: "twin"}}}
 	for _, c := range []struct {
 		name, asked string
 		want        network.ID
@@ -50,7 +51,7 @@ func TestANameMustFitExactlyOneTable(t *testing.T) {
 		{"letter case counts", "Prod", ""},
 		{"a Name on two tables is an error", "twin", ""},
 	} {
-		if got, err := g.tableNamed(c.asked); got != c.want || (err != nil) != (c.want == "") {
+		if got, err := g.TableNamed(c.asked); got != c.want || (err != nil) != (c.want == "") {
 			t.Errorf("%s: got %q, %v; want %q", c.name, got, err, c.want)
 		}
 	}

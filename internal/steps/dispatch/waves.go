@@ -6,21 +6,9 @@ import (
 	"slices"
 
 	"github.com/peerage/peerage/internal/link"
-	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/steps"
 	"github.com/peerage/peerage/internal/steps/survey"
 )
-
-// waves are jobs in the order in which they run. Each wave starts when the one before has ended.
-type waves struct {
-	// notices are those that links must find in the ledger.
-	notices []steps.Job
-	first   []steps.Job
-	// second rests on the first.
-	second []steps.Job
-	// troubled will probably have to wait for AWS, so all else comes before them, the status tags too.
-	troubled []steps.Job
-}
 
 // start applies the brake to the work, and schedules it. It returns how many removals are held.
 func (r *run) start(ctx context.Context, found work, allowRemovals int) (held int, err error) {
@@ -41,17 +29,17 @@ func (r *run) start(ctx context.Context, found work, allowRemovals int) (held in
 			held++
 		}
 	}
-	w := wavesOf(candidates, found.Dependants, brakes, r.Cause)
+	w := wavesOf(candidates, found.Sequel, brakes, r.Cause)
 	statuses := distinctStatuses(found.Statuses)
 	if len(w.troubled) == 0 {
-		return held, r.schedule(ctx, statuses, w.notices, w.first, w.second)
+		return held, r.schedule(ctx, statuses, w.untroubled()...)
 	}
 	early, late := splitStatuses(statuses, w.troubled)
 	earlyWave, err := r.storeStatuses(ctx, early)
 	if err != nil {
 		return 0, err
 	}
-	return held, r.schedule(ctx, late, w.notices, w.first, w.second, earlyWave, w.troubled)
+	return held, r.schedule(ctx, late, append(w.untroubled(), earlyWave, w.troubled)...)
 }
 
 // distinct returns one candidate for each link. If two surveys differ on a link, it has work.
@@ -95,58 +83,4 @@ func splitStatuses(statuses []steps.StatusJob, jobs []steps.Job) (early, late []
 		}
 	}
 	return early, late
-}
-
-func wavesOf(candidates []candidate, dependants []link.Key, brakes map[link.ID]steps.Brake, cause steps.Cause) waves {
-	var w waves
-	runsLate := map[link.ID]bool{}
-	for _, c := range candidates {
-		id := c.Key.ID()
-		job := steps.Job{Link: &c.Key, Views: c.Views, Doubts: c.Doubts, Brake: brakes[id], Cause: cause}
-		recounted := job.Hold > 0 && job.Hold != c.Due.Held
-		switch {
-		case !c.HasWork && !job.Allow && !recounted:
-		case c.Troubled:
-			w.troubled = append(w.troubled, job)
-			runsLate[id] = true
-		case c.Key.IsStrayTag():
-			w.notices = append(w.notices, job)
-		case c.Key.Form == link.FormStaticRoutes: // they point at attachments
-			w.second = append(w.second, job)
-			runsLate[id] = true
-		default:
-			w.first = append(w.first, job)
-		}
-	}
-	for _, key := range dependants {
-		if id := key.ID(); !runsLate[id] {
-			w.second = append(w.second, steps.Job{Link: &key, Cause: cause})
-			runsLate[id] = true
-		}
-	}
-	w.first = takingTurns(w.first)
-	w.troubled = takingTurns(w.troubled)
-	return w
-}
-
-// takingTurns orders jobs so that every account's first link comes before any account's second.
-// Only so many links run at once, and one account that is slow must not fill all of the places.
-func takingTurns(jobs []steps.Job) []steps.Job {
-	taken := map[network.Account]int{}
-	var rounds [][]steps.Job
-	for _, job := range jobs {
-		accounts := job.Link.Accounts()
-		round := 0
-		for _, account := range accounts {
-			round = max(round, taken[account])
-		}
-		for _, account := range accounts {
-			taken[account]++
-		}
-		if round >= len(rounds) {
-			rounds = append(rounds, make([][]steps.Job, round+1-len(rounds))...)
-		}
-		rounds[round] = append(rounds[round], job)
-	}
-	return slices.Concat(rounds...)
 }

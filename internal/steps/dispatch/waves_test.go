@@ -7,6 +7,7 @@ import (
 
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/plan/planner"
 	"github.com/peerage/peerage/internal/steps"
 	"github.com/peerage/peerage/internal/steps/survey"
 )
@@ -36,7 +37,7 @@ func TestWhichWaveALinkRunsIn(t *testing.T) {
 			{Key: routes, HasWork: true}, {Key: troubled, HasWork: true, Troubled: true}, {Key: busy, HasWork: true},
 			{Key: held, Due: &survey.Due{Held: 3}}, {Key: recounted, Due: &survey.Due{Held: 2}}, {Key: allowed, Due: &survey.Due{Held: 3}},
 		},
-		[]link.Key{routes, troubled, busy, busy},
+		planner.Sequel{Dependants: []link.Key{routes, troubled, busy, busy}},
 		map[link.ID]steps.Brake{held.ID(): {Hold: 3}, recounted.ID(): {Hold: 3}, allowed.ID(): {Allow: true}},
 		steps.Cause{},
 	)

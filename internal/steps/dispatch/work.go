@@ -22,9 +22,8 @@ const maxListed = 1000
 // work is what a survey has found to do. It has no plans, so that the parts of a large sweep can pass it on.
 type work struct {
 	Candidates []candidate `json:"candidates,omitempty"`
-	// Dependants are to run after the candidates.
-	Dependants []link.Key        `json:"dependants,omitempty"`
-	Statuses   []steps.StatusJob `json:"statuses,omitempty"`
+	planner.Sequel
+	Statuses []steps.StatusJob `json:"statuses,omitempty"`
 	// NeedsPerson has an item for each link that is not removed.
 	NeedsPerson map[link.ID]bool `json:"needsPerson,omitempty"`
 	Problems    []string         `json:"problems,omitempty"`
@@ -38,12 +37,13 @@ type candidate struct {
 	HasWork  bool        `json:"hasWork,omitempty"`
 	Troubled bool        `json:"troubled,omitempty"`
 	Due      *survey.Due `json:"due,omitempty"`
+	Turn     plan.Turn   `json:"turn,omitzero"`
 }
 
 // add takes in another survey's work. A link or VPC that both have is then listed twice.
 func (w *work) add(more work) {
 	w.Candidates = append(w.Candidates, more.Candidates...)
-	w.Dependants = append(w.Dependants, more.Dependants...)
+	w.Add(more.Sequel)
 	w.Statuses = append(w.Statuses, more.Statuses...)
 	w.Problems = append(w.Problems, more.Problems...)
 	if w.NeedsPerson == nil {
@@ -127,7 +127,7 @@ func (r *run) workOf(ctx context.Context, s *survey.Survey) (work, error) {
 			putOff = append(putOff, l.Key)
 		case l.HasWork(now) || l.Due:
 			found.Candidates = append(found.Candidates, candidate{
-				Key: l.Key, Views: l.Memory.Views, Doubts: l.Doubts(), HasWork: l.HasWork(now), Troubled: l.Troubled, Due: l.DueRemoval(),
+				Key: l.Key, Views: l.Memory.Views, Doubts: l.Doubts(), HasWork: l.HasWork(now), Troubled: l.Troubled, Due: l.DueRemoval(), Turn: l.Turn,
 			})
 			toRun = append(toRun, l.Key)
 			if l.HasWork(now) && l.Key.Form != link.FormStaticRoutes {
@@ -136,13 +136,11 @@ func (r *run) workOf(ctx context.Context, s *survey.Survey) (work, error) {
 		}
 	}
 	var err error
-	found.Dependants, err = steps.Decide(ctx, r.Loader, func(w world.World) []link.Key {
-		return slices.Concat(planner.Dependants(w, running, planned), planner.Heirs(w, running, planned))
-	})
+	found.Sequel, err = steps.Decide(ctx, r.Loader, func(w world.World) planner.Sequel { return planner.SequelOf(w, running, planned) })
 	if err != nil {
 		return work{}, err
 	}
-	found.Statuses, err = r.statusJobs(ctx, s, slices.Concat(toRun, found.Dependants), putOff)
+	found.Statuses, err = r.statusJobs(ctx, s, slices.Concat(toRun, found.Keys()), putOff)
 	r.ReportFailedReads()
 	found.Problems = r.Problems
 	return found, err

@@ -10,6 +10,7 @@ import (
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/plan/planner"
 	"github.com/peerage/peerage/internal/steps"
 	"github.com/peerage/peerage/internal/steps/recovery"
 	"github.com/peerage/peerage/internal/world"
@@ -81,6 +82,11 @@ func propose(ctx context.Context, inv *steps.Invocation, which string) (Handover
 		return HandoverAnswer{}, err
 	}
 	draft.Suppose(inv.Store)
+	leaders, err := steps.Decide(ctx, inv.Loader, draft.Leaders)
+	if err != nil {
+		return HandoverAnswer{}, err
+	}
+	planner.Suppose(inv.Store, leaders)
 	draft.Proposals, err = steps.DecideEach(ctx, inv.Loader, draft.Proposals, draft.Try)
 	if err != nil {
 		return HandoverAnswer{}, err
@@ -97,7 +103,7 @@ func findTargets(ctx context.Context, inv *steps.Invocation, which string) ([]ha
 		targets, err := search(ctx, inv, network.Ref{})
 		return list.Where(targets, func(t handover.Target) bool {
 			record, _ := inv.Store.View().Record(t.Link.ID()) // the store has the whole ledger
-			return record == nil || !record.Claims.OwnsConnection(t.ID)
+			return record == nil || !record.Claims.OwnsConnection(t.ID) && !ownsOtherSide(record)
 		}), err
 	}
 	only, err := network.ParseRef(which, link.ConnectionKinds()...)
@@ -111,6 +117,11 @@ func findTargets(ctx context.Context, inv *steps.Invocation, which string) ([]ha
 	notFound := fmt.Sprintf("no managed account and region has an active %s. Check the id, and `accounts` and `regions` in the config", only)
 	reasons := append([]string{notFound}, list.Texts(inv.Store.Failures())...)
 	return nil, &steps.BadInput{Message: link.JoinReasons(reasons...)}
+}
+
+// ownsOtherSide reports whether a link has a gateway peering, which may have been adopted by either of its two ids.
+func ownsOtherSide(record *link.Record) bool {
+	return len(record.Key.Gateways) > 0 && record.Claims.OwnsConnection(network.ID(record.Memory.Connection))
 }
 
 // search looks in every managed scope. The zero reference finds everything.

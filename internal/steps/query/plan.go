@@ -21,8 +21,10 @@ import (
 type PlanAnswer struct {
 	Links []plan.Plan `json:"links"`
 	// Names are the Name tags of the links' VPCs.
-	Names    map[network.ID]string `json:"names,omitempty"`
-	Problems []string              `json:"problems,omitempty"`
+	Names map[network.ID]string `json:"names,omitempty"`
+	// Notes are about the config as a whole.
+	Notes    []string `json:"notes,omitempty"`
+	Problems []string `json:"problems,omitempty"`
 }
 
 // planLinks plans one pair as if it were declared, or with none given, everything.
@@ -49,7 +51,17 @@ func planLinks(ctx context.Context, inv *steps.Invocation, in intent.Input) (Pla
 	}
 	slices.SortFunc(links, func(a, b plan.Plan) int { return strings.Compare(a.Key.String(), b.Key.String()) })
 	inv.ReportFailedReads()
-	return PlanAnswer{Links: links, Names: namesOf(links, inv.Store.View()), Problems: inv.Problems}, nil
+	return PlanAnswer{Links: links, Names: namesOf(links, inv.Store.View()), Notes: notesOn(inv.Config), Problems: inv.Problems}, nil
+}
+
+func notesOn(c *config.Config) []string {
+	var notes []string
+	for _, n := range c.Transit {
+		if len(n.Gateways) > 1 && !n.Peered() {
+			notes = append(notes, world.RegionsApart(n))
+		}
+	}
+	return notes
 }
 
 func addEverything(ctx context.Context, inv *steps.Invocation, s *survey.Survey) error {

@@ -96,7 +96,7 @@ func stillRemoves(fresh plan.Plan, removal link.Change) bool {
 		return false
 	}
 	agrees := slices.ContainsFunc(fresh.Changes, func(c link.Change) bool {
-		return c.Resource == removal.Resource && c.Op == removal.Op && c.Target == removal.Target
+		return c.Resource == removal.Resource && c.Op == removal.Op && c.Target == removal.Target && c.Heir == removal.Heir
 	})
 	return agrees && !removal.WaitsForReplacement(fresh.Changes)
 }

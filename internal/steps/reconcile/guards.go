@@ -11,7 +11,7 @@ import (
 
 // guardsOf returns the revision of each VPC, gateway and index whose other links the plan rests on.
 func guardsOf(p plan.Plan, read *facts.Store) map[link.Owner]int64 {
-	var owners []link.Owner
+	owners := slices.Clone(p.Indexes)
 	for _, at := range slices.Concat(p.Key.Ends, []network.Place{p.Key.Gateway}, p.RestsOn) {
 		owners = append(owners, link.OwnerAt(at))
 	}

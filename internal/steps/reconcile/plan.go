@@ -3,6 +3,7 @@ package reconcile
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/peerage/peerage/internal/facts"
@@ -56,7 +57,7 @@ func (t *task) planOnce(ctx context.Context, loader *steps.Loader) error {
 		return err
 	}
 	withdrawn := p.State == link.Removed || p.State == link.Denied // that rests on no failed read
-	if failure := passingFailure(loader.Store); failure != nil && !withdrawn {
+	if failure := passingFailure(loader.Store, p); failure != nil && !withdrawn {
 		if len(p.Changes) == 0 {
 			return failure
 		}
@@ -99,9 +100,10 @@ func (t *task) makePlan(ctx context.Context, loader *steps.Loader) (plan.Plan, e
 	})
 }
 
-// passingFailure returns a failed read that may work next time.
-func passingFailure(store *facts.Store) error {
-	failure, _ := list.Find(store.Failures(), steps.IsPassing)
+// passingFailure returns a failed read that the plan needs, and that may work next time.
+func passingFailure(store *facts.Store, p plan.Plan) error {
+	doneWithout := list.Texts(p.DoneWithout)
+	failure, _ := list.Find(store.Failures(), func(err error) bool { return steps.IsPassing(err) && !slices.Contains(doneWithout, err.Error()) })
 	return failure
 }
 

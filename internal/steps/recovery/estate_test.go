@@ -145,7 +145,7 @@ func (h hub) record(key link.Key) *link.Record {
 	return record
 }
 
-// estate has one link of every kind, which between them own every type of resource.
+// estate has one link of every kind that a single region has.
 type estate struct {
 	hub
 	gateway                *sandbox.Gateway
@@ -173,7 +173,7 @@ func newEstate(t *testing.T, spec sandbox.GatewaySpec) *estate {
 	e.dbGroup.Tag("peerage:ingress", "tcp/5432 from "+string(e.web.ID))
 	e.serviceGroup = e.service.AddGroup("api")
 	e.serviceGroup.Tag("peerage:ingress", "tcp/443 from "+string(e.prod.ID))
-	e.Must(e.prod.AddBlock("8.8.0.0/16")) // a public block gets shields
+	e.Must(e.prod.AddBlock("8.8.0.0/16")) // with a public block, the VPC gets static routes
 	e.prod.Subnets[0].Tag("peerage:attach", "true")
 	e.service.Subnets[0].Tag("peerage:attach", "true")
 	e.web.Tag("peerage:name", "web to db")

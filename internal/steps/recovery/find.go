@@ -43,10 +43,7 @@ func find(ctx context.Context, inv *steps.Invocation, args Args) (*findings, err
 	if err != nil {
 		return nil, err
 	}
-	f.links, err = steps.DecideEach(ctx, inv.Loader, keys, func(w world.World, key link.Key) planner.Recovery {
-		return planner.Recover(w, key, released[key.ID()])
-	})
-	if err != nil {
+	if err := f.recoverEach(ctx, inv, keys, released); err != nil {
 		return nil, err
 	}
 	if !args.StaticRoutes {
@@ -59,6 +56,31 @@ func find(ctx context.Context, inv *steps.Invocation, args Args) (*findings, err
 	}
 	f.strayRules, err = steps.Decide(ctx, inv.Loader, func(w world.World) []planner.Leftover { return strayRules(w, records, f.links) })
 	return f, err
+}
+
+// recoverEach works out the gateway peerings first, since the other links are then planned as if those had run.
+func (f *findings) recoverEach(ctx context.Context, inv *steps.Invocation, keys []link.Key, released map[link.ID][]string) error {
+	recoverOne := func(w world.World, key link.Key) planner.Recovery { return planner.Recover(w, key, released[key.ID()]) }
+	peerings, err := steps.DecideEach(ctx, inv.Loader, list.Where(keys, func(key link.Key) bool { return len(key.Gateways) > 0 }), recoverOne)
+	if err != nil {
+		return err
+	}
+	vpcs := list.Where(f.places, func(p network.Place) bool { return p.ID.Kind() == network.KindVPC })
+	leaders, err := steps.Decide(ctx, inv.Loader, func(w world.World) []link.Key { return planner.Leaders(w, vpcs) })
+	if err != nil {
+		return err
+	}
+	attachments := list.Where(keys, func(key link.Key) bool { return key.Gateway.ID != "" && key.Form == link.FormJoin })
+	for _, supposed := range [][]link.Key{leaders, attachments} {
+		records, err := steps.DecideEach(ctx, inv.Loader, supposed, planner.AfterRun)
+		if err != nil {
+			return err
+		}
+		planner.Suppose(inv.Store, records)
+	}
+	others, err := steps.DecideEach(ctx, inv.Loader, list.Where(keys, func(key link.Key) bool { return len(key.Gateways) == 0 }), recoverOne)
+	f.links = slices.Concat(peerings, others)
+	return err
 }
 
 // readLedger has every later decision see the ledger as it will be once the damaged items are discarded.
@@ -109,7 +131,7 @@ func (f *findings) findLinks(ctx context.Context, inv *steps.Invocation, args Ar
 		keys[t.Tag] = t.Link
 	}
 	for _, record := range records {
-		searched := len(args.Accounts) == 0 || slices.Contains(args.Accounts, record.Key.VPC().Account)
+		searched := len(args.Accounts) == 0 || slices.Contains(args.Accounts, record.Key.Near().Account)
 		if searched && len(record.Claims) > 0 {
 			keys[record.Key.ID()] = record.Key
 		}

@@ -26,7 +26,7 @@ func TestALostLedgerGetsEveryClaimBack(t *testing.T) {
 		for r := range want {
 			has = has || r.Type == info.Type
 		}
-		if !has && info.Type != link.Invitation {
+		if !has && info.Type != link.Invitation && info.Type != link.PeeringAttachment { // TestANetworkOfSeveralRegionsIsRecoveredWhole has one
 			t.Fatalf("the estate owns no %s", info.Type)
 		}
 	}
@@ -460,5 +460,33 @@ func TestALargeOrganizationIsRecoveredAccountByAccount(t *testing.T) {
 	h.sweepChangesNothing()
 	if _, err := h.Try(`{"action": "recover", "args": {"accounts": ["999999999999"]}}`); err == nil || !strings.Contains(err.Error(), "not known to be managed") {
 		t.Fatal(err)
+	}
+}
+
+func TestANetworkOfSeveralRegionsIsRecoveredWhole(t *testing.T) {
+	for _, byHand := range []bool{false, true} {
+		e := &estate{hub: newHub(t)}
+		east, west := e.Gateway(C, rig.East), e.Gateway(B, rig.West)
+		if byHand {
+			p := east.Peer(west)
+			p.Requester.Associate(east.Table("peering"))
+			p.Accepter.Associate(west.Table("peering"))
+		}
+		near, far := e.Spoke(A, rig.East, 1, "prod"), e.Spoke(A, rig.West, 2, "shared")
+		far.AddGroup("db").Tag("peerage:ingress", "5432 from "+string(near.ID))
+		firewall := e.Firewall(C, rig.East, 3, "firewall")
+		e.Configure(fmt.Sprintf(`transit: {core: {gateways: [%s, %s], peer: true, destinations: [10.0.0.0/8], segments: {firewall: {propagate: [], allow: ["333333333333"]},
+  prod: {propagate: [shared], inspect: firewall, allow: ["111111111111"]}, shared: {propagate: [prod], allow: ["111111111111"]}}}}`, east.Ref(), west.Ref()))
+		e.settle()
+		e.ExpectWay(near, far, firewall.Box)
+		want := e.claims()
+
+		e.restore(nil)
+		report := e.apply()
+		if have := e.claims(); !maps.Equal(have, want) || len(report.Unclaimed)+len(report.Notes) > 0 {
+			t.Fatalf("by hand: %t. The claims are\n%v\nand were\n%v\n%+v", byHand, have, want, report)
+		}
+		e.sweepChangesNothing()
+		e.ExpectQuiet()
 	}
 }

@@ -1,0 +1,31 @@
+package link
+
+import "slices"
+
+// An item is written in the oldest ledger format in which no release can misread it, so that a rollback stays possible.
+const (
+	firstFormat = 1
+	// networksFormat has gateway peerings, routes that lead through other attachments, and claims that are Expected.
+	networksFormat = 2
+)
+
+// Format returns the ledger format that the record needs.
+func (r *Record) Format() int64 {
+	expects := slices.ContainsFunc(r.Claims, func(c Claim) bool { return c.Stage == Expected })
+	if r.Key.Kind == GatewayPeering || r.Memory.Placement.isIndirect() || expects {
+		return networksFormat
+	}
+	return firstFormat
+}
+
+// Format returns the ledger format that the entry needs.
+func (e Entry) Format() int64 {
+	if e.Uses.Placement.isIndirect() || len(e.Uses.Expects) > 0 {
+		return networksFormat
+	}
+	return firstFormat
+}
+
+func (p *Placement) isIndirect() bool {
+	return p != nil && (len(p.Abroad) > 0 || len(p.Through) > 0 || p.Forwards)
+}

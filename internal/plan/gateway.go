@@ -1,0 +1,120 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/peerage/peerage/internal/config"
+	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
+	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/world"
+)
+
+// Gateway is a Transit Gateway as its owner sees it.
+type Gateway struct {
+	network.Gateway
+	Tables []network.GatewayTable
+	Spokes []network.Spoke
+}
+
+// ReadGateway reads a gateway that has to be there.
+func ReadGateway(w world.World, owner world.End) (Gateway, error) {
+	itself, gatewayErr := w.Gateway(owner.Place)
+	if !owner.Reachable() {
+		return Gateway{}, gatewayErr
+	}
+	g, contentsErr := ReadContents(w, owner.Place)
+	if err := cmp.Or(contentsErr, gatewayErr); err != nil {
+		return Gateway{}, err
+	}
+	g.Gateway = itself
+	return g, nil
+}
+
+// ReadContents reads only a gateway's tables and attachments. One that was deleted has none.
+func ReadContents(w world.World, at network.Place) (Gateway, error) {
+	tables, tablesErr := w.Facts.GatewayTables(at)
+	spokes, spokesErr := w.Facts.Spokes(at)
+	return Gateway{Tables: tables, Spokes: spokes}, cmp.Or(tablesErr, spokesErr)
+}
+
+// TableNamed returns the id of the one table with this id or Name tag.
+func (g Gateway) TableNamed(name string) (network.ID, error) {
+	named := list.Where(g.Tables, func(t network.GatewayTable) bool { return string(t.ID) == name || t.Name == name })
+	if len(named) == 0 && !config.IsTableID(name) {
+		return "", fmt.Errorf("%s has no route table with the Name tag %q. Correct the config, or in account %s, run: aws ec2 create-transit-gateway-route-table --region %s --transit-gateway-id %s --tag-specifications %s",
+			g.Place, name, g.Account, g.Region, g.ID, nameTag(name))
+	}
+	if len(named) != 1 {
+		return "", fmt.Errorf("%d route tables of %s have the id or Name tag %q, and the config needs exactly one. Correct the config or the tags", len(named), g.Place, name)
+	}
+	return named[0].ID, nil
+}
+
+// nameTag returns the argument that gives a new table a Name, quoted for the AWS CLI and for a shell.
+func nameTag(name string) string {
+	argument := fmt.Sprintf("ResourceType=transit-gateway-route-table,Tags=[{Key=Name,Value=%q}]", name)
+	return "'" + strings.ReplaceAll(argument, "'", `'\''`) + "'"
+}
+
+// Table returns the table with this id, or the zero value.
+func (g Gateway) Table(id network.ID) network.GatewayTable {
+	table, _ := list.Find(g.Tables, func(t network.GatewayTable) bool { return t.ID == id })
+	return table
+}
+
+// Spoke returns the attachment with this id, or the zero value.
+func (g Gateway) Spoke(attachment network.ID) network.Spoke {
+	spoke, _ := list.Find(g.Spokes, func(s network.Spoke) bool { return s.Attachment == attachment })
+	return spoke
+}
+
+// Propagates reports whether an attachment propagates to a table.
+func (g Gateway) Propagates(attachment, table network.ID) bool {
+	return slices.Contains(g.Table(table).Propagations, attachment)
+}
+
+// RetireAssociation is the retirer for an attachment's association with a gateway's table.
+func (b *Builder) RetireAssociation(c link.Claim) error {
+	g, err := ReadContents(b.World, c.Of)
+	if err != nil {
+		return err
+	}
+	attachment := g.Spoke(network.ID(c.Target))
+	b.retireFromTable(c, tableUse{attachment: attachment.State, inPlace: attachment.Table == c.In, changing: attachment.Moving})
+	return nil
+}
+
+// RetirePropagation is the retirer for a propagation.
+func (b *Builder) RetirePropagation(c link.Claim) error {
+	g, err := ReadContents(b.World, c.Of)
+	if err != nil {
+		return err
+	}
+	id := network.ID(c.Target)
+	b.retireFromTable(c, tableUse{attachment: g.Spoke(id).State, inPlace: g.Propagates(id, c.In)})
+	return nil
+}
+
+// tableUse is how a claimed association or propagation stands.
+type tableUse struct {
+	// attachment is empty if the gateway no longer lists it.
+	attachment        network.AttachmentState
+	inPlace, changing bool
+}
+
+func (b *Builder) retireFromTable(c link.Claim, use tableUse) {
+	switch {
+	case use.attachment == "" || use.attachment == network.AttachmentDeleting:
+		b.Drop(c)
+	case !use.inPlace:
+		b.DropOnceSettled(c)
+	case use.attachment != network.AttachmentAvailable || use.changing:
+		b.Busy("%s is busy", c.Target)
+	default:
+		b.Remove(c, link.PhaseDisconnect)
+	}
+}
