@@ -5,6 +5,7 @@ package demo
 import (
 	"context"
 	_ "embed"
+	"slices"
 
 	"github.com/peerage/peerage/internal/cli/screen"
 	"github.com/peerage/peerage/internal/link"
@@ -14,6 +15,9 @@ import (
 //go:embed story.yaml
 var story []byte
 
+//go:embed network.yaml
+var grownNetwork []byte
+
 const (
 	peerTag    = "peerage:peer"
 	transitTag = "peerage:transit"
@@ -21,11 +25,11 @@ const (
 )
 
 // Run plays every scene. It stops with an error at the first claim that is not true.
-func Run(ctx context.Context, out *screen.Screen) error { return play(ctx, out, story) }
+func Run(ctx context.Context, out *screen.Screen) error { return play(ctx, out, story, grownNetwork) }
 
-func play(ctx context.Context, out *screen.Screen, file []byte) error {
-	s, err := newStage(ctx, out, file)
-	if err != nil {
+func play(ctx context.Context, out *screen.Screen, first, last []byte) error {
+	s := &stage{ctx: ctx, out: out}
+	if err := s.set(first); err != nil {
 		return err
 	}
 	out.Linef("%s", screen.Bold.Of("Peerage: the real workflow on a simulated AWS organization. All times are simulated."))
@@ -35,6 +39,10 @@ func play(ctx context.Context, out *screen.Screen, file []byte) error {
 	s.refuse()
 	s.disconnect(before)
 	s.transit()
+	if err := s.set(last); err != nil {
+		return err
+	}
+	s.network()
 	if s.err == nil {
 		out.Linef("\nNext: peerage --sandbox examples/sandbox/peering.yaml plan, or peerage init")
 	}
@@ -94,6 +102,26 @@ func (s *stage) transit() {
 	s.packet("prod -> services", true, sandbox.Flows(prod.Subnets[0], services.Subnets[0]))
 	s.packet("dev -> services", true, sandbox.Flows(dev.Subnets[0], services.Subnets[0]))
 	s.packet("dev -> prod", false, sandbox.Flows(dev.Subnets[0], prod.Subnets[0]))
+}
+
+func (s *stage) network() {
+	us, eu, dev := s.org.VPCNamed("eks-us"), s.org.VPCNamed("eks-eu"), s.org.VPCNamed("dev")
+	s.scene("Four keys add a second region, a reused pod range, a firewall and central egress")
+	s.line("the config has %s", screen.Cyan.Of("peer: true, unrouted: [100.64.0.0/10], inspect: firewall and egress: out"))
+	began := s.org.Clock.Now()
+	s.run([]byte("{}"))
+	s.line("one sweep builds it all in %.0f minutes", s.org.Clock.Now().Sub(began).Minutes())
+	s.claim(us.Blocks()[1] == eu.Blocks()[1], "eks-us and eks-eu both have "+us.Blocks()[1].String())
+	s.packet("eks-us -> eks-eu", true, sandbox.Flows(us.Subnets[0], eu.Subnets[0]))
+	s.claim(passesBothFirewalls(us, eu) && passesBothFirewalls(eu, us), "it passes both regions' firewalls, there and back")
+	s.packet("dev -> the internet", true, sandbox.FlowsOut(dev.Subnets[0]))
+	s.packet("dev -> eks-eu", false, sandbox.Flows(dev.Subnets[0], eu.Subnets[0]))
+}
+
+func passesBothFirewalls(from, to *sandbox.VPC) bool {
+	target := to.Subnets[0]
+	via := sandbox.OneWay(from.Subnets[0], target, target.Blocks[0].Addr().Next()).Via
+	return slices.Contains(via, "eni-0a000001") && slices.Contains(via, "eni-0b000002")
 }
 
 // query opens a connection from the app to the database, through routes, network ACLs and security groups.

@@ -22,6 +22,7 @@ func TestTheStoryIsTrueAndAlwaysTheSame(t *testing.T) {
 	for _, beat := range []string{
 		"simulated", "is stopped", "Request", "Accept", "DNS", "Routes", "Rules", "gets through", "has not consented",
 		"RemoveRules", "RemoveRoutes", "Disconnect", "exactly as it was", "Segment", "dev -> prod is stopped",
+		"both regions' firewalls", "dev -> the internet gets through", "dev -> eks-eu is stopped",
 	} {
 		var found bool
 		if _, rest, found = strings.Cut(rest, beat); !found {
@@ -36,10 +37,13 @@ func TestAFalseClaimFailsAndIsNotPrinted(t *testing.T) {
 		{"a rule for another port", "tcp/5432", "tcp/5433", "app -> db:5432 gets through"},
 		{"consent for all", "peerage:allow: 111111111111", "peerage:allow: 111111111111 333333333333", "is needs-approval"},
 		{"the wrong gateway table", "associate: dev,", "associate: shared,", "dev -> services gets through"},
+		{"no inspection", ", inspect: firewall", "", "both regions' firewalls"},
+		{"no gateway peering", "peer: true", "peer: false", "eks-us -> eks-eu gets through"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var out strings.Builder
-			err := play(t.Context(), screen.New(&out), bytes.Replace(story, []byte(c.from), []byte(c.to), 1))
+			spoil := func(file []byte) []byte { return bytes.Replace(file, []byte(c.from), []byte(c.to), 1) }
+			err := play(t.Context(), screen.New(&out), spoil(story), spoil(grownNetwork))
 			if err == nil || !strings.Contains(err.Error(), c.claim) || strings.Contains(out.String(), c.claim) {
 				t.Errorf("got %v, want an error about %q, and no such line in:\n%s", err, c.claim, &out)
 			}

@@ -27,20 +27,22 @@ type stage struct {
 	err    error
 }
 
-func newStage(ctx context.Context, out *screen.Screen, file []byte) (*stage, error) {
+// set puts a new hub and the organization of a sandbox file on the stage.
+func (s *stage) set(file []byte) error {
 	loaded, err := sandbox.Parse(file)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	c, err := loaded.Config()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	org := loaded.Org
-	s := &stage{ctx: ctx, out: out, org: org, hub: local.New("demo", c, org, org.DynamoDB(), org.Clock)}
+	s.org = org
+	s.hub = local.New("demo", c, org, org.DynamoDB(), org.Clock)
 	s.hub.Machine.Seed = 1
 	org.OnEvent(func(event []byte) { org.Clock.Go(func() { s.run(event) }) })
-	return s, s.hub.Env.Ledger.Create(ctx)
+	return s.hub.Env.Ledger.Create(s.ctx)
 }
 
 // deliver lets every execution that an event has started run to its end.

@@ -14,7 +14,7 @@ func example(name string) []byte {
 }
 
 func TestExamplesLoadHoweverTheyAreSaved(t *testing.T) {
-	for _, name := range []string{"organization", "peering", "transit", "shares"} {
+	for _, name := range []string{"company", "organization", "peering", "transit", "shares"} {
 		plain := must(Parse(example(name)))
 		windows := must(Parse([]byte("\ufeff" + strings.ReplaceAll(string(example(name)), "\n", "\r\n"))))
 		want(t, windows.Org.Snapshot(), plain.Org.Snapshot())

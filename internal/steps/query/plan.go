@@ -51,14 +51,18 @@ func planLinks(ctx context.Context, inv *steps.Invocation, in intent.Input) (Pla
 	}
 	slices.SortFunc(links, func(a, b plan.Plan) int { return strings.Compare(a.Key.String(), b.Key.String()) })
 	inv.ReportFailedReads()
-	return PlanAnswer{Links: links, Names: namesOf(links, inv.Store.View()), Notes: notesOn(inv.Config), Problems: inv.Problems}, nil
+	return PlanAnswer{Links: links, Names: namesOf(links, inv.Store.View()), Notes: notesOn(inv.Config, links), Problems: inv.Problems}, nil
 }
 
-func notesOn(c *config.Config) []string {
+func notesOn(c *config.Config, links []plan.Plan) []string {
 	var notes []string
 	for _, n := range c.Transit {
 		if len(n.Gateways) > 1 && !n.Peered() {
 			notes = append(notes, world.RegionsApart(n))
+		}
+		if slices.ContainsFunc(links, func(p plan.Plan) bool { return p.Turn.Leads == n.Name && len(p.Changes) > 0 }) {
+			notes = append(notes, "In network "+n.Name+", a gateway peering, an egress VPC or a firewall has changes. The sweep makes those first, and then the routes that lead through it. "+
+				"This plan does not list those routes, and reports the links that need them as they stand now")
 		}
 	}
 	return notes
