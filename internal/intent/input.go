@@ -40,7 +40,7 @@ var (
 		ActionAdopt: argsKeys, ActionRecover: argsKeys, ActionWhy: argsKeys, ActionSurvey: argsKeys, ActionDoctor: argsKeys, ActionHandover: argsKeys,
 	}
 
-	linkForm = regexp.MustCompile(`^(peering|transit|share)-[0-9a-f]{12}$`)
+	linkForm = regexp.MustCompile(`^(peering|transit|share|gateway-peering)-[0-9a-f]{12}$`)
 )
 
 // ParseInput checks a workflow input. Every error shows valid ones.

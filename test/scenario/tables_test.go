@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"fmt"
 	"net/netip"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/peerage/peerage/internal/cloud"
 	"github.com/peerage/peerage/internal/facts"
 	"github.com/peerage/peerage/internal/handover"
+	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/ledger"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
@@ -66,6 +68,7 @@ func TestEveryKindAndResourceTypeIsHandled(t *testing.T) {
 				r := rig.New(t)
 				key := sampleKey(r, kind.Kind)
 				claim := claimOnNothing(key, resourceType)
+				expectOrdersReach(r, key)
 				expectPlanner(r, key, claim)
 				expectWriterAndPermission(r, key, claim)
 				expectExporter(r, key, claim)
@@ -131,4 +134,10 @@ func expectExporter(r *rig.Rig, key link.Key, claim link.Claim) {
 	if notes := strings.Join(export.Notes, "; "); strings.Contains(notes, "this release") {
 		r.T.Errorf("there is no exporter: %s", notes)
 	}
+}
+
+func expectOrdersReach(r *rig.Rig, key link.Key) {
+	r.T.Helper()
+	_, err := intent.ParseInput(r.Hub.Env.Config, fmt.Appendf(nil, `{"action": "pause", "link": %q}`, key.ID()))
+	r.Must(err)
 }

@@ -14,6 +14,10 @@ import (
 
 // keep has a table go on sending a range where it does now. It reports whether that skips a firewall.
 func (s *spreader) keep(h *hop, r netip.Prefix) (bypasses bool) {
+	_, configured := s.configuredOver(h, r)
+	if _, foreign := s.foreignOver(h, r, blackhole); configured || foreign {
+		return false // that route has the range, and a narrower one would take it
+	}
 	wanted := network.Common([]netip.Prefix{r}, s.placed.RangesIn(h.table.ID))
 	var kept []netip.Prefix
 	for _, route := range h.table.Routes {

@@ -211,7 +211,8 @@ func (a *attempt) confirmRefused(r *link.Record) (refusal link.Refusal, remember
 	class := cloud.ClassOf(a.err)
 	earlier, _ := list.Find(r.Lease.Refused, func(refusal link.Refusal) bool { return refusal.Resource == a.Resource })
 	refusal = link.Refusal{Resource: a.Resource, Reason: a.err.Error(), Cause: cloud.CauseOf(a.err), Tries: earlier.Tries + 1}
-	refusal.Final = class != cloud.Stale || refusal.Tries >= maxTries
+	// A route that cannot be handed over is deleted instead, by the next plan.
+	refusal.Final = a.Heir == "" && (class != cloud.Stale || refusal.Tries >= maxTries)
 	r.Lease.Refused = append(withoutRefusalOf(a.Resource, r.Lease.Refused), refusal)
 
 	optionalAndGivenUp := a.Optional && class == cloud.Stale && refusal.Final
