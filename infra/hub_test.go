@@ -95,7 +95,7 @@ func TestOnlyANetworkWithoutAGatewayGetsOne(t *testing.T) {
 		tables = append(tables, fmt.Sprint(table.Tags))
 	}
 	slices.Sort(tables)
-	equal(t, []string{"[{Name edge}]", "[{Name hubs}]", "[{Name spokes}]"}, tables)
+	equal(t, []string{"[{Name edge}]", "[{Name firewall}]", "[{Name hubs}]", "[{Name out}]", "[{Name peering}]", "[{Name spokes}]"}, tables)
 }
 
 func TestEveryAlarmNotifiesAndIsDocumented(t *testing.T) {

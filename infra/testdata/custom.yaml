@@ -18,6 +18,9 @@ transit:
   made:
     destinations: [10.0.0.0/8]
     segments:
-      default: {associate: spokes, propagate: [hubs]}
+      default: {associate: spokes, propagate: [hubs], egress: out, inspect: firewall}
+      out: {propagate: []}
+      firewall: {propagate: []}
+    peer: true
     routes:
       - {table: edge, destination: 10.99.0.0/16, blackhole: true}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/peerage/peerage/internal/layout"
+	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
 )
 
@@ -74,7 +76,8 @@ func (s *surveyor) markGateway(gateway network.Place, spokes []network.Spoke, ta
 	})
 	for _, table := range tables {
 		for _, r := range table.Routes {
-			if targets[[2]network.ID{table.ID, r.Target}] = !r.Blackhole; r.Blackhole {
+			targets[[2]network.ID{table.ID, r.Target}] = !r.Blackhole
+			if r.Blackhole && !layout.IsEgressBlackhole(s.NetworkOf(gateway), gateway.Region, table, r) {
 				n.Flaws = append(n.Flaws, Flaw{Blackhole, fmt.Sprintf("%s drops %s", cmp.Or(table.Name, string(table.ID)), r.Destination)})
 			}
 		}
@@ -93,7 +96,7 @@ func (s *surveyor) markGateway(gateway network.Place, spokes []network.Spoke, ta
 			e.oneWay("the gateway routes to %s, whose attachment is associated with no table", a.Resource.ID)
 		case routed && !reached:
 			e.oneWay("%s routes to the gateway, and no table of the gateway routes back", a.Resource.ID)
-		case routed:
+		case routed && !s.forwards(a.Resource, gateway):
 			for _, b := range spokes {
 				if b.Table != "" && a != b && targets[[2]network.ID{a.Table, b.Attachment}] && !answers[[2]network.ID{b.Table, a.Attachment}] {
 					e.oneWay("%s reaches %s, whose gateway table %s has no route back", a.Resource.ID, b.Resource.ID, b.Table)
@@ -101,6 +104,12 @@ func (s *surveyor) markGateway(gateway network.Place, spokes []network.Spoke, ta
 			}
 		}
 	}
+}
+
+// forwards reports whether a VPC is an egress VPC or a firewall. Its table routes for others, so nobody needs a way back to it.
+func (s *surveyor) forwards(vpc, gateway network.Place) bool {
+	placement := s.RecordOf(link.Attach(vpc, gateway)).Memory.Placement
+	return placement != nil && placement.Forwards
 }
 
 // mayReach reports whether a table has a route that may cover some of a VPC. It errs toward yes.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/peerage/peerage/internal/atlas"
 	"github.com/peerage/peerage/internal/config"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/local"
 	"github.com/peerage/peerage/internal/sandbox"
 	"github.com/peerage/peerage/internal/steps"
@@ -120,5 +121,17 @@ func TestAFailedReadIsListedAndMarksNothing(t *testing.T) {
 	m := survey()
 	if diff := cmp.Diff(want, outline(m)); diff != "" || len(m.Problems) != 1 || !strings.Contains(m.Problems[0], "222222222222") {
 		t.Errorf("problems: %q\n%s", m.Problems, diff)
+	}
+}
+
+func TestEgressAndInspectionAreNoFlaws(t *testing.T) {
+	loaded := must(sandbox.Parse(must(os.ReadFile("../../examples/sandbox/company.yaml"))))
+	lines := outline(swept(t, loaded.Org, must(loaded.Config()))())
+	flawed := list.Where(lines, func(line string) bool { return strings.Contains(line, "!") })
+	if !slices.Equal(flawed, []string{"core-us !blackhole"}) { // the one that was made by hand
+		t.Errorf("these are marked: %q", flawed)
+	}
+	if between := list.Where(lines, func(line string) bool { return strings.Count(line, "core-") == 2 }); len(between) != 3 {
+		t.Errorf("the three gateways have the edges %q", between)
 	}
 }

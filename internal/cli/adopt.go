@@ -97,7 +97,7 @@ func (a *app) adopt(ctx context.Context, what string, flags adoptFlags) error {
 func (b *backend) adoptAll(ctx context.Context, found query.HandoverAnswer, flags adoptFlags) error {
 	out, by := b.app.out, b.caller(ctx)
 	document := adoptionsDocument{Adoptions: []adoption{}, Problems: found.Problems}
-	for _, batch := range batchesOf(found.Proposals) {
+	for _, batch := range handover.Batches(found.Proposals, dispatch.MaxAdoptions) {
 		var args dispatch.AdoptArgs
 		for _, p := range batch {
 			args.Targets = append(args.Targets, p.Target)
@@ -126,13 +126,6 @@ func (b *backend) adoptAll(ctx context.Context, found query.HandoverAnswer, flag
 		printAdoptionSummary(out, document.Adoptions)
 	}
 	return exitIf(len(found.Problems) > 0 || slices.ContainsFunc(document.Adoptions, func(a adoption) bool { return !a.Adopted }), exitNeedsPerson)
-}
-
-// batchesOf puts the gateway peerings first, so that the attachments then claim their routes over them.
-func batchesOf(proposals []handover.Proposal) [][]handover.Proposal {
-	first := list.Where(proposals, func(p handover.Proposal) bool { return len(p.Link.Gateways) > 0 })
-	rest := list.Where(proposals, func(p handover.Proposal) bool { return len(p.Link.Gateways) == 0 })
-	return slices.Concat(slices.Collect(slices.Chunk(first, dispatch.MaxAdoptions)), slices.Collect(slices.Chunk(rest, dispatch.MaxAdoptions)))
 }
 
 func printAdoptionSummary(out *screen.Screen, all []adoption) {

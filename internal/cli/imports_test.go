@@ -22,16 +22,18 @@ func TestImportRules(t *testing.T) {
 		{[]string{"functions/resolve", "functions/sweep", "functions/link"}, append([]string{module + "internal/sandbox"}, cdk...)},
 		{[]string{"cmd/peerage"}, cdk},
 		{
-			[]string{"internal/network", "internal/link", "internal/intent", "internal/policy", "internal/facts", "internal/world", "internal/reach", "internal/plan/planner"},
+			[]string{"internal/network", "internal/link", "internal/intent", "internal/policy", "internal/facts", "internal/world", "internal/reach", "internal/layout", "internal/plan/planner"},
 			[]string{"github.com/aws/aws-sdk-go", "github.com/aws/smithy-go"},
 		},
 		{[]string{"functions/link"}, internal("why", "atlas", "doctor", "handover", "steps/dispatch", "steps/query")},
 		{[]string{"internal/steps/dispatch"}, internal("why", "atlas", "steps/query", "steps/reconcile")},
 		{[]string{"internal/cloud", "internal/ledger"}, internal("plan", "world", "steps")},
 		{[]string{"internal/plan"}, internal("plan/")},
-		{[]string{"internal/plan/peering"}, internal("plan/transit", "plan/share")},
-		{[]string{"internal/plan/transit"}, internal("plan/peering", "plan/share")},
-		{[]string{"internal/plan/share"}, internal("plan/peering", "plan/transit")},
+		{[]string{"internal/plan/peering"}, internal("plan/transit", "plan/share", "plan/gateways")},
+		{[]string{"internal/plan/transit"}, internal("plan/peering", "plan/share", "plan/gateways")},
+		{[]string{"internal/plan/share"}, internal("plan/peering", "plan/transit", "plan/gateways")},
+		{[]string{"internal/plan/gateways"}, internal("plan/peering", "plan/transit", "plan/share")},
+		{[]string{"internal/layout"}, internal("facts", "world", "link", "plan")},
 	} {
 		for _, from := range rule.packages {
 			for _, banned := range rule.banned {

@@ -42,6 +42,13 @@ func findGatewayPeerings(w world.World, scope network.Scope, only network.Ref) [
 	return targets
 }
 
+// Batches splits proposals into runs of adoption. The gateway peerings come first, so that the attachments then claim their routes over them.
+func Batches(proposals []Proposal, size int) [][]Proposal {
+	first := list.Where(proposals, func(p Proposal) bool { return len(p.Link.Gateways) > 0 })
+	rest := list.Where(proposals, func(p Proposal) bool { return len(p.Link.Gateways) == 0 })
+	return slices.Concat(slices.Collect(slices.Chunk(first, size)), slices.Collect(slices.Chunk(rest, size)))
+}
+
 // crossing is a gateway peering as it is today.
 type crossing struct {
 	// arrivals are the tables that its two sides are associated with.

@@ -2,6 +2,7 @@ package handover_test
 
 import (
 	"encoding/json"
+	"maps"
 	"strings"
 	"testing"
 
@@ -99,13 +100,17 @@ func (w *world) follow(answer query.HandoverAnswer) {
 	}
 }
 
-func (w *world) adopt(answer query.HandoverAnswer) (refused map[network.ID]string) {
+func (w *world) adopt(answer query.HandoverAnswer) map[network.ID]string {
 	w.Helper()
-	var args dispatch.AdoptArgs
-	for _, p := range answer.Proposals {
-		args.Targets = append(args.Targets, p.Target)
+	refused := map[network.ID]string{}
+	for _, batch := range handover.Batches(answer.Proposals, dispatch.MaxAdoptions) {
+		var args dispatch.AdoptArgs
+		for _, p := range batch {
+			args.Targets = append(args.Targets, p.Target)
+		}
+		maps.Copy(refused, ask[dispatch.AdoptAnswer](w, intent.ActionAdopt, args).Refused)
 	}
-	return ask[dispatch.AdoptAnswer](w, intent.ActionAdopt, args).Refused
+	return refused
 }
 
 // moveIn adopts everything, and checks that neither that nor the sweep after it writes to the network.

@@ -51,6 +51,18 @@ func Routes(n config.Network, region network.Region) []Route {
 	return routes
 }
 
+// IsIn reports whether the route belongs in a table.
+func (r Route) IsIn(table network.GatewayTable) bool {
+	return r.Table == table.Name || r.Table == string(table.ID)
+}
+
+// IsEgressBlackhole reports whether a route is one that `egress` puts before the default route. It stands for no route at all.
+func IsEgressBlackhole(n config.Network, region network.Region, table network.GatewayTable, route network.Route) bool {
+	return slices.ContainsFunc(Routes(n, region), func(r Route) bool {
+		return r.Egress != "" && r.Blackhole && r.IsIn(table) && r.Destination == route.Destination.Range
+	})
+}
+
 // Destinations returns what a segment's VPCs in a region route to their gateway, besides the default route of `egress`.
 //
 // A VPC that forwards has to send back whatever any other routes to it, unless its segment has destinations of its own.

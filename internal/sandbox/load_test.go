@@ -5,9 +5,13 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/peerage/peerage/internal/network"
 )
 
 const oneVPC = "vpcs:\n  - name: a\n    account: 111111111111\n    cidr: 10.1.0.0/16\n"
+
+const oneGateway = oneVPC + "gateways:\n  - name: g\n    tables: [t]\n"
 
 func example(name string) []byte {
 	return must(os.ReadFile("../../examples/sandbox/" + name + ".yaml"))
@@ -28,6 +32,22 @@ func TestLoadedNetwork(t *testing.T) {
 	want(t, db.Tags()["peerage:allow"], "111111111111")
 	want(t, Flows(o.VPCNamed("vendor").Subnets[0], app.Subnets[2]).OK, true)
 	want(t, strings.Contains(Reaches(app.Interface("web-1"), db.Interface("db-1"), 5432).Reason, "no route to 10.2.0.4"), true)
+}
+
+func TestALoadedGatewayHasWhatWasMadeByHand(t *testing.T) {
+	o := must(Parse([]byte(oneGateway + `    vpns: [{name: office, associate: t}]
+    sharedWith: [111111111111]
+    routes: [{table: t, to: 172.16.0.0/12, via: office}, {table: t, to: 10.2.0.0/16, via: far}, {table: t, to: 10.9.0.0/16, blackhole: true}]
+  - {name: far, region: eu-west-1, tables: [u]}
+gatewayPeerings: [{requester: g, accepter: far, accepterTable: u}]`))).Org
+	g, far := o.Gateways()[0], o.Gateways()[1]
+	targets := map[string]network.ID{}
+	for _, route := range g.Table("t").Routes() {
+		targets[route.Destination.String()] = route.Target
+	}
+	want(t, fmt.Sprint(targets), fmt.Sprint(map[string]network.ID{"172.16.0.0/12": g.Attachments()[0].ID, "10.2.0.0/16": g.SideToward(far).ID, "10.9.0.0/16": ""}))
+	want(t, far.SideToward(g).Table(), far.Table("u"))
+	want(t, len(o.Shares()), 1)
 }
 
 func TestValuesLoadAsTheyWereTyped(t *testing.T) {
@@ -64,23 +84,29 @@ func TestConfigErrorsNameTheLineInTheSandboxFile(t *testing.T) {
 
 func TestLoadErrorsNameLineAndFix(t *testing.T) {
 	for source, message := range map[string]string{
-		"":                                    "line 1: the file must be one YAML mapping",
-		oneVPC + "    subnet: []":             `line 5: vpcs[0]: unknown key "subnet": did you mean subnets?`,
-		oneVPC + "    cidr: 10.2.0.0/16":      `line 5: vpcs[0]: duplicate key "cidr": keep only one`,
-		oneVPC + "    id: sg-0abc1234":        `line 5: vpcs[0].id: "sg-0abc1234" is not valid; write vpc-`,
-		oneVPC + "    ipv6: maybe":            `line 5: vpcs[0].ipv6: "maybe" is not valid; write true or false`,
-		oneVPC + "    region: [a]":            "line 5: vpcs[0].region: this is a list or mapping: write a single value",
-		oneVPC + "    blocks: 10.2.0.0/16":    "line 5: vpcs[0].blocks: this is not a list: put it in [brackets]",
-		oneVPC + "    blocks: [10.2.0.1/16]":  "line 5: vpcs[0].blocks[0]: 10.2.0.1/16 has host bits set; write 10.2.0.0/16",
-		oneVPC + "    groups: [{rules: [x]}]": `line 5: vpcs[0].groups[0].rules[0]: "x" is not a rule`,
-		oneVPC + "    tags: {aws:a: b}":       "line 5: vpcs[0].tags.aws:a: Tag keys starting with 'aws:' are reserved for internal use; change or remove this tag",
-		oneVPC + "  - {name: b}":              "line 5: vpcs[1].account: a value is missing; write an account id",
-		oneVPC + "peerings: [{requester: b}]": `line 5: peerings[0].requester: "b" names no VPC`,
-		oneVPC + "---":                        "line 5: a second YAML document starts here: remove the --- line",
-		"a: &a [x]\nb: *a":                    "line 1: YAML anchors",
-		"a: " + strings.Repeat("[", 50_000):   "line 1: not valid YAML (exceeded max depth",
-		strings.Repeat("- ", 30) + "a":        "line 1: nesting is over the limit of 20 levels",
-		strings.Repeat("#", MaxFileSize+1):    "line 1: the file is over the limit of 1 MiB: describe a smaller network",
+		"":                                                              "line 1: the file must be one YAML mapping",
+		oneVPC + "    subnet: []":                                       `line 5: vpcs[0]: unknown key "subnet": did you mean subnets?`,
+		oneVPC + "    cidr: 10.2.0.0/16":                                `line 5: vpcs[0]: duplicate key "cidr": keep only one`,
+		oneVPC + "    id: sg-0abc1234":                                  `line 5: vpcs[0].id: "sg-0abc1234" is not valid; write vpc-`,
+		oneVPC + "    ipv6: maybe":                                      `line 5: vpcs[0].ipv6: "maybe" is not valid; write true or false`,
+		oneVPC + "    region: [a]":                                      "line 5: vpcs[0].region: this is a list or mapping: write a single value",
+		oneVPC + "    blocks: 10.2.0.0/16":                              "line 5: vpcs[0].blocks: this is not a list: put it in [brackets]",
+		oneVPC + "    blocks: [10.2.0.1/16]":                            "line 5: vpcs[0].blocks[0]: 10.2.0.1/16 has host bits set; write 10.2.0.0/16",
+		oneVPC + "    groups: [{rules: [x]}]":                           `line 5: vpcs[0].groups[0].rules[0]: "x" is not a rule`,
+		oneVPC + "    tags: {aws:a: b}":                                 "line 5: vpcs[0].tags.aws:a: Tag keys starting with 'aws:' are reserved for internal use; change or remove this tag",
+		oneVPC + "  - {name: b}":                                        "line 5: vpcs[1].account: a value is missing; write an account id",
+		oneVPC + "peerings: [{requester: b}]":                           `line 5: peerings[0].requester: "b" names no VPC`,
+		oneGateway + "    routes: [{table: t, to: 10.0.0.0/8}]":         "line 8: gateways[0].routes[0].to: the route to 10.0.0.0/8 has one target",
+		oneGateway + "    routes: [{table: t, to: 10.0.0.0/8, via: a}]": `line 8: gateways[0].routes[0].via: "a" is not attached`,
+		oneGateway + "    vpns: [{associate: u}]":                       `line 8: gateways[0].vpns[0].associate: "u" names no table`,
+		oneGateway + "    sharedWith: [ou-ab12-11111111]":               `line 8: gateways[0].sharedWith[0]: `,
+		oneGateway + "gatewayPeerings: [{requester: g, accepter: g}]":   `line 8: gatewayPeerings[0].accepter: "g" cannot be peered`,
+		oneVPC + "    nats: [{subnet: s}]":                              `line 5: vpcs[0].nats[0].subnet: "s" names no subnet`,
+		oneVPC + "---":                                                  "line 5: a second YAML document starts here: remove the --- line",
+		"a: &a [x]\nb: *a":                                              "line 1: YAML anchors",
+		"a: " + strings.Repeat("[", 50_000):                             "line 1: not valid YAML (exceeded max depth",
+		strings.Repeat("- ", 30) + "a":                                  "line 1: nesting is over the limit of 20 levels",
+		strings.Repeat("#", MaxFileSize+1):                              "line 1: the file is over the limit of 1 MiB: describe a smaller network",
 	} {
 		if _, err := Parse([]byte(source)); err == nil || !strings.HasPrefix(err.Error(), message) {
 			t.Errorf("got %v, want %q", err, message)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/peerage/peerage/internal/layout"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/world"
@@ -68,12 +67,4 @@ func (t *tracer) adviseMember(l leg, r *link.Record, gateway network.Place, tabl
 		return Advice{Link: shown(r), Fix: advice}
 	}
 	return cmp.Or(t.adviseOffer(r, l.to), t.troubled(r), t.adviseSync(r))
-}
-
-// isEgressBlackhole reports whether a route is one that `egress` puts before the default route. It stands for no route at all.
-func (t *tracer) isEgressBlackhole(gateway network.Place, table network.GatewayTable, route network.Route) bool {
-	return slices.ContainsFunc(layout.Routes(t.NetworkOf(gateway), gateway.Region), func(r layout.Route) bool {
-		inTable := r.Table == table.Name || r.Table == string(table.ID)
-		return r.Egress != "" && r.Blackhole && inTable && r.Destination == route.Destination.Range
-	})
 }

@@ -5,6 +5,7 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/peerage/peerage/internal/layout"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
@@ -162,7 +163,7 @@ func (t *tracer) inGateway(l leg, p position, gateway network.Place, table netwo
 	switch {
 	case route == network.Route{}:
 		return only(l.hop(Stopped, at, "%s has no route to %s", name, l.to.Address).with(direct()))
-	case t.isEgressBlackhole(gateway, table, route):
+	case layout.IsEgressBlackhole(t.NetworkOf(gateway), gateway.Region, table, route):
 		return only(l.hop(Stopped, at, "%s has no route to %s, and its blackhole for %s keeps that from the egress VPC", name, l.to.Address, route.Destination).with(direct()))
 	case out.ID == "":
 		return only(l.hop(Stopped, at, "%s has a blackhole for %s", name, route.Destination).with(t.adviseStaticRoute(at, route)))

@@ -160,3 +160,17 @@ func TestRoutesAreCountedAgainstTheQuotaBeforeAnyIsMade(t *testing.T) {
 	w.Sweep()
 	w.ExpectJoined(first, second)
 }
+
+func TestSomeoneElsesPropagationOfALeftOutBlockIsReported(t *testing.T) {
+	w := newWAN(t, "unrouted: [100.64.0.0/10]")
+	vpc := w.cluster(1)
+	theirs := w.east.Attach(vpc)
+	theirs.Propagate(w.east.Table("prod"), true)
+	w.Sweep()
+	w.Expect(link.Degraded, vpc, "all of its blocks", "disable-transit-gateway-route-table-propagation")
+	expectNoTrespass(w.Rig)
+	theirs.Propagate(w.east.Table("prod"), false)
+	w.Sweep()
+	w.Expect(link.Connected, vpc)
+	expectTable(w.Rig, w.east.Table("prod"), "static 10.1.0.0/16")
+}

@@ -62,8 +62,7 @@ func (s *spreader) overrides(static, r netip.Prefix) bool {
 
 func (s *spreader) configuredOver(h *hop, r netip.Prefix) (route layout.Route, found bool) {
 	return list.Find(layout.Routes(s.Network, h.Region), func(route layout.Route) bool {
-		inTable := route.Table == h.table.Name || route.Table == string(h.table.ID)
-		return inTable && s.overrides(route.Destination, r)
+		return route.IsIn(h.table) && s.overrides(route.Destination, r)
 	})
 }
 

@@ -56,3 +56,21 @@ func TestANameMustFitExactlyOneTable(t *testing.T) {
 		}
 	}
 }
+
+func TestWhyNoRoom(t *testing.T) {
+	for _, c := range []struct {
+		name       string
+		used, more int
+		fits       bool
+	}{
+		{"up to the quota", 9998, 2, true},
+		{"one too many", 9999, 2, false},
+		{"nothing new on a full gateway", 10000, 0, true},
+		{"a raised quota", 10001, 2, true},
+	} {
+		g := plan.Gateway{Tables: []network.GatewayTable{{Routes: make([]network.Route, c.used-1)}, {Routes: make([]network.Route, 1)}}}
+		if why := whyNoRoom(g, c.more); (why == "") != c.fits {
+			t.Errorf("%s: got %q", c.name, why)
+		}
+	}
+}

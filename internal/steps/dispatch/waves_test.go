@@ -7,6 +7,7 @@ import (
 
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/plan"
 	"github.com/peerage/peerage/internal/plan/planner"
 	"github.com/peerage/peerage/internal/steps"
 	"github.com/peerage/peerage/internal/steps/survey"
@@ -61,4 +62,27 @@ func TestALinkThatTwoPartsHaveFoundRunsOnce(t *testing.T) {
 	if len(got) != 1 || !got[0].HasWork || !got[0].Troubled || got[0].Due != due {
 		t.Errorf("got %+v", got)
 	}
+}
+
+func TestTurnsInATransitNetwork(t *testing.T) {
+	gateway := web.At("tgw-0aaa1111")
+	peering := between(1, 2, 1)
+	firewall, leaver, doubted := link.Attach(web.At("vpc-0f000001"), gateway), link.Attach(web.At("vpc-0f000002"), gateway), link.Attach(web.At("vpc-0f000003"), gateway)
+	successor, elsewhere, unreplaced := link.Attach(peering.Ends[0], gateway), link.Attach(web.At("vpc-0f000004"), gateway), between(3, 4, 1)
+	w := wavesOf(
+		[]candidate{
+			{Key: peering, HasWork: true, Turn: plan.Turn{GivesWay: true}},
+			{Key: unreplaced, HasWork: true, Turn: plan.Turn{GivesWay: true}},
+			{Key: leaver, HasWork: true, Turn: plan.Turn{Leads: "core", GivesWay: true}},
+			{Key: successor, HasWork: true, Turn: plan.Turn{Follows: "core"}},
+			{Key: doubted, HasWork: true, Turn: plan.Turn{Follows: "core"}, Doubts: "a rule"},
+			{Key: elsewhere, HasWork: true, Turn: plan.Turn{Follows: "edge"}},
+			{Key: firewall, HasWork: true, Turn: plan.Turn{Leads: "core"}},
+		},
+		planner.Sequel{Successors: []link.Key{successor}}, nil, steps.Cause{},
+	)
+	expectJobs(t, "the first wave", w.first, unreplaced, doubted, elsewhere, firewall)
+	expectJobs(t, "the followers", w.following, successor)
+	expectJobs(t, "those that give way", w.giving, peering, leaver)
+	expectJobs(t, "the last wave", w.last, successor)
 }
