@@ -28,7 +28,8 @@ func (s *spreader) planStaticRoute(h *hop, r netip.Prefix) progress {
 	target, ready := s.attachments.current.ID, s.ready
 	if !h.Direct() {
 		target = h.via.Attachment
-		ready = h.via.State == network.AttachmentAvailable && s.progress[slot{h.next, r}].arrives
+		onward := s.progress[slot{h.next, r}].arrives || s.ready && s.isNewcomer()
+		ready = h.via.State == network.AttachmentAvailable && onward
 	}
 	if configured, found := s.configuredOver(h, r); found {
 		return s.progressUnder(h, configured)
@@ -40,6 +41,11 @@ func (s *spreader) planStaticRoute(h *hop, r netip.Prefix) progress {
 	}
 	inPlace := s.planRoute(h, r, target, ready)
 	return progress{arrives: inPlace && (h.Direct() || s.progress[slot{h.next, r}].arrives)}
+}
+
+// isNewcomer reports whether no flow can use the attachment yet. Its routes then need not wait for each other, which saves a plan for each hop.
+func (s *spreader) isNewcomer() bool {
+	return s.attachments.owned() && !s.Own.AnyOf(link.Route) && !s.Own.AnyOf(link.Association) && s.shownAttachment().Table != s.placed.Associate
 }
 
 // planRoute plans one static route, and reports whether it is in place. The target is empty while the attachment is yet to be made.
