@@ -25,9 +25,12 @@ func (s *spreader) keep(h *hop, r netip.Prefix) (bypasses bool) {
 		if len(parts) == 0 || !s.ownsRoute(h.gateway.Place, h.table.ID, route) || !s.stillLeadsHere(h.gateway, route) {
 			continue
 		}
+		skipsFirewall := h.inspector != nil && !s.isForwarder(h.gateway, route.Target)
+		if skipsFirewall && !h.hasSenders(s.VPC.Place) {
+			continue // nothing is live
+		}
 		s.planRoute(h, parts[0], route.Target, true)
 		kept = append(kept, parts[0])
-		skipsFirewall := h.inspector != nil && !s.isForwarder(h.gateway, route.Target)
 		bypasses = bypasses || skipsFirewall || s.progress[slot{h.next, r}].bypasses
 	}
 	for _, part := range list.Except(network.Common(wanted, s.liveAndDirect(h)), kept) {
@@ -42,7 +45,8 @@ func (s *spreader) liveAndDirect(h *hop) []netip.Prefix {
 	was := s.Record.Memory.Placement
 	// AWS propagates a new attachment to the default table unasked, and that is no flow to be kept.
 	byDefault := s.attachments.owned() && !s.Own.Claimed(s.propagation(h.table.ID)) && !s.Own.AnyOf(link.Route)
-	if was == nil || !s.propagatesTo(h.table) || byDefault {
+	unused := h.inspector != nil && !h.hasSenders(s.VPC.Place)
+	if was == nil || !s.propagatesTo(h.table) || byDefault || unused {
 		return nil
 	}
 	return list.Where(was.RangesIn(h.table.ID), func(r netip.Prefix) bool { return !s.Own.Claimed(h.route(r)) || s.isStraight(h, r) })

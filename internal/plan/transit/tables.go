@@ -50,12 +50,21 @@ func (s *spreader) whyNotAssociate() string {
 	if !lacksFirewall || live {
 		return ""
 	}
-	other, found := list.Find(s.occupants(), func(o occupant) bool { return slices.Contains(o.Bypass, table) })
+	other, found := list.Find(s.occupants(), func(o occupant) bool { return slices.Contains(o.Bypass, table) || s.skipsFirewallTo(o) })
 	if !found {
 		return ""
 	}
 	s.placed.Withholds = true
 	return fmt.Sprintf("%s is not given table %s until the firewall is ready, because that still leads straight to %s", s.VPC.Place, table, other.vpc)
+}
+
+// skipsFirewallTo reports whether the VPC's table leads straight to another VPC of the network, although the two are to meet through a firewall.
+func (s *spreader) skipsFirewallTo(other occupant) bool {
+	segment, found := segmentNamed(s.Config, other.Segment)
+	straight := slices.ContainsFunc(s.gateway.Table(s.placed.Associate).Routes, func(r network.Route) bool {
+		return r.Target == other.attachment && !r.Blackhole && network.Covered(r.Destination.Range, other.Blocks)
+	})
+	return found && straight && isInspected(s.Segment, segment)
 }
 
 // tableChange returns a change to the attachment's association with a table, or its propagation to one.
