@@ -47,3 +47,4 @@ accounts:
 #     destinations: [10.0.0.0/8]
 #     segments:
 #       default: {allow: ["111111111111", "222222222222"]}
+## For reused pod ranges, several regions, central egress and a firewall, see docs/networks.md.

@@ -1,6 +1,7 @@
 package networks
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,8 @@ import (
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/sandbox"
+	"github.com/peerage/peerage/internal/steps"
+	"github.com/peerage/peerage/internal/why"
 	"github.com/peerage/peerage/test/rig"
 )
 
@@ -95,7 +98,8 @@ func (c *company) built(s spoke) bool {
 // isAboutPods reports whether each problem in a reason is that the pod range is reused, or is not among the destinations.
 func isAboutPods(reason string) bool {
 	return !slices.ContainsFunc(strings.Split(reason, "; "), func(problem string) bool {
-		return !strings.Contains(problem, pods) || !strings.Contains(problem, "`unrouted`")
+		aboutPods := strings.Contains(problem, pods) && strings.Contains(problem, "`unrouted`")
+		return !aboutPods && !strings.HasSuffix(problem, " more")
 	})
 }
 
@@ -146,5 +150,17 @@ func (c *company) checkNothingIsLeft() {
 		if len(record.Claims) > 0 {
 			c.T.Fatalf("%s still claims %v", record.Key, record.Claims)
 		}
+	}
+}
+
+// checkWhy asks about one pair, and holds the answer against the packets.
+func (c *company) checkWhy() {
+	from, to := pick(c.random, c.spokes), pick(c.random, c.spokes)
+	args, err := json.Marshal(why.Args{Source: string(from.Subnets[0].ID), Destination: string(to.Subnets[1].ID)})
+	c.Must(err)
+	answer, err := steps.AnswerOf[why.Answer](c.T.Context(), c.Start(fmt.Sprintf(`{"action": "why", "args": %s}`, args)), c.Hub.Env.Shelf)
+	c.Must(err)
+	if packets := sandbox.Flows(from.Subnets[0], to.Subnets[1]); packets.OK == (answer.Verdict == why.Stopped) {
+		c.T.Fatalf("from %s to %s, `why` says %s (%+v), but: %s", from.ID, to.ID, answer.Verdict, answer.Cause, packets)
 	}
 }

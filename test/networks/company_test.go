@@ -99,7 +99,7 @@ func (c *company) follow(before design, work func()) {
 	}
 }
 
-// sweep needs one sweep in a calm cloud. A link that a deny rule holds up may be freed by another's run, and so takes one more.
+// sweep needs one sweep in a calm cloud. A link that a deny rule or an overlap holds up may be freed by another's run, and so takes one more.
 func (c *company) sweep() {
 	if c.rough {
 		mend := c.Before(func(call *sandbox.Call) error {
@@ -112,19 +112,24 @@ func (c *company) sweep() {
 		mend()
 	}
 	c.Sweep()
-	if c.denied {
+	if c.contested() {
 		c.Clock.Advance(15 * time.Minute)
 		c.Sweep()
 	}
 }
 
-// deliver runs the events so far side by side, as EventBridge would. Only a calm cloud with no rule needs nothing more.
+func (c *company) contested() bool {
+	withPods := list.Where(c.spokes, func(s spoke) bool { return len(s.Blocks()) > 1 })
+	return c.denied || !c.design.unrouted && len(withPods) > 2
+}
+
+// deliver runs the events so far side by side, as EventBridge would. Where one sweep would do, they need nothing more.
 func (c *company) deliver() {
 	for _, event := range c.TakeEvents() {
 		c.Clock.Go(func() { c.Start(string(event)) })
 	}
 	c.Clock.Wait()
-	if c.rough || c.denied {
+	if c.rough || c.contested() {
 		c.sweep()
 	}
 }

@@ -35,6 +35,7 @@ func (c *company) live() {
 	c.follow(c.configure(randomDesign(c.random)), c.sweep)
 	for range 3 {
 		c.follow(c.configure(c.design.changed(c.random)), c.sweep)
+		c.checkWhy()
 		if c.random.IntN(2) == 0 {
 			c.TakeEvents()
 			pick(c.random, []func(){c.addRandomSpoke, c.dropSpoke, c.togglePods, c.deleteGatewayRoute, c.deleteGatewayPeering})()

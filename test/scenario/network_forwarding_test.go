@@ -237,3 +237,17 @@ func TestAZoneWithRoutesAndNoAttachmentSubnetIsNoted(t *testing.T) {
 		t.Fatalf("the notes are %v", notes)
 	}
 }
+
+func TestInspectionMovesToTheOtherEndWithNoPacketUnseen(t *testing.T) {
+	w := newWAN(t, "peer: true", "shared/inspect: firewall")
+	east, west := w.Firewall(C, rig.East, 200, "firewall"), w.Firewall(C, rig.West, 201, "firewall")
+	prod, shared := w.Spoke(A, rig.East, 1, "prod"), w.Spoke(B, rig.West, 2, "shared")
+	w.Sweep()
+	w.ExpectWay(prod, shared, west.Box)
+	keepWay(w.Rig, prod, shared)
+	keepInspected(w.Rig, prod, shared)
+	w.use("peer: true", "prod/inspect: firewall")
+	w.Sweep()
+	w.ExpectWay(prod, shared, east.Box)
+	w.ExpectQuiet()
+}

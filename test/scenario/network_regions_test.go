@@ -6,7 +6,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/sandbox"
 	"github.com/peerage/peerage/test/rig"
@@ -311,4 +314,41 @@ func TestRulesAcrossRegionsAndThroughAFirewall(t *testing.T) {
 			}
 		})
 	}
+}
+
+// This is the way back that docs/deploying.md gives.
+func TestWithoutTheNewKeysTheLedgerIsInTheFirstFormatAgain(t *testing.T) {
+	w := newWAN(t, "peer: true", "prod/egress: out", "prod/inspect: firewall")
+	w.acrossRegions()
+	w.Firewall(C, rig.East, 200, "firewall")
+	w.Egress(C, rig.East, 201, "out")
+	newer := func() []sandbox.Item {
+		return list.Where(itemsUnder(w.Rig, ""), func(item sandbox.Item) bool { return item["format"].(*types.AttributeValueMemberN).Value != "1" })
+	}
+	if w.Sweep(); len(newer()) == 0 {
+		t.Fatal("nothing needed the new format")
+	}
+	w.use()
+	w.Sweep()
+	w.Clock.Advance(5 * time.Minute)
+	if w.Sweep(); len(newer()) > 0 {
+		t.Fatalf("%d items are left, such as %s", len(newer()), textOf(newer()[0]["PK"]))
+	}
+}
+
+func TestAThrottledRegionIsWaitedFor(t *testing.T) {
+	w := newWAN(t, "peer: true")
+	b := w.Spoke(B, rig.West, 2, "prod")
+	w.Sweep()
+	w.TakeEvents()
+	a := w.Spoke(A, rig.East, 1, "prod")
+	began := w.Clock.Now()
+	w.Before(func(c *sandbox.Call) error {
+		if c.Action == "SearchTransitGatewayRoutes" && c.Region == rig.West && w.Clock.Now().Sub(began) < 3*time.Minute {
+			return sandbox.Error("RequestLimitExceeded", "Request limit exceeded.")
+		}
+		return nil
+	})
+	w.Start(string(w.TakeEvents()[0]))
+	w.ExpectJoined(a, b)
 }

@@ -142,7 +142,7 @@ func (w *world) addSeat(things map[link.Resource]thing, i int) {
 // keyOf names a claim as `things` does, so that two links' claims differ unless they are on one thing.
 func keyOf(r *link.Record, c link.Claim) link.Resource {
 	switch t := c.Resource; c.Type {
-	case link.Connection, link.Attachment:
+	case link.Connection, link.Attachment, link.PeeringAttachment:
 		return link.Resource{Type: c.Type, In: network.ID(c.Target)}
 	case link.RAMShare:
 		return link.Resource{Type: c.Type, In: network.ID(r.Key.ID())}

@@ -150,7 +150,7 @@ func provenClaims(w world.World, supposed *link.Record, p plan.Plan) link.Claims
 	return list.Where(p.Keep, func(c link.Claim) bool { return !isByDefault(w, c.Resource) && !isStaticRoute(w, c.Resource) })
 }
 
-// isStaticRoute reports whether the config has a gateway's route. One that serves as a shield too must not go with the attachment.
+// isStaticRoute reports whether the config has a gateway's route. One that the attachment wants too must not go with it.
 func isStaticRoute(w world.World, r link.Resource) bool {
 	if r.Type != link.GatewayRoute {
 		return false

@@ -12,23 +12,36 @@ import (
 	"github.com/peerage/peerage/internal/world"
 )
 
-// unreadGateway is a peered gateway that cannot be read. What the link has there stays as it is.
+// unreadGateway is a peered gateway that cannot be read, or need not be. What the link has there stays as it is.
 type unreadGateway struct {
 	network.Place
 	errs []error
 }
 
 // readAbroad reads the gateways that the link's own is peered with.
-func readAbroad(w world.World, home network.Place) (read []plan.Gateway, unread []unreadGateway) {
-	for _, at := range w.PeeredWith(home) {
-		g, err := plan.ReadGateway(w, w.Party(at))
+func (l vpcLink) readAbroad() (read []plan.Gateway, unread []unreadGateway) {
+	for _, at := range l.PeeredWith(l.Key.Gateway) {
+		if l.onlyAwaitsAttachment() {
+			unread = append(unread, unreadGateway{Place: at})
+			continue
+		}
+		g, err := plan.ReadGateway(l.World, l.Party(at))
 		if err == nil {
 			read = append(read, g)
 			continue
 		}
-		unread = append(unread, unreadGateway{Place: at, errs: failedReadsOf(w, at, err)})
+		unread = append(unread, unreadGateway{Place: at, errs: failedReadsOf(l.World, at, err)})
 	}
 	return read, unread
+}
+
+// onlyAwaitsAttachment reports whether an earlier plan has judged what the VPC asks for, and its attachment is still being made or associated.
+// Most plans of a new link are such, and each would otherwise read every table of every region.
+func (l vpcLink) onlyAwaitsAttachment() bool {
+	was := l.Record.Memory.Placement
+	judged := was != nil && was.Segment == l.SegmentName && slices.Equal(was.Blocks, l.offer.ranges)
+	underWay := !reach.Carries(l.attachments.current.State) || l.shownAttachment().Moving
+	return judged && underWay && l.Own.Anything()
 }
 
 // failedReadsOf returns the first error, and that of each other read of the gateway which failed too.

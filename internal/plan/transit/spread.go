@@ -57,12 +57,16 @@ func (l vpcLink) newSpreader(placed link.Placement) *spreader {
 // spread plans every hop, and reports what is stuck.
 func (s *spreader) spread(ready bool) {
 	s.ready = ready
+	handingOver := false
 	for _, h := range s.hops {
 		for _, r := range s.placed.Blocks {
 			s.progress[slot{h, r}] = progress{stuck: s.whyStuck(h, r)}
 		}
 		switch {
 		case h.table.ID == "" || h.closed:
+		case s.staysInspected(h):
+			s.keepInspected(h)
+			handingOver = true
 		case s.shouldPropagate(h):
 			s.planPropagation(h)
 		default:
@@ -71,6 +75,10 @@ func (s *spreader) spread(ready bool) {
 		s.report(h)
 	}
 	s.keepWhatIsStillNeeded()
+	leaving := slices.ContainsFunc(s.Record.Claims, func(c link.Claim) bool { return c.Type == link.GatewayRoute && !s.Wants(c.Resource) })
+	if handingOver && (s.HasChanges() || leaving) {
+		s.Replan()
+	}
 }
 
 // whyStuck says why a table can get no route for a range, or returns "".
@@ -168,6 +176,7 @@ func (s *spreader) report(h *hop) {
 		case p.bypasses && h.Reaches:
 			s.placed.Bypass = sortedIDs(append(s.placed.Bypass, h.table.ID))
 			s.Problem("what was live to %s stays as it is, and is not inspected: %s", s.VPC.Place, p.stuck)
+		case slices.ContainsFunc(s.placed.Confined, func(c link.Confined) bool { return c.Range == r }): // the screening has said why
 		case ownWayBack || ownFirewall || h.Reaches && h.hasSenders(s.VPC.Place):
 			s.Problem("some tables get no route to %s: %s", s.VPC.Place, p.stuck)
 		}

@@ -110,7 +110,7 @@ func (s staticRoutes) Build() (plan.Outcome, error) {
 
 func (s staticRoutes) planEach(g plan.Gateway, routes []wantedRoute) {
 	isNew := func(r wantedRoute) bool {
-		_, listed := network.RouteTo(r.table.Routes, r.Resource.Destination)
+		_, listed := network.RouteTo(r.table.Routes, r.Destination)
 		return !listed
 	}
 	if why := whyNoRoom(g, len(list.Where(routes, isNew))); why != "" {
@@ -142,7 +142,7 @@ func (s staticRoutes) losesRoutes(wanted []wantedRoute) bool {
 
 // mayRoute reports whether policy lets a route to a VPC be made or stay, after the routes that are planned before it. If not, it records why.
 func (s staticRoutes) mayRoute(route wantedRoute, before []wantedRoute) bool {
-	to := route.Resource.Destination
+	to := route.Destination
 	refuse := func(why string) bool {
 		s.Problem("no route to %s in %s: %s", to, route.In, why)
 		return false
@@ -178,7 +178,7 @@ func (s staticRoutes) mayRoute(route wantedRoute, before []wantedRoute) bool {
 func setting(routes ...wantedRoute) func(*reach.Gateway) {
 	return func(g *reach.Gateway) {
 		for _, r := range routes {
-			g.SetRoute(r.In, r.Resource.Destination, r.via.Attachment)
+			g.SetRoute(r.In, r.Destination, r.via.Attachment)
 		}
 	}
 }

@@ -50,17 +50,17 @@ func withVia(w wantedRoute, g plan.Gateway) wantedRoute {
 	}
 	w.via, _ = list.Find(g.Spokes, func(spoke network.Spoke) bool { return w.Via.Names(spoke.Resource) || w.Via.ID == spoke.Attachment })
 	if w.via.State != network.AttachmentAvailable {
-		w.lacks = fmt.Sprintf("the route to %s in %s waits for an attachment of %s", w.Resource.Destination, w.In, w.Via)
+		w.lacks = fmt.Sprintf("the route to %s in %s waits for an attachment of %s", w.Destination, w.In, w.Via)
 	}
 	if w.via.State == "" && w.Via.ID.Kind() == network.KindAttachment {
-		w.lacks = fmt.Sprintf("the route to %s in %s waits for %s, which %s does not have. If it is in another region, give the route that `region`", w.Resource.Destination, w.In, w.Via.ID, g.ID)
+		w.lacks = fmt.Sprintf("the route to %s in %s waits for %s, which %s does not have. If it is in another region, give the route that `region`", w.Destination, w.In, w.Via.ID, g.ID)
 	}
 	return w
 }
 
 // hasOwnRouteFor reports whether a table already has a route where `egress` would put a blackhole.
 func (s staticRoutes) hasOwnRouteFor(w wantedRoute) bool {
-	existing, exists := network.RouteTo(w.table.Routes, w.Resource.Destination)
+	existing, exists := network.RouteTo(w.table.Routes, w.Destination)
 	return w.Blackhole && exists && (existing.Propagated || !s.Own.Claimed(w.Resource))
 }
 

@@ -86,7 +86,7 @@ func readVPCLink(b *plan.Builder) vpcLink {
 	if l.Stance.Asks == policy.Yes {
 		l.subnets, l.subnetsErr = l.readSubnets()
 		l.offer, l.offerErr = l.readOffer()
-		l.abroad, l.unread = readAbroad(b.World, b.Key.Gateway)
+		l.abroad, l.unread = l.readAbroad()
 	}
 	asked := l.gatewayErr == nil && l.Stance.Asks == policy.Yes
 	if asked {

@@ -12,6 +12,9 @@ import (
 // pageSize keeps an execution's document far below 256 KiB, and its history far below 25,000 events.
 const pageSize = 100
 
+// maxCarried is about how many jobs the document holds over all of its waves.
+const maxCarried = 2 * pageSize
+
 // page is work that is stored in the ledger, for a child execution to do.
 type page struct {
 	Jobs     []steps.Job       `json:"jobs,omitempty"`
@@ -61,7 +64,8 @@ func (r *run) storeStatuses(ctx context.Context, statuses []steps.StatusJob) ([]
 
 // addWave adds jobs as the last wave. Too many for one execution go into pages, and too many pages into further pages.
 func (r *run) addWave(ctx context.Context, jobs []steps.Job) (err error) {
-	for len(jobs) > pageSize {
+	room := max(1, min(pageSize, maxCarried-len(slices.Concat(r.Waves...))))
+	for len(jobs) > room {
 		jobs, err = storePages(ctx, r, jobs, func(chunk []steps.Job) page { return page{Jobs: chunk} })
 		if err != nil {
 			return err

@@ -10,6 +10,10 @@ import (
 	"github.com/peerage/peerage/internal/steps"
 )
 
+// maxFollowing is how many attachments of a network with peered gateways or forwarders are built at once. Each of
+// their plans reads every table of every gateway. With many more, EC2 throttles those reads until hardly a plan is finished.
+const maxFollowing = 150
+
 // waves are jobs in the order in which they run. Each wave starts when the one before has ended, and most are empty.
 type waves struct {
 	// notices are those that links must find in the ledger.
@@ -26,7 +30,8 @@ type waves struct {
 }
 
 func (w waves) untroubled() [][]steps.Job {
-	return [][]steps.Job{w.notices, w.first, w.following, w.second, w.giving, w.last}
+	following := slices.Collect(slices.Chunk(w.following, maxFollowing))
+	return slices.Concat([][]steps.Job{w.notices, w.first}, following, [][]steps.Job{w.second, w.giving, w.last})
 }
 
 func wavesOf(candidates []candidate, sequel planner.Sequel, brakes map[link.ID]steps.Brake, cause steps.Cause) waves {
@@ -45,7 +50,7 @@ func wavesOf(candidates []candidate, sequel planner.Sequel, brakes map[link.ID]s
 			w.second = append(w.second, job)
 		case company.givesWayLate(c):
 			w.giving = append(w.giving, job)
-		case company.leading[c.Turn.Follows] && c.Doubts == "": // with doubts it takes something away, which never waits
+		case company.mustWait(c.Turn.Follows) && c.Doubts == "": // with doubts it takes something away, which never waits
 			w.following = append(w.following, job)
 		default:
 			w.first = append(w.first, job)
@@ -88,12 +93,14 @@ func jobsFor(keys []link.Key, cause steps.Cause, except ...[]steps.Job) []steps.
 // company is what the links that have work, and do not give way, mean for the others' turns.
 type company struct {
 	// leading are the networks in which such a link leads, and building has such links by VPC.
-	leading  map[string]bool
-	building map[network.Place][]link.Key
+	leading map[string]bool
+	// following counts such links by the network that they follow in.
+	following map[string]int
+	building  map[network.Place][]link.Key
 }
 
 func companyOf(candidates []candidate) company {
-	all := company{leading: map[string]bool{}, building: map[network.Place][]link.Key{}}
+	all := company{leading: map[string]bool{}, following: map[string]int{}, building: map[network.Place][]link.Key{}}
 	for _, c := range candidates {
 		if !c.HasWork || c.Troubled || c.Turn.GivesWay {
 			continue
@@ -101,11 +108,19 @@ func companyOf(candidates []candidate) company {
 		if c.Turn.Leads != "" {
 			all.leading[c.Turn.Leads] = true
 		}
+		if c.Turn.Follows != "" {
+			all.following[c.Turn.Follows]++
+		}
 		for _, vpc := range c.Key.Ends {
 			all.building[vpc] = append(all.building[vpc], c.Key)
 		}
 	}
 	return all
+}
+
+// mustWait reports whether the links that follow in a network cannot all start at once.
+func (all company) mustWait(transitNetwork string) bool {
+	return all.leading[transitNetwork] || all.following[transitNetwork] > maxFollowing
 }
 
 // givesWayLate reports whether a link that gives way has anything to wait for.

@@ -86,3 +86,16 @@ func TestTurnsInATransitNetwork(t *testing.T) {
 	expectJobs(t, "those that give way", w.giving, peering, leaver)
 	expectJobs(t, "the last wave", w.last, successor)
 }
+
+func TestManyAttachmentsOfOneNetworkStartInBatches(t *testing.T) {
+	var candidates []candidate
+	for n := range maxFollowing + 1 {
+		key := link.Attach(web.At(network.ID(fmt.Sprintf("vpc-%08d", n))), web.At("tgw-0aaa1111"))
+		candidates = append(candidates, candidate{Key: key, HasWork: true, Turn: plan.Turn{Follows: "core"}})
+	}
+	for _, wave := range wavesOf(candidates, planner.Sequel{}, nil, steps.Cause{}).untroubled() {
+		if len(wave) > maxFollowing {
+			t.Errorf("a wave has %d links", len(wave))
+		}
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/peerage/peerage/internal/cloud"
 	"github.com/peerage/peerage/internal/facts"
 	"github.com/peerage/peerage/internal/ledger"
 	"github.com/peerage/peerage/internal/link"
@@ -100,10 +101,12 @@ func (t *task) makePlan(ctx context.Context, loader *steps.Loader) (plan.Plan, e
 	})
 }
 
-// passingFailure returns a failed read that the plan needs, and that may work next time.
+// passingFailure returns a failed read that the plan needs, and that may work next time. One that was only throttled is always worth the wait.
 func passingFailure(store *facts.Store, p plan.Plan) error {
 	doneWithout := list.Texts(p.DoneWithout)
-	failure, _ := list.Find(store.Failures(), func(err error) bool { return steps.IsPassing(err) && !slices.Contains(doneWithout, err.Error()) })
+	failure, _ := list.Find(store.Failures(), func(err error) bool {
+		return steps.IsPassing(err) && (!slices.Contains(doneWithout, err.Error()) || cloud.ClassOf(err) == cloud.Throttled)
+	})
 	return failure
 }
 
