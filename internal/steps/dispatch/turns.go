@@ -10,9 +10,9 @@ import (
 	"github.com/peerage/peerage/internal/steps"
 )
 
-// maxFollowing is how many attachments of a network with peered gateways or forwarders are built at once. Each of
-// their plans reads every table of every gateway. With many more, EC2 throttles those reads until hardly a plan is finished.
-const maxFollowing = 150
+// maxFollowing is how many attachments of a network with peered gateways or forwarders start in one wave, which has about 48 at work.
+// Each of their plans reads every table of every gateway. With many more, EC2 throttles those reads until hardly a plan is finished.
+const maxFollowing = 3 * pageSize
 
 // waves are jobs in the order in which they run. Each wave starts when the one before has ended, and most are empty.
 type waves struct {
@@ -30,8 +30,11 @@ type waves struct {
 }
 
 func (w waves) untroubled() [][]steps.Job {
-	following := slices.Collect(slices.Chunk(w.following, maxFollowing))
-	return slices.Concat([][]steps.Job{w.notices, w.first}, following, [][]steps.Job{w.second, w.giving, w.last})
+	middle := [][]steps.Job{w.following, w.second}
+	if len(w.following) > maxFollowing {
+		middle = slices.Concat(slices.Collect(slices.Chunk(w.following, maxFollowing)), slices.Collect(slices.Chunk(w.second, maxFollowing)))
+	}
+	return slices.Concat([][]steps.Job{w.notices, w.first}, middle, [][]steps.Job{w.giving, w.last})
 }
 
 func wavesOf(candidates []candidate, sequel planner.Sequel, brakes map[link.ID]steps.Brake, cause steps.Cause) waves {
