@@ -29,21 +29,6 @@ func (a *Attachment) HandTo(keeper Maker) {
 		p.madeBy = keeper
 	}
 	a.VPC.handRoutesTo(keeper, a.Gateway.ID)
-	for _, g := range a.org.gateways {
-		for _, t := range g.Tables {
-			t.handRoutesTo(keeper, a.VPC)
-		}
-	}
-}
-
-// handRoutesTo is for the static routes to a VPC's own ranges.
-func (t *GatewayTable) handRoutesTo(keeper Maker, v *VPC) {
-	t.static.set(t.org, each(t.static.now, func(r Route) Route {
-		if v.holds(r.Destination.Range) {
-			r.MadeBy = keeper
-		}
-		return r
-	}))
 }
 
 func (v *VPC) handRoutesTo(keeper Maker, target network.ID) {

@@ -6,6 +6,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan"
@@ -250,4 +253,22 @@ func TestInspectionMovesToTheOtherEndWithNoPacketUnseen(t *testing.T) {
 	w.Sweep()
 	w.ExpectWay(prod, shared, east.Box)
 	w.ExpectQuiet()
+}
+
+func TestTheWayOutWaitsForItsBlackholes(t *testing.T) {
+	w := newWAN(t, "prod/egress: out", "dev/egress: out")
+	out := w.Egress(C, rig.East, 200, "out")
+	prod, dev := w.Spoke(A, rig.East, 1, "prod"), w.Spoke(B, rig.East, 2, "dev")
+	keepApart(w.Rig, prod, dev)
+	mend := w.Before(func(c *sandbox.Call) error {
+		if in, ok := c.Input.(*ec2.CreateTransitGatewayRouteInput); ok && aws.ToBool(in.Blackhole) {
+			return sandbox.Error("UnauthorizedOperation", "a simulated refusal")
+		}
+		return nil
+	})
+	w.Sweep()
+	expectWayOut(w.Rig, prod)
+	mend()
+	w.Sweep()
+	expectWayOut(w.Rig, prod, out.Box)
 }

@@ -2,7 +2,6 @@ package scenario
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 
@@ -30,22 +29,20 @@ func (p movingPair) detach() {
 	p.b.Untag("peerage:transit")
 }
 
-// forEachMove runs a test with wide and exact destinations, by event and by sweep, and with the two changes made together and apart.
+// forEachMove runs a test with wide and exact destinations, and with each way in which the hub may hear of the two changes.
 func forEachMove(t *testing.T, test func(p movingPair, between, settle func())) {
+	sweep, nothing := func(w *wan) { w.Sweep() }, func(*wan) {}
+	deliver := func(w *wan) { w.startEvents(); w.Clock.Wait() }
+	overlap := func(w *wan) { w.startEvents(); w.Clock.Advance(20 * time.Second) }
 	for _, destinations := range []string{"10.0.0.0/8", "10.1.0.0/16, 10.2.0.0/16"} {
-		for _, how := range []string{"events", "a sweep", "events, together", "a sweep, together"} {
-			t.Run(destinations+" by "+how, func(t *testing.T) {
+		for name, how := range map[string]struct{ between, settle func(*wan) }{
+			"two sweeps": {sweep, sweep}, "one sweep": {nothing, sweep},
+			"events apart": {deliver, deliver}, "events together": {nothing, deliver}, "events that overlap": {overlap, deliver},
+		} {
+			t.Run(destinations+" by "+name, func(t *testing.T) {
 				w := newWAN(t, fmt.Sprintf("destinations: [%s]", destinations))
 				p := movingPair{w, attachable(w.VPC(A, 1)), attachable(w.VPC(B, 2, "peerage:allow", string(A)))}
-				settle := func() { w.Sweep() }
-				if strings.HasPrefix(how, "events") {
-					settle = w.deliverAtOnce
-				}
-				between := settle
-				if strings.HasSuffix(how, "together") {
-					between = func() {}
-				}
-				test(p, between, settle)
+				test(p, func() { how.between(w) }, func() { how.settle(w) })
 				expectAllConnected(w.Rig)
 				expectNoTrespass(w.Rig)
 				w.Clock.Advance(5 * time.Minute)
@@ -55,12 +52,11 @@ func forEachMove(t *testing.T, test func(p movingPair, between, settle func())) 
 	}
 }
 
-// deliverAtOnce runs the events so far side by side, as EventBridge would.
-func (w *wan) deliverAtOnce() {
+// startEvents starts the events so far side by side, as EventBridge would.
+func (w *wan) startEvents() {
 	for _, event := range w.TakeEvents() {
 		w.Clock.Go(func() { w.Start(string(event)) })
 	}
-	w.Clock.Wait()
 }
 
 func TestAPairMovesFromAPeeringToAGatewayWithNoGap(t *testing.T) {

@@ -352,3 +352,16 @@ func TestAThrottledRegionIsWaitedFor(t *testing.T) {
 	w.Start(string(w.TakeEvents()[0]))
 	w.ExpectJoined(a, b)
 }
+
+func TestAVPCThatChangesItsSegmentStaysReachableFromAbroad(t *testing.T) {
+	w := newWAN(t, "peer: true")
+	a, b := w.acrossRegions()
+	w.Sweep()
+	w.GatewayTime = 30 * time.Second // so that it is planned while its association changes
+	keepTrue(w.Rig, "packets from abroad arrive", func() bool { return rig.Send(b, a).OK })
+	a.Tag("peerage:transit", "core/shared")
+	w.Sweep()
+	w.ExpectJoined(a, b)
+	expectTable(w.Rig, w.west.Table("dev"), "static 10.1.0.0/16")
+	w.ExpectQuiet()
+}

@@ -115,7 +115,7 @@ func (h *history) topics() []topic {
 	for _, kind := range h.kinds {
 		topics = append(topics, map[link.Kind][]topic{
 			link.Peering: {asks, allows, admits, narrow, noDNS},
-			link.Transit: {joins, admits, zoneB},
+			link.Transit: {joins, admits, narrow, zoneB},
 			link.Share:   {shares},
 		}[kind]...)
 	}

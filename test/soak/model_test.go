@@ -258,11 +258,13 @@ func (v view) wants(f flow, kind link.Kind) bool {
 	case f.port:
 		near := kind == link.Transit || v.vpcs[f.from].Region == v.vpcs[f.to].Region || v.not(fact{topic: byGroup, i: f.to})
 		return near && v.is(fact{admits, f.to, f.from})
-	case kind == link.Transit:
-		return (f.src != 1 || v.is(fact{topic: zoneB, i: f.from})) && (f.dst != 2 || v.is(fact{topic: grown, i: f.to}))
+	}
+	offered := f.dst != 2 || v.is(fact{topic: grown, i: f.to}) && v.not(fact{topic: narrow, i: f.to})
+	if kind == link.Transit {
+		return offered && (f.src != 1 || v.is(fact{topic: zoneB, i: f.from}))
 	}
 	// An approval covers only the ranges that were shown.
-	return f.dst != 2 || v.is(fact{topic: grown, i: f.to}) && v.not(fact{topic: narrow, i: f.to}) && v.not(about(approved, f.from, f.to))
+	return offered && (f.dst != 2 || v.not(about(approved, f.from, f.to)))
 }
 
 // legible reports whether no tag that could concern the link is mistyped now.

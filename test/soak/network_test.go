@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/sandbox"
 )
@@ -122,8 +123,11 @@ func (w *world) checkSeat(i int) {
 	}
 	for _, table := range w.gateway.Tables {
 		other := slices.Index(segmentNames, table.Tags()["Name"])
-		if want := other >= 0 && meet(segment, other); slices.Contains(a.Propagations(), table) != want {
-			w.differs("%s propagates to %s: %t", name(i), table.Tags()["Name"], !want)
+		reached, narrowed := other >= 0 && meet(segment, other), sure.is(fact{topic: narrow, i: i})
+		propagates := slices.Contains(a.Propagations(), table)
+		static := list.Where(table.Routes(), func(r sandbox.Route) bool { return r.Target == a.ID && !r.Propagated })
+		if propagates != (reached && !narrowed) || len(static) > 1 || (len(static) == 1) != (reached && narrowed) {
+			w.differs("%s propagates to %s: %t, and has the static routes %v there", name(i), table.Tags()["Name"], propagates, static)
 		}
 	}
 	if slices.Contains(a.Subnets(), v.Subnets[1]) != sure.is(fact{topic: zoneB, i: i}) {

@@ -86,6 +86,14 @@ func (w *world) things() map[link.Resource]thing {
 		}
 		w.addSeat(things, i)
 	}
+	for _, table := range w.gateway.Tables {
+		for _, r := range table.Routes() {
+			if !r.Propagated {
+				key := link.Resource{Type: link.GatewayRoute, Of: w.gateway.Place, In: table.ID, Destination: r.Destination}
+				things[key] = thing{[]tie{transit(w.holder(network.Rule{Range: r.Destination.Range}))}, string(r.Target)}
+			}
+		}
+	}
 	for _, p := range w.Peerings() {
 		w.addPeering(things, p)
 	}

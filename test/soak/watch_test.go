@@ -211,6 +211,9 @@ func (w *world) narrows(c *sandbox.Call, read time.Time) bool {
 			sameTarget := string(r.Target) == aws.ToString(input.VpcPeeringConnectionId)
 			return r.MadeBy == sandbox.ByProduct && sameTarget && inside(*input.DestinationCidrBlock, r.Destination.Range)
 		})
+	case *ec2.CreateTransitGatewayRouteInput: // it stands in for a propagation
+		attachment := sandbox.Find[*sandbox.Attachment](w.Org, network.ID(aws.ToString(input.TransitGatewayAttachmentId)))
+		return slices.Contains(attachment.Propagations(), sandbox.Find[*sandbox.GatewayTable](w.Org, network.ID(*input.TransitGatewayRouteTableId)))
 	case *ec2.AuthorizeSecurityGroupIngressInput:
 		rules := sandbox.Find[*sandbox.Group](w.Org, network.ID(*input.GroupId)).Rules()
 		for _, permission := range input.IpPermissions {

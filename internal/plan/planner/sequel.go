@@ -25,7 +25,7 @@ func SequelOf(w world.World, running, planned []plan.Plan) Sequel {
 	running = list.Where(running, func(p plan.Plan) bool { return !p.Orders.Release })
 	giving := list.Where(running, func(p plan.Plan) bool { return p.Turn.GivesWay })
 	others := list.Where(running, func(p plan.Plan) bool { return !p.Turn.GivesWay })
-	s := Sequel{Followers: holdersFor(w, giving)}
+	s := Sequel{Followers: holdersFor(w, giving), Successors: awaitedBy(w, giving)}
 	for _, info := range link.Kinds {
 		if kind, ok := kinds[info.Kind].(plan.Interdependent); ok {
 			s.Followers = append(s.Followers, kind.Followers(w, others)...)
@@ -47,6 +47,21 @@ func (s *Sequel) Add(more Sequel) {
 
 // Keys returns all of the links.
 func (s Sequel) Keys() []link.Key { return slices.Concat(s.Followers, s.Dependants, s.Successors) }
+
+// awaitedBy returns the links that those which linger may be waiting for. They are still being built, so the ledger does not show yet what they will inherit.
+func awaitedBy(w world.World, giving []plan.Plan) []link.Key {
+	var awaited []link.Key
+	for _, p := range list.Where(giving, func(p plan.Plan) bool { return p.Turn.Lingers }) {
+		for _, vpc := range p.Key.Ends {
+			for _, e := range w.EntriesOf(link.OwnerAt(vpc)) {
+				if !e.Key.Same(p.Key) && plan.MaySucceed(p.Key, e.Key) {
+					awaited = append(awaited, e.Key)
+				}
+			}
+		}
+	}
+	return awaited
+}
 
 // holdersFor returns the links that have to hand over a route before a link that lingers can go. They are attachments of its VPC's peers.
 func holdersFor(w world.World, giving []plan.Plan) []link.Key {
