@@ -272,3 +272,20 @@ func TestTheWayOutWaitsForItsBlackholes(t *testing.T) {
 	w.Sweep()
 	expectWayOut(w.Rig, prod, out.Box)
 }
+
+// This too is the way that docs/networks.md gives.
+func TestAnEgressVPCIsReplacedWithNoGap(t *testing.T) {
+	w := newWAN(t, "prod/egress: out")
+	w.Egress(C, rig.East, 200, "out")
+	prod := w.Spoke(A, rig.East, 1, "prod")
+	w.Sweep()
+	keepTrue(w.Rig, "there is a way out and back", func() bool { return sandbox.FlowsOut(prod.Subnets[0]).OK })
+	successor := w.Egress(C, rig.East, 201, "firewall")
+	w.use("prod/egress: firewall")
+	w.Sweep()
+	expectWayOut(w.Rig, prod, successor.Box)
+	w.Clock.Advance(15 * time.Minute)
+	w.Sweep()
+	expectTable(w.Rig, w.east.Table("out"))
+	w.ExpectQuiet()
+}

@@ -3,6 +3,7 @@ package transit
 import (
 	"slices"
 
+	"github.com/peerage/peerage/internal/layout"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
 )
@@ -25,7 +26,7 @@ func (s *spreader) keepWhatIsStillNeeded() {
 		case s.pending[c.In] && s.carriesOffer(c):
 			s.Want(c.Resource)
 			s.Busy("%s goes once what replaces it is in place", c.Resource)
-		case s.isFed(c):
+		case s.isFed(c), s.bringsRepliesBack(c):
 			s.Want(c.Resource)
 			s.placed.Through = sortedIDs(append(s.placed.Through, c.In))
 		case c.Type == link.Propagation:
@@ -99,6 +100,12 @@ func (s *spreader) isFed(c link.Claim) bool {
 		}
 	}
 	return false
+}
+
+// bringsRepliesBack reports whether a claim is in the table of an earlier egress VPC, to which the default route of the VPC's table still leads.
+func (s *spreader) bringsRepliesBack(c link.Claim) bool {
+	out, _ := network.RouteTo(s.gateway.Table(s.placed.Associate).Routes, network.To(layout.Internet))
+	return s.Segment.Egress != "" && s.served(c.In) && s.carriesOffer(c) && s.gateway.Spoke(out.Target).Table == c.In
 }
 
 // staysPut reports whether a route is kept as it is for now, because its table is stuck.
