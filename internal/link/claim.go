@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -54,6 +55,9 @@ type Claim struct {
 	Repairs []time.Time `json:"repairs,omitempty"`
 }
 
+// NoTarget is the Former of a route that was a blackhole.
+const NoTarget = "blackhole"
+
 // Matches reports whether a route is still as we left it: static, and pointing where we pointed it.
 // While a replacement is pending, the call may not have been made, so the former target counts too.
 // The planner, the last look before a deletion, and the export all ask this one question.
@@ -63,7 +67,7 @@ func (c Claim) Matches(route network.Route) bool {
 	}
 	target := string(route.Target)
 	replacing := c.Stage == Pending && c.Former != ""
-	return target == c.Target || (replacing && target == c.Former)
+	return target == c.Target || (replacing && cmp.Or(target, NoTarget) == c.Former)
 }
 
 // AppearTime is how long AWS's listings may take to show something that has been made.

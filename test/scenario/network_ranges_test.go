@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/netip"
 	"testing"
+	"time"
 
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
@@ -173,4 +174,18 @@ func TestSomeoneElsesPropagationOfALeftOutBlockIsReported(t *testing.T) {
 	w.Sweep()
 	w.Expect(link.Connected, vpc)
 	expectTable(w.Rig, w.east.Table("prod"), "static 10.1.0.0/16")
+}
+
+func TestABlackholeStaysOursWhileItsReplacementIsUnanswered(t *testing.T) {
+	w := newWAN(t, "routes: [{table: prod, destination: 172.16.0.0/12, blackhole: true, region: us-east-1}]")
+	office := w.east.AttachVPN()
+	w.Sweep()
+	w.use(fmt.Sprintf("routes: [{table: prod, destination: 172.16.0.0/12, via: %s, region: us-east-1}]", office.ID))
+	mend := w.Fail(sandbox.Fault{Action: "ReplaceTransitGatewayRoute", Status: 504})
+	_, err := w.Try("{}")
+	w.Must(err)
+	mend()
+	w.Clock.Advance(15 * time.Minute)
+	w.Sweep()
+	expectTable(w.Rig, w.east.Table("prod"), "static 172.16.0.0/12")
 }

@@ -22,7 +22,8 @@ var networkMutants = []mutant{
 	{"live-flows-stay", "internal/plan/transit/keep.go", []string{"if was == nil || !s.propagatesTo(h.table)", "if true || was == nil || !s.propagatesTo(h.table)"}, "TestLiveFlowsStayUntilThereIsAFirewall"},
 	{"newcomer-waits", "internal/plan/transit/tables.go", []string{"if !lacksFirewall || live {", "if lacksFirewall || live {"}, "TestLiveFlowsStayUntilThereIsAFirewall"},
 	{"inspection-moves", "internal/plan/transit/spread.go", []string{"case s.staysInspected(h):", "case false:"}, "TestInspectionMovesToTheOtherEndWithNoPacketUnseen"},
-	{"earlier-egress", "internal/plan/transit/leftovers.go", []string{", s.bringsRepliesBack(c):", ":"}, "TestAnEgressVPCIsReplacedWithNoGap"},
+	{"earlier-egress", "internal/plan/transit/leftovers.go", []string{" || s.bringsRepliesBack(c):", ":"}, "TestAnEgressVPCIsReplacedWithNoGap"},
+	{"replacing-a-blackhole", "internal/link/claim.go", []string{"cmp.Or(target, NoTarget) ==", "cmp.Or(target) =="}, "TestABlackholeStaysOursWhileItsReplacementIsUnanswered"},
 	{"handing-over", "internal/plan/prune.go", []string{", Heir: string(heir)})", ", Heir: string(heir[:0])})"}, "TestAPairMovesFromAPeeringToAGatewayWithNoGap"},
 	{"lingering", "internal/plan/withdraw.go", []string{`successor != "" {`, `successor != "" && false {`}, "TestAPairMovesFromAPeeringToAGatewayWithNoGap"},
 }

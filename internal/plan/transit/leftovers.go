@@ -26,9 +26,12 @@ func (s *spreader) keepWhatIsStillNeeded() {
 		case s.pending[c.In] && s.carriesOffer(c):
 			s.Want(c.Resource)
 			s.Busy("%s goes once what replaces it is in place", c.Resource)
-		case s.isFed(c), s.bringsRepliesBack(c):
+		case s.isFed(c) || s.bringsRepliesBack(c):
 			s.Want(c.Resource)
 			s.placed.Through = sortedIDs(append(s.placed.Through, c.In))
+			if slices.ContainsFunc(s.hops, func(h *hop) bool { return s.pending[h.table.ID] }) {
+				s.Busy("%s stays while the new way is made", c.Resource) // so that no later link of this run relies on that too early
+			}
 		case c.Type == link.Propagation:
 			s.Replan() // to see it go
 		}

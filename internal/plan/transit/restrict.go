@@ -112,10 +112,12 @@ func (l vpcLink) restrictPropagations(was link.Placement, attachment network.Spo
 			continue
 		}
 		table := l.gateway.Table(id)
-		for _, r := range allowed {
-			l.standIn(l.Key.Gateway, table, r, attachment.Attachment)
-		}
 		propagation := link.Resource{Type: link.Propagation, Of: l.Key.Gateway, In: id}
+		if claim, _ := l.Own.Claim(propagation); claim.Stage != link.Deleting { // or it may be gone, and the read behind
+			for _, r := range allowed {
+				l.standIn(l.Key.Gateway, table, r, attachment.Attachment)
+			}
+		}
 		l.Change(link.Change{Op: link.Remove, Resource: propagation, Phase: link.PhaseDisconnect, Target: string(attachment.Attachment)})
 		l.Replan()
 	}
@@ -129,7 +131,7 @@ func (l vpcLink) narrowRoute(c link.Claim, limit []netip.Prefix) {
 		return // the next run finds it
 	}
 	table := g.Table(c.In)
-	if route, _ := network.RouteTo(table.Routes, c.Destination); c.Matches(route) && !route.Blackhole {
+	if route, _ := network.RouteTo(table.Routes, c.Destination); c.Matches(route) && !route.Blackhole && c.Stage != link.Deleting {
 		for _, r := range network.Common([]netip.Prefix{c.Destination.Range}, limit) {
 			l.standIn(c.Of, table, r, route.Target)
 		}

@@ -46,6 +46,9 @@ func (a *attempt) announce(claims *link.Claims, now time.Time) {
 			Resource: a.Resource, Stage: link.Pending, Target: a.Target, Former: a.Former, Origin: a.Origin,
 			At: now, Repairs: a.before.Repairs,
 		}
+		if a.Op == link.Replace && a.Type == link.GatewayRoute {
+			pending.Former = cmp.Or(a.Former, link.NoTarget)
+		}
 		if a.Type == link.Tags { // until the call is confirmed, both the old tags and the new may be there
 			pending.Tags = network.Tags{}
 			maps.Copy(pending.Tags, a.Untag)
