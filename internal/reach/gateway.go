@@ -117,6 +117,9 @@ func (g *Gateway) Routes(table network.ID) []network.Route { return g.routes[tab
 
 // toGateway takes packets from a VPC into a gateway.
 func (n *Network) toGateway(sofar Path, from network.Place, id network.ID) []Path {
+	if n.stopsAtGateways {
+		return sofar.ending(atGateway)
+	}
 	at, managed := n.Locate(id, from.Scope)
 	if !managed {
 		return sofar.ending(Unseen)

@@ -32,6 +32,8 @@ const (
 	Internet
 	// Unseen says that they go on where Peerage cannot look, such as a VPN, Direct Connect or an external account.
 	Unseen
+	// atGateway says that they leave their VPC for a gateway, on a network that follows them no further.
+	atGateway
 )
 
 // Path is the way that packets take to some addresses.
@@ -96,7 +98,9 @@ type Network struct {
 	// FindGateway, if set, is asked for the owner of a gateway that is neither in the config nor shared with a VPC that
 	// routes to it. It returns the zero place if it finds none.
 	FindGateway func(network.ID, network.Region) network.Place
-	err         error
+	// stopsAtGateways is for a caller that follows each gateway table once, for all the VPCs that share it.
+	stopsAtGateways bool
+	err             error
 }
 
 // New returns the network as it is.
