@@ -42,7 +42,7 @@ func (c *Cloud) readOrganization(ctx context.Context) (org *network.Organization
 	}
 	org = &network.Organization{
 		ID: network.Unit(aws.ToString(out.Organization.Id)), Management: network.Account(aws.ToString(out.Organization.MasterAccountId)),
-		Members: map[network.Account]network.Member{}, Above: map[network.Unit][]network.Unit{},
+		Members: map[network.Account]network.Member{}, Above: map[network.Unit][]network.Unit{}, Names: network.Names{},
 	}
 	if org.ID != c.Config.Organization.ID {
 		return nil, &Error{Message: fmt.Sprintf("the config names organization %s, but its credentials belong to %s. Correct organization.id or organization.role", c.Config.Organization.ID, org.ID)}
@@ -66,6 +66,7 @@ func (c *Cloud) walk(ctx context.Context, client Organizations, org *network.Org
 		return err
 	}
 	for _, a := range accounts {
+		org.Names.Put(aws.ToString(a.Id), aws.ToString(a.Name))
 		org.Members[network.Account(aws.ToString(a.Id))] = network.Member{
 			Units:     above,
 			Closed:    a.State == types.AccountStateClosed,
@@ -76,9 +77,11 @@ func (c *Cloud) walk(ctx context.Context, client Organizations, org *network.Org
 		func(page *organizations.ListOrganizationalUnitsForParentOutput) []types.OrganizationalUnit {
 			return page.OrganizationalUnits
 		},
-		func(u types.OrganizationalUnit) (network.Unit, bool) { return network.Unit(aws.ToString(u.Id)), true })
-	org.Units = append(org.Units, units...)
-	for _, unit := range units {
+		func(u types.OrganizationalUnit) (types.OrganizationalUnit, bool) { return u, true })
+	for _, u := range units {
+		unit := network.Unit(aws.ToString(u.Id))
+		org.Units = append(org.Units, unit)
+		org.Names.Put(string(unit), aws.ToString(u.Name))
 		org.Above[unit] = above
 		if err == nil {
 			err = c.walk(ctx, client, org, string(unit), append(slices.Clip(above), unit))

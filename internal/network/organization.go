@@ -20,6 +20,8 @@ type Organization struct {
 	Members    map[Account]Member `json:"members"`
 	// Above lists, for each OU, the organization and the OUs that it is in.
 	Above map[Unit][]Unit `json:"above,omitempty"`
+	// Names are those of the accounts and OUs.
+	Names Names `json:"names,omitempty"`
 	// ManagementLeftOut says that the management account is not managed, because it is not listed in the config and has no links.
 	ManagementLeftOut bool `json:"managementLeftOut,omitempty"`
 }
