@@ -86,7 +86,13 @@ func (a *app) load() (*backend, error) {
 	}
 	var err error
 	b.config, err = loadConfig(a.configPath())
-	return b, err
+	if err != nil || a.memberRole == "" {
+		return b, err
+	}
+	if err := b.config.EnterBy(a.memberRole); err != nil {
+		return b, fmt.Errorf("--member-role: %w", err)
+	}
+	return b, nil
 }
 
 func (a *app) configPath() string {

@@ -22,8 +22,8 @@ var Version string
 
 // app holds the global flags and the streams. Results go to out, and progress to err.
 type app struct {
-	configFile, profile, region, sandboxFile string
-	local                                    bool
+	configFile, profile, region, sandboxFile, memberRole string
+	local                                                bool
 
 	in       io.Reader
 	out, err *screen.Screen
@@ -103,19 +103,23 @@ Exit status: 0 all is well, 1 could not run, 2 plan has changes, 3 a person is n
 	flags.StringVar(&a.region, "region", "", "the hub's `REGION` (default: the config's); for wait, the VPC's")
 	flags.BoolVar(&a.local, "local", false, "run the workflow in this process, with nothing deployed")
 	flags.StringVar(&a.sandboxFile, "sandbox", "", "run on the simulated organization that `FILE` describes")
+	flags.StringVar(&a.memberRole, "member-role", "", "with --local, enter every account by the role with this `NAME`")
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		for _, name := range []string{"config", "profile", "region", "sandbox"} {
+		for _, name := range []string{"config", "profile", "region", "sandbox", "member-role"} {
 			// An unset shell variable must not send a command meant for a sandbox to the real network.
 			if flag := flags.Lookup(name); flag.Changed && flag.Value.String() == "" {
 				return fmt.Errorf("--%s is empty. Give it a value, or leave it out", name)
 			}
+		}
+		if a.memberRole != "" && (!a.local || a.sandboxFile != "") {
+			return errors.New("--member-role goes only with --local, because a deployed stack and a sandbox have their own roles. Add --local, or leave it out")
 		}
 		return nil
 	}
 
 	addGroup(root, "Start here", a.demoCommand(), a.initCommand(), a.validateCommand(), a.doctorCommand())
 	addGroup(root, "Change the network", append([]*cobra.Command{a.planCommand(), a.syncCommand(), a.startCommand()}, a.orderCommands()...)...)
-	addGroup(root, "Look at it", a.statusCommand(), a.historyCommand(), a.waitCommand(), a.whyCommand(), a.mapCommand())
+	addGroup(root, "Look at it", a.auditCommand(), a.statusCommand(), a.historyCommand(), a.waitCommand(), a.whyCommand(), a.mapCommand(), a.snapshotCommand())
 	addGroup(root, "Move in or out", a.adoptCommand(), a.releaseCommand(), a.recoverCommand())
 	root.AddCommand(a.versionCommand())
 	return root

@@ -17,19 +17,24 @@ type Config struct {
 	Accounts     []Account
 	Table        string
 	Observe      bool // mode: observe
-	StatusTags   bool
-	Tags         network.Tags
-	Timing       Timing
-	MaxRemovals  int
-	Notify       []string
-	Policy       []Rule
-	Peerings     []Peering
-	Meshes       [][]network.Ref
-	Transit      []Network // sorted by name
-	Shares       []Share
+	// Enforce, under Observe, has those whose links are acted on all the same.
+	Enforce     []network.Principal `json:",omitempty"`
+	StatusTags  bool
+	Tags        network.Tags
+	Timing      Timing
+	MaxRemovals int
+	Notify      []string
+	Policy      []Rule
+	Peerings    []Peering
+	Meshes      [][]network.Ref
+	Transit     []Network // sorted by name
+	Shares      []Share
 
 	// Digest is 12 hex digits that change with the meaning of the file, not with its spelling.
 	Digest string
+
+	// EveryRole, if set, is the name of the role by which every account is entered.
+	EveryRole string `json:"-"`
 }
 
 // Organization says which accounts of an AWS organization are managed.

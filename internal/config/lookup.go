@@ -1,7 +1,10 @@
 package config
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/peerage/peerage/internal/network"
 )
@@ -28,10 +31,21 @@ func (c *Config) RegionsOf(id network.Account) []network.Region {
 
 // Account returns how to enter a managed account, listed or not.
 func (c *Config) Account(id network.Account) Account {
-	if i := c.position(id); i >= 0 {
+	if i := c.position(id); i >= 0 && c.EveryRole == "" {
 		return c.Accounts[i]
 	}
-	return Account{ID: id, Role: "arn:" + c.Hub.Region.Partition() + ":iam::" + string(id) + ":role/" + MemberRole}
+	return Account{ID: id, Role: "arn:" + c.Hub.Region.Partition() + ":iam::" + string(id) + ":role/" + cmp.Or(c.EveryRole, MemberRole)}
+}
+
+// EnterBy has every account entered by the role with this name, which may have a path, whatever `accounts` says.
+// The digest stays, because the config still asks for the same network.
+func (c *Config) EnterBy(name string) error {
+	name = network.Trim(name)
+	if strings.HasPrefix(name, "arn:") || !roleARN.MatchString("arn:aws:iam::000000000000:role/"+name) {
+		return fmt.Errorf("%s is not a role's name: write one such as OrganizationAccountAccessRole, with no ARN around it", network.Quote(name))
+	}
+	c.EveryRole = name
+	return nil
 }
 
 // Covers reports whether `units` and `exclude` take in an account that is in these OUs. With no `units`, they take in all.

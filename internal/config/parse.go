@@ -17,7 +17,7 @@ import (
 
 var (
 	rootKeys = []string{
-		"version", "hub", "regions", "organization", "accounts", "table", "mode", "statusTags", "tags",
+		"version", "hub", "regions", "organization", "accounts", "table", "mode", "enforce", "statusTags", "tags",
 		"timing", "maxRemovals", "notify", "policy", "peerings", "meshes", "transit", "shares",
 	}
 	hubKeys    = []string{"account", "region"}
@@ -107,6 +107,7 @@ func (c *Config) readPlaces(o strictyaml.Object) {
 func (c *Config) readSettings(o strictyaml.Object) {
 	c.Table = strictyaml.ValueOr(o.Get("table"), parseTableName, "peerage")
 	c.Observe = strictyaml.ValueOr(o.Get("mode"), oneOf("enforce", "observe"), "enforce") == "observe"
+	c.Enforce = c.readEnforce(o.Get("enforce"))
 	c.StatusTags = strictyaml.ValueOr(o.Get("statusTags"), ParseBool, true)
 	c.Tags = readTags(o.Get("tags"), maxTags)
 	c.MaxRemovals = strictyaml.ValueOr(o.Get("maxRemovals"), ParseCount, 10)

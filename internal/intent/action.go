@@ -2,6 +2,7 @@ package intent
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/events"
@@ -27,16 +28,18 @@ const (
 	ActionRecover    Action = "recover"
 
 	// These are questions from the CLI. They change nothing.
-	ActionWhy    Action = "why"
-	ActionSurvey Action = "survey"
-	ActionDoctor Action = "doctor"
+	ActionWhy      Action = "why"
+	ActionSurvey   Action = "survey"
+	ActionDoctor   Action = "doctor"
+	ActionAudit    Action = "audit"
+	ActionSnapshot Action = "snapshot"
 	// ActionHandover asks what an adoption would need, what a release would give up, or what a recovery would claim.
 	ActionHandover Action = "handover"
 )
 
 // IsQuestion reports whether the action only reads, and gives an answer.
 func (a Action) IsQuestion() bool {
-	return a == ActionPlan || a == ActionWhy || a == ActionSurvey || a == ActionDoctor || a == ActionHandover
+	return slices.Contains([]Action{ActionPlan, ActionWhy, ActionSurvey, ActionDoctor, ActionAudit, ActionSnapshot, ActionHandover}, a)
 }
 
 // Input is a checked workflow input.

@@ -34,10 +34,11 @@ var (
 
 	// actionKeys are the keys that go with each action, beside the common ones.
 	actionKeys = map[Action][]string{
-		ActionSweep: sweepKeys, ActionConnect: pairKeys, ActionPlan: pairKeys,
+		ActionSweep: sweepKeys, ActionConnect: pairKeys, ActionPlan: slices.Concat(pairKeys, argsKeys),
 		ActionDisconnect: slices.Concat(pairKeys, linkKeys),
 		ActionApprove:    linkKeys, ActionReject: linkKeys, ActionPause: linkKeys, ActionResume: linkKeys, ActionRelease: linkKeys,
 		ActionAdopt: argsKeys, ActionRecover: argsKeys, ActionWhy: argsKeys, ActionSurvey: argsKeys, ActionDoctor: argsKeys, ActionHandover: argsKeys,
+		ActionAudit: argsKeys, ActionSnapshot: argsKeys,
 	}
 
 	linkForm = regexp.MustCompile(`^(peering|transit|share|gateway-peering)-[0-9a-f]{12}$`)
@@ -104,6 +105,9 @@ func (d *document) command(c *config.Config) (Input, error) {
 	case slices.Equal(actionKeys[action], argsKeys):
 		in.Args = d.values["args"]
 	case action == ActionPlan && !d.has(pairKeys...):
+		in.Args = d.values["args"]
+	case action == ActionPlan && d.has(argsKeys...):
+		err = d.errorf("args", "plan takes either args, or requester and accepter")
 	case action == ActionDisconnect && d.has(linkKeys...) == d.has(pairKeys...):
 		err = d.errorf("action", "disconnect takes either link, or requester and accepter")
 	case d.has(pairKeys...) || action == ActionConnect:

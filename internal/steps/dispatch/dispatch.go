@@ -82,7 +82,7 @@ func (r *run) resolve(ctx context.Context) error {
 		return r.orderByID(ctx, in)
 	case intent.ActionAdopt:
 		return r.adopt(ctx, in)
-	case intent.ActionPlan, intent.ActionWhy, intent.ActionSurvey, intent.ActionDoctor, intent.ActionHandover:
+	case intent.ActionPlan, intent.ActionWhy, intent.ActionSurvey, intent.ActionDoctor, intent.ActionAudit, intent.ActionSnapshot, intent.ActionHandover:
 		r.Next = statemachine.StateInspect
 	}
 	return nil

@@ -4,13 +4,9 @@ package query
 
 import (
 	"context"
-	"errors"
 
-	"github.com/peerage/peerage/internal/atlas"
 	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/steps"
-	"github.com/peerage/peerage/internal/why"
-	"github.com/peerage/peerage/internal/world"
 )
 
 // question reads an input, and puts its answer into the Run.
@@ -21,6 +17,8 @@ var questions = map[intent.Action]question{
 	intent.ActionWhy:      answeredBy(trace),
 	intent.ActionSurvey:   answeredBy(drawMap),
 	intent.ActionDoctor:   answeredBy(examineAccounts),
+	intent.ActionAudit:    answeredBy(auditNetwork),
+	intent.ActionSnapshot: answeredBy(takeSnapshot),
 	intent.ActionHandover: answeredBy(prepareHandover),
 }
 
@@ -55,44 +53,4 @@ func inspect(ctx context.Context, inv *steps.Invocation) error {
 		inv.UseOrganization(inv.ReadOrganization(ctx, last))
 	}
 	return answer(ctx, inv, in)
-}
-
-// trace answers `peerage why`.
-func trace(ctx context.Context, inv *steps.Invocation, in intent.Input) (why.Answer, error) {
-	args, err := steps.ArgsOf[why.Args](in)
-	if err != nil {
-		return why.Answer{}, err
-	}
-	asked, err := args.Parse()
-	if err != nil {
-		return why.Answer{}, &steps.BadInput{Message: err.Error()}
-	}
-	inv.Store.Wide = false // it concerns two VPCs
-	inv.LimitReading()
-	return steps.Try(ctx, inv.Loader, func(w world.World) (why.Answer, error) {
-		answer, err := why.Trace(w, asked)
-		if bad, ok := errors.AsType[*why.BadQuestion](err); ok {
-			return answer, &steps.BadInput{Message: bad.Message}
-		}
-		if err != nil {
-			return answer, &steps.Fault{Message: err.Error()} // the read has had its retries, and a person is waiting
-		}
-		return answer, nil
-	})
-}
-
-// drawMap answers `peerage map`.
-func drawMap(ctx context.Context, inv *steps.Invocation, in intent.Input) (atlas.Map, error) {
-	if _, err := steps.ArgsOf[struct{}](in); err != nil {
-		return atlas.Map{}, err
-	}
-	records, err := inv.Ledger.Records(ctx)
-	if err != nil {
-		return atlas.Map{}, err
-	}
-	inv.LimitReading()
-	m, err := steps.Decide(ctx, inv.Loader, func(w world.World) atlas.Map { return atlas.Survey(w, records) })
-	inv.ReportFailedReads()
-	m.Problems = inv.Problems
-	return m, err
 }
