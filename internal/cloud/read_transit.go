@@ -25,6 +25,7 @@ func (r reader) gateways(ctx context.Context) ([]network.Gateway, error) {
 			if o := t.Options; o != nil {
 				g.DefaultAssociation, g.DefaultPropagation = id(o.AssociationDefaultRouteTableId), id(o.PropagationDefaultRouteTableId)
 				g.GroupReferences = o.SecurityGroupReferencingSupport == enable
+				g.AutoAccept = o.AutoAcceptSharedAttachments == enable
 			}
 			return g, true
 		})

@@ -101,6 +101,8 @@ type Store struct {
 	// wholeLedger says that a link or owner with no answer has nothing in the ledger.
 	wholeLedger bool
 	answers     map[Query]*Answer
+	// edits wait for answers that are yet to be read.
+	edits map[Query][]func(*Answer)
 }
 
 // Put stores an answer.
@@ -109,6 +111,11 @@ func (s *Store) Put(q Query, a *Answer) {
 		s.answers = map[Query]*Answer{}
 	}
 	s.answers[q] = a
+	waiting := s.edits[q]
+	delete(s.edits, q)
+	for _, edit := range waiting {
+		s.Edit(q, edit)
+	}
 }
 
 // Get returns a stored answer, or nil.

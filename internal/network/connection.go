@@ -78,7 +78,9 @@ type Gateway struct {
 	DefaultAssociation ID   `json:"defaultAssociation,omitempty"`
 	DefaultPropagation ID   `json:"defaultPropagation,omitempty"`
 	GroupReferences    bool `json:"groupReferences,omitempty"`
-	Tags               Tags `json:"tags,omitempty"`
+	// AutoAccept says that another account's attachment need not be accepted.
+	AutoAccept bool `json:"autoAccept,omitempty"`
+	Tags       Tags `json:"tags,omitempty"`
 }
 
 // GatewayTable is a Transit Gateway's route table.

@@ -1,0 +1,56 @@
+package facts
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/peerage/peerage/internal/link"
+)
+
+// A forecast edits a wide store, so that later plans see the network and the ledger as earlier plans would leave them.
+
+// Edit changes an answer, now or as soon as it has been read. One that is a failure stays as it is.
+func (s *Store) Edit(q Query, edit func(*Answer)) {
+	if s.answers[q] == nil && s.wholeLedger && q.Topic == Entries {
+		s.Put(q, &Answer{})
+	}
+	switch a := s.answers[q]; {
+	case a == nil:
+		if s.edits == nil {
+			s.edits = map[Query][]func(*Answer){}
+		}
+		s.edits[q] = append(s.edits[q], edit)
+	case a.Err == nil:
+		edit(a)
+	}
+}
+
+// ReplaceRecord stores a link's record with its entries, in the place of the one that the store has.
+func (s *Store) ReplaceRecord(record *link.Record) {
+	id := record.Key.ID()
+	former, _ := s.View().Record(id)
+	s.Put(Query{Topic: Record, Name: string(id)}, &Answer{Record: record})
+	entries := record.Entries()
+	for owner := range former.Entries() {
+		if _, stays := entries[owner]; !stays {
+			s.editEntry(owner, id, nil)
+		}
+	}
+	for owner, entry := range entries {
+		s.editEntry(owner, id, []link.Entry{entry})
+	}
+}
+
+// editEntry gives a link one entry under an owner, or none.
+func (s *Store) editEntry(owner link.Owner, id link.ID, entry []link.Entry) {
+	s.Edit(Query{Topic: Entries, Name: string(owner)}, func(a *Answer) {
+		from, listed := slices.BinarySearchFunc(a.Entries, id, func(e link.Entry, id link.ID) int {
+			return strings.Compare(string(e.Key.ID()), string(id))
+		})
+		to := from
+		if listed {
+			to++
+		}
+		a.Entries = slices.Replace(a.Entries, from, to, entry...)
+	})
+}
