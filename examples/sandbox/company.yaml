@@ -29,9 +29,9 @@ config:
 
 organization: o-ab12cd34ef
 units:
-  - {id: ou-ab12-11111111}    # shared services
-  - {id: ou-ab12-22222222}    # production
-  - {id: ou-ab12-33333333}    # development
+  - {id: ou-ab12-11111111, name: Shared services}
+  - {id: ou-ab12-22222222, name: Production}
+  - {id: ou-ab12-33333333, name: Development}
 
 gateways:
   - name: core-us
@@ -48,66 +48,67 @@ gateways:
 gatewayPeerings:              # made by hand. Peerage uses it, and makes the other two.
   - {requester: core-us, accepter: core-eu, requesterTable: peering, accepterTable: peering}
 
-accounts:                     # with the hub, these are 60
-  - {id: 333333333333}
-  - {id: 500000000001, unit: ou-ab12-22222222}
-  - {id: 500000000002, unit: ou-ab12-22222222}
-  - {id: 500000000003, unit: ou-ab12-22222222}
-  - {id: 500000000004, unit: ou-ab12-22222222}
-  - {id: 500000000005, unit: ou-ab12-22222222}
-  - {id: 500000000006, unit: ou-ab12-22222222}
-  - {id: 500000000007, unit: ou-ab12-22222222}
-  - {id: 500000000008, unit: ou-ab12-22222222}
-  - {id: 500000000009, unit: ou-ab12-22222222}
-  - {id: 500000000010, unit: ou-ab12-22222222}
-  - {id: 500000000011, unit: ou-ab12-22222222}
-  - {id: 500000000012, unit: ou-ab12-22222222}
-  - {id: 500000000013, unit: ou-ab12-22222222}
-  - {id: 500000000014, unit: ou-ab12-22222222}
-  - {id: 500000000015, unit: ou-ab12-22222222}
-  - {id: 500000000016, unit: ou-ab12-22222222}
-  - {id: 500000000017, unit: ou-ab12-22222222}
-  - {id: 500000000018, unit: ou-ab12-22222222}
-  - {id: 500000000019, unit: ou-ab12-22222222}
-  - {id: 500000000020, unit: ou-ab12-22222222}
-  - {id: 500000000021, unit: ou-ab12-22222222}
-  - {id: 500000000022, unit: ou-ab12-22222222}
-  - {id: 500000000023, unit: ou-ab12-22222222}
-  - {id: 500000000024, unit: ou-ab12-22222222}
-  - {id: 500000000025, unit: ou-ab12-33333333}
-  - {id: 500000000026, unit: ou-ab12-33333333}
-  - {id: 500000000027, unit: ou-ab12-33333333}
-  - {id: 500000000028, unit: ou-ab12-33333333}
-  - {id: 500000000029, unit: ou-ab12-33333333}
-  - {id: 500000000030, unit: ou-ab12-33333333}
-  - {id: 500000000031, unit: ou-ab12-33333333}
-  - {id: 500000000032, unit: ou-ab12-33333333}
-  - {id: 500000000033, unit: ou-ab12-33333333}
-  - {id: 500000000034, unit: ou-ab12-33333333}
-  - {id: 500000000035, unit: ou-ab12-33333333}
-  - {id: 500000000036, unit: ou-ab12-33333333}
-  - {id: 500000000037, unit: ou-ab12-33333333}
-  - {id: 500000000038, unit: ou-ab12-33333333}
-  - {id: 500000000039, unit: ou-ab12-33333333}
-  - {id: 500000000040, unit: ou-ab12-33333333}
-  - {id: 500000000041, unit: ou-ab12-33333333}
-  - {id: 500000000042, unit: ou-ab12-33333333}
-  - {id: 500000000043, unit: ou-ab12-33333333}
-  - {id: 500000000044, unit: ou-ab12-33333333}
-  - {id: 500000000045, unit: ou-ab12-33333333}
-  - {id: 500000000046, unit: ou-ab12-33333333}
-  - {id: 500000000047, unit: ou-ab12-33333333}
-  - {id: 500000000048, unit: ou-ab12-33333333}
-  - {id: 500000000049, unit: ou-ab12-33333333}
-  - {id: 500000000050, unit: ou-ab12-33333333}
-  - {id: 500000000051, unit: ou-ab12-33333333}
-  - {id: 500000000052, unit: ou-ab12-33333333}
-  - {id: 500000000053, unit: ou-ab12-11111111}
-  - {id: 500000000054, unit: ou-ab12-11111111}
-  - {id: 500000000055, unit: ou-ab12-11111111}
-  - {id: 500000000056, unit: ou-ab12-11111111}
-  - {id: 500000000057, unit: ou-ab12-11111111}
-  - {id: 500000000058, unit: ou-ab12-11111111}
+accounts:
+  - {id: 123456789012, name: platform}
+  - {id: 333333333333, name: network}
+  - {id: 500000000001, name: team-1-prod, unit: ou-ab12-22222222}
+  - {id: 500000000002, name: team-2-prod, unit: ou-ab12-22222222}
+  - {id: 500000000003, name: team-3-prod, unit: ou-ab12-22222222}
+  - {id: 500000000004, name: team-4-prod, unit: ou-ab12-22222222}
+  - {id: 500000000005, name: team-5-prod, unit: ou-ab12-22222222}
+  - {id: 500000000006, name: team-6-prod, unit: ou-ab12-22222222}
+  - {id: 500000000007, name: team-7-prod, unit: ou-ab12-22222222}
+  - {id: 500000000008, name: team-8-prod, unit: ou-ab12-22222222}
+  - {id: 500000000009, name: team-9-prod, unit: ou-ab12-22222222}
+  - {id: 500000000010, name: team-10-prod, unit: ou-ab12-22222222}
+  - {id: 500000000011, name: team-11-prod, unit: ou-ab12-22222222}
+  - {id: 500000000012, name: team-12-prod, unit: ou-ab12-22222222}
+  - {id: 500000000013, name: team-13-prod, unit: ou-ab12-22222222}
+  - {id: 500000000014, name: team-14-prod, unit: ou-ab12-22222222}
+  - {id: 500000000015, name: team-15-prod, unit: ou-ab12-22222222}
+  - {id: 500000000016, name: team-16-prod, unit: ou-ab12-22222222}
+  - {id: 500000000017, name: team-17-prod, unit: ou-ab12-22222222}
+  - {id: 500000000018, name: team-18-prod, unit: ou-ab12-22222222}
+  - {id: 500000000019, name: team-19-prod, unit: ou-ab12-22222222}
+  - {id: 500000000020, name: team-20-prod, unit: ou-ab12-22222222}
+  - {id: 500000000021, name: team-21-prod, unit: ou-ab12-22222222}
+  - {id: 500000000022, name: team-22-prod, unit: ou-ab12-22222222}
+  - {id: 500000000023, name: team-23-prod, unit: ou-ab12-22222222}
+  - {id: 500000000024, name: team-24-prod, unit: ou-ab12-22222222}
+  - {id: 500000000025, name: team-25-dev, unit: ou-ab12-33333333}
+  - {id: 500000000026, name: team-26-dev, unit: ou-ab12-33333333}
+  - {id: 500000000027, name: team-27-dev, unit: ou-ab12-33333333}
+  - {id: 500000000028, name: team-28-dev, unit: ou-ab12-33333333}
+  - {id: 500000000029, name: team-29-dev, unit: ou-ab12-33333333}
+  - {id: 500000000030, name: team-30-dev, unit: ou-ab12-33333333}
+  - {id: 500000000031, name: team-31-dev, unit: ou-ab12-33333333}
+  - {id: 500000000032, name: team-32-dev, unit: ou-ab12-33333333}
+  - {id: 500000000033, name: team-33-dev, unit: ou-ab12-33333333}
+  - {id: 500000000034, name: team-34-dev, unit: ou-ab12-33333333}
+  - {id: 500000000035, name: team-35-dev, unit: ou-ab12-33333333}
+  - {id: 500000000036, name: team-36-dev, unit: ou-ab12-33333333}
+  - {id: 500000000037, name: team-37-dev, unit: ou-ab12-33333333}
+  - {id: 500000000038, name: team-38-dev, unit: ou-ab12-33333333}
+  - {id: 500000000039, name: team-39-dev, unit: ou-ab12-33333333}
+  - {id: 500000000040, name: team-40-dev, unit: ou-ab12-33333333}
+  - {id: 500000000041, name: team-41-dev, unit: ou-ab12-33333333}
+  - {id: 500000000042, name: team-42-dev, unit: ou-ab12-33333333}
+  - {id: 500000000043, name: team-43-dev, unit: ou-ab12-33333333}
+  - {id: 500000000044, name: team-44-dev, unit: ou-ab12-33333333}
+  - {id: 500000000045, name: team-45-dev, unit: ou-ab12-33333333}
+  - {id: 500000000046, name: team-46-dev, unit: ou-ab12-33333333}
+  - {id: 500000000047, name: team-47-dev, unit: ou-ab12-33333333}
+  - {id: 500000000048, name: team-48-dev, unit: ou-ab12-33333333}
+  - {id: 500000000049, name: team-49-dev, unit: ou-ab12-33333333}
+  - {id: 500000000050, name: team-50-dev, unit: ou-ab12-33333333}
+  - {id: 500000000051, name: team-51-dev, unit: ou-ab12-33333333}
+  - {id: 500000000052, name: team-52-dev, unit: ou-ab12-33333333}
+  - {id: 500000000053, name: team-53-shared, unit: ou-ab12-11111111}
+  - {id: 500000000054, name: team-54-shared, unit: ou-ab12-11111111}
+  - {id: 500000000055, name: team-55-shared, unit: ou-ab12-11111111}
+  - {id: 500000000056, name: team-56-shared, unit: ou-ab12-11111111}
+  - {id: 500000000057, name: team-57-shared, unit: ou-ab12-11111111}
+  - {id: 500000000058, name: team-58-shared, unit: ou-ab12-11111111}
 
 vpcs:
   - name: egress-us

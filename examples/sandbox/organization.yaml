@@ -2,8 +2,13 @@
 #   peerage --sandbox examples/sandbox/organization.yaml map > map.html
 #   peerage --sandbox examples/sandbox/organization.yaml why 10.6.0.4 10.3.0.4 --port 5432
 accounts:
+  - {id: 123456789012, name: platform}
+  - {id: 111111111111, name: shop}
+  - {id: 222222222222, name: data}
+  - {id: 333333333333, name: research}
+  - {id: 444444444444, name: testing}
+  - {id: 555555555555, name: tooling}
   - {id: 999999999999, external: true}
-  - {id: 555555555555}
 
 gateways:
   - {name: core, id: tgw-0e000001, tables: [prod, dev, shared]}
@@ -93,6 +98,7 @@ config:
   version: 1
   hub: {account: "123456789012", region: us-east-1}
   regions: [us-east-1, eu-west-1]
+  organization: {id: o-ab12cd34ef}
   accounts: ["123456789012", "111111111111", "222222222222", "333333333333", "444444444444", "555555555555"]
   transit:
     core:

@@ -35,14 +35,14 @@ type file struct {
 
 type fileHub struct{ Account, Region word }
 
-type fileUnit struct{ ID, Parent word }
+type fileUnit struct{ ID, Name, Parent word }
 
 type filePrefixList struct {
 	ID, Region word
 	CIDRs      []word
 }
 
-type fileAccount struct{ ID, Unit, External, Closed, Role word }
+type fileAccount struct{ ID, Name, Unit, External, Closed, Role word }
 
 // fileResource is what most entries may have.
 type fileResource struct {

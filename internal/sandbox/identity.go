@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -181,7 +182,7 @@ func (cl *client) ListOrganizationalUnitsForParent(ctx context.Context, in *orga
 		}
 		units, next, err := page(c, parent.children, nil, organizationPages, in.MaxResults, in.NextToken)
 		return &organizations.ListOrganizationalUnitsForParentOutput{NextToken: next, OrganizationalUnits: each(units, func(u *unit) orgtypes.OrganizationalUnit {
-			return orgtypes.OrganizationalUnit{Id: text(u.id), Name: text(u.id), Arn: new(c.org.UnitARN(u.id))}
+			return orgtypes.OrganizationalUnit{Id: text(u.id), Name: new(cmp.Or(u.name, string(u.id))), Arn: new(c.org.UnitARN(u.id))}
 		})}, err
 	})
 }
@@ -194,7 +195,7 @@ func (cl *client) ListAccountsForParent(ctx context.Context, in *organizations.L
 		}
 		accounts, next, err := page(c, parent.accounts, nil, organizationPages, in.MaxResults, in.NextToken)
 		return &organizations.ListAccountsForParentOutput{NextToken: next, Accounts: each(accounts, func(a *Account) orgtypes.Account {
-			return orgtypes.Account{Id: text(a.ID), Name: text(a.ID), State: orgtypes.AccountState(a.State)}
+			return orgtypes.Account{Id: text(a.ID), Name: new(cmp.Or(a.Name, string(a.ID))), State: orgtypes.AccountState(a.State)}
 		})}, err
 	})
 }

@@ -92,9 +92,11 @@ func (l *loader) addOrganization(f file) {
 			l.fail(u.ID, "%s is listed twice; remove one", id)
 		}
 		l.AddUnit(id, l.knownUnit(u.Parent))
+		l.NameUnit(id, u.Name.text)
 	}
 	for _, entry := range f.Accounts {
 		a := l.Account(l.account(entry.ID, "")).Move(l.knownUnit(entry.Unit))
+		a.Name = entry.Name.text
 		if _, twice := l.managed[a.ID]; twice {
 			l.fail(entry.ID, "%s is listed twice; remove one", a.ID)
 		}

@@ -45,17 +45,19 @@ func readHub(n strictyaml.Node) fileHub {
 }
 
 func readUnit(n strictyaml.Node) fileUnit {
-	o := n.Object([]string{"id", "parent"})
+	o := n.Object([]string{"id", "name", "parent"})
 	return fileUnit{
 		ID:     readWord(o.Get("id")),
+		Name:   readWord(o.Get("name")),
 		Parent: readWord(o.Get("parent")),
 	}
 }
 
 func readAccount(n strictyaml.Node) fileAccount {
-	o := n.Object([]string{"id", "unit", "external", "closed", "role"})
+	o := n.Object([]string{"id", "name", "unit", "external", "closed", "role"})
 	return fileAccount{
 		ID:       readWord(o.Get("id")),
+		Name:     readWord(o.Get("name")),
 		Unit:     readWord(o.Get("unit")),
 		External: readWord(o.Get("external")),
 		Closed:   readWord(o.Get("closed")),

@@ -58,7 +58,9 @@ const MemberRole = "PeerageMember"
 
 // Account is an AWS account. Its exported fields may be changed at any time.
 type Account struct {
-	ID    network.Account
+	ID network.Account
+	// Name is what Organizations calls it. Without one, it gives the id.
+	Name  string
 	Roles map[string]Role // by name, without a path
 	// State is what Organizations reports. Only an ACTIVE account can be entered.
 	State string
@@ -83,6 +85,7 @@ type Role struct {
 
 type unit struct {
 	id       network.Unit
+	name     string
 	parent   *unit
 	children []*unit
 	accounts []*Account
@@ -164,6 +167,9 @@ func (o *Org) AddUnit(id, parent network.Unit) network.Unit {
 	above.children = append(above.children, o.units[id])
 	return id
 }
+
+// NameUnit gives an OU a name. Without one, Organizations gives the id.
+func (o *Org) NameUnit(id network.Unit, name string) { o.unit(id).name = name }
 
 // DeleteUnit deletes an OU, which must be empty. Shares go on listing it as a principal.
 func (o *Org) DeleteUnit(id network.Unit) error {
