@@ -9,10 +9,9 @@ import (
 
 // arrival says where the packets for one range end up.
 type arrival struct {
-	to  netip.Prefix
-	vpc network.Place
-	// translator is the VPC whose NAT gateway gives them its address on the way, if any.
-	translator network.Place
+	to          netip.Prefix
+	vpc         network.Place
+	translation translation
 }
 
 // arrivals are in the order of their ranges.
@@ -25,7 +24,7 @@ func arrivalsOf(paths []Path, start network.Place) arrivals {
 			continue
 		}
 		for _, to := range p.To {
-			all = append(all, arrival{to: to, vpc: p.Destination(), translator: p.translatedIn(start)})
+			all = append(all, arrival{to: to, vpc: p.Destination(), translation: p.translation(start)})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b arrival) int { return a.to.Compare(b.to) })

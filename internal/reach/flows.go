@@ -1,12 +1,12 @@
 package reach
 
 import (
-	"cmp"
 	"net/netip"
 	"slices"
 
 	"github.com/bits-and-blooms/bitset"
 
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 )
 
@@ -23,7 +23,7 @@ type Flows struct {
 func (n *Network) Flows(roll *Roll, vpcs []network.Place) Flows {
 	t := &tracer{Network: n, inVPC: map[network.Place][]uint{}, byTable: map[network.ID]arrivals{}, byRange: map[tableRoute]audience{}}
 	for _, at := range vpcs {
-		if n.hasConnections(at) {
+		if n.manages(at.Scope) && n.hasConnections(at) {
 			t.groupsIn(at)
 		}
 	}
@@ -38,23 +38,23 @@ type tracer struct {
 	*Network
 	groups    []hosts
 	audiences []audience
-	inVPC     map[network.Place][]uint
+	// answers has the part of each audience that gets packets with their own source address, as an answer must have.
+	answers []*bitset.BitSet
+	inVPC   map[network.Place][]uint
 	// byTable has what a gateway table delivers, and byRange who gets one range of that.
 	byTable map[network.ID]arrivals
 	byRange map[tableRoute]audience
 }
 
-// audience is the groups that some packets get to, by the VPC whose address they then have. The zero place stands for their own.
-type audience map[network.Place]*bitset.BitSet
+// audience is the groups that some packets get to, by what becomes of their source address.
+type audience map[translation]*bitset.BitSet
 
-func (a audience) by(translator network.Place) *bitset.BitSet {
-	if a[translator] == nil {
-		a[translator] = &bitset.BitSet{}
+func (a audience) by(t translation) *bitset.BitSet {
+	if a[t] == nil {
+		a[t] = &bitset.BitSet{}
 	}
-	return a[translator]
+	return a[t]
 }
-
-func (a audience) direct() *bitset.BitSet { return a.by(network.Place{}) }
 
 func (t *tracer) groupsIn(at network.Place) []uint {
 	if _, known := t.inVPC[at]; !known {
@@ -71,7 +71,7 @@ func (t *tracer) audienceOf(from hosts) audience {
 	found := audience{}
 	if from.unseen {
 		for _, at := range t.Gateways() {
-			t.addBeyond(found, t.Gateway(at), from.vpc, Everywhere, network.Place{})
+			t.addBeyond(found, t.Gateway(at), from.vpc, Everywhere, translation{})
 		}
 	}
 	t.addArrivals(found, arrivalsOf(from.exits, from.vpc))
@@ -80,7 +80,7 @@ func (t *tracer) audienceOf(from hosts) audience {
 			continue
 		}
 		if at, managed := t.Locate(exit.Last().Route.Target, from.vpc.Scope); managed {
-			t.addBeyond(found, t.Gateway(at), from.vpc, exit.To, exit.translatedIn(from.vpc))
+			t.addBeyond(found, t.Gateway(at), from.vpc, exit.To, exit.translation(from.vpc))
 		}
 	}
 	return found
@@ -88,19 +88,16 @@ func (t *tracer) audienceOf(from hosts) audience {
 
 func (t *tracer) addArrivals(to audience, all arrivals) {
 	for _, a := range all {
-		if a.translator.ID != "" {
-			t.groupsIn(a.translator) // the answers go there
-		}
 		for _, i := range t.groupsIn(a.vpc) {
 			if slices.ContainsFunc(t.groups[i].ranges, a.to.Overlaps) {
-				to.by(a.translator).Set(i)
+				to.by(a.translation).Set(i)
 			}
 		}
 	}
 }
 
 // addBeyond adds who gets the packets that a VPC sends to a gateway.
-func (t *tracer) addBeyond(to audience, g *Gateway, from network.Place, ranges []netip.Prefix, translator network.Place) {
+func (t *tracer) addBeyond(to audience, g *Gateway, from network.Place, ranges []netip.Prefix, soFar translation) {
 	attachment := g.AttachmentOf(from)
 	if attachment == nil {
 		return
@@ -108,7 +105,7 @@ func (t *tracer) addBeyond(to audience, g *Gateway, from network.Place, ranges [
 	for _, table := range attachment.Tables {
 		for _, r := range ranges {
 			for later, groups := range t.audienceOfRange(g, table, r) {
-				to.by(cmp.Or(later, translator)).InPlaceUnion(groups)
+				to.by(soFar.then(later)).InPlaceUnion(groups)
 			}
 		}
 	}
@@ -131,25 +128,21 @@ func (t *tracer) audienceOfRange(g *Gateway, table network.ID, r netip.Prefix) a
 // flows turns what the groups reach into what their VPCs do.
 func (t *tracer) flows(roll *Roll) Flows {
 	numbers := make([]uint, len(t.groups))
-	direct := make([]*bitset.BitSet, len(t.groups))
 	for i, group := range t.groups {
 		numbers[i] = roll.Number(group.vpc)
-		direct[i] = t.audiences[i].direct()
+		t.answers = append(t.answers, t.audiences[i].by(translation{}))
 	}
 	f := Flows{Sends: NewRelation(roll), Joined: NewRelation(roll)}
 	for i, reached := range t.audiences {
 		from := uint(i)
-		for translator, groups := range reached {
-			answered := []uint{from}
-			if translator.ID != "" {
-				answered = t.inVPC[translator]
-			}
+		for how, groups := range reached {
+			replyTo, mayReply := t.replyTo(from, how)
 			for to := range groups.EachSet() {
 				if numbers[from] == numbers[to] {
 					continue
 				}
 				f.Sends.add(numbers[from], numbers[to])
-				if hasAny(direct[to], answered) || t.isUnseenPeer(to, from) {
+				if mayReply && t.answered(replyTo, to) {
 					f.Joined.add(numbers[from], numbers[to])
 					f.Joined.add(numbers[to], numbers[from])
 				}
@@ -159,7 +152,24 @@ func (t *tracer) flows(roll *Roll) Flows {
 	return f
 }
 
-func hasAny(set *bitset.BitSet, members []uint) bool { return slices.ContainsFunc(members, set.Test) }
+// replyTo returns the group to which the receivers of a group's packets answer, and whether an answer gets from there to the sender.
+func (t *tracer) replyTo(sender uint, how translation) (group uint, getsBack bool) {
+	if how.last == (box{}) {
+		return sender, !how.doubtful
+	}
+	first, firstKnown := t.groupOf(how.first)
+	last, lastKnown := t.groupOf(how.last)
+	return last, firstKnown && lastKnown && !how.doubtful && t.answered(sender, first)
+}
+
+func (t *tracer) groupOf(nat box) (group uint, found bool) {
+	return list.Find(t.inVPC[nat.vpc], func(i uint) bool { return slices.Contains(t.groups[i].tables, nat.table) })
+}
+
+// answered reports whether one group has a way back to another.
+func (t *tracer) answered(asker, answerer uint) bool {
+	return t.answers[answerer].Test(asker) || t.groups[asker].vpc == t.groups[answerer].vpc || t.isUnseenPeer(answerer, asker)
+}
 
 // isUnseenPeer reports whether a VPC that cannot be read has a peering with the sender's, by which it may answer.
 func (t *tracer) isUnseenPeer(receiver, sender uint) bool {

@@ -13,6 +13,7 @@ import (
 // hosts are the subnets of one VPC whose tables route alike. Most VPCs have one or two such groups.
 type hosts struct {
 	vpc    network.Place
+	tables []network.ID
 	ranges []netip.Prefix
 	// exits are the paths that leave the VPC, each as far as a gateway or a peer.
 	exits []Path
@@ -46,6 +47,7 @@ func (n *Network) hostsIn(at network.Place) []hosts {
 			}
 			byExits[summary] = i
 			byTable[table.ID] = i
+			groups[i].tables = append(groups[i].tables, table.ID)
 		}
 		groups[i].ranges = append(groups[i].ranges, subnet.Blocks...)
 	}
@@ -71,7 +73,7 @@ func (n *Network) exitsOf(at network.Place, table network.ID) []Path {
 func summarise(at network.Place, exits []Path) string {
 	var text strings.Builder
 	for _, exit := range exits {
-		fmt.Fprintln(&text, exit.Last().Route.Target, exit.To, exit.translatedIn(at).ID)
+		fmt.Fprintln(&text, exit.Last().Route.Target, exit.To, exit.translation(at))
 	}
 	return text.String()
 }
@@ -82,19 +84,4 @@ func (p Path) delivers() bool {
 		return false
 	}
 	return p.Fate == Arrived || (p.Fate == Unseen && p.Last().Enters.ID != "")
-}
-
-// translatedIn returns the VPC whose NAT gateway is the last to give the packets its address, or the zero place.
-func (p Path) translatedIn(start network.Place) network.Place {
-	var translator network.Place
-	in := start
-	for _, hop := range p.Hops {
-		if IsNAT(hop.Route.Target) {
-			translator = in
-		}
-		if hop.Enters.ID != "" {
-			in = hop.Enters
-		}
-	}
-	return translator
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/peerage/peerage/internal/cloud"
+	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/facts"
 	"github.com/peerage/peerage/internal/ledger"
 	"github.com/peerage/peerage/internal/link"
@@ -30,8 +31,25 @@ type Loader struct {
 	Outages *cloud.Outages
 	// Entrants, if not zero, is how many accounts are entered at once.
 	Entrants int
+	// At, if set, is the time for which decisions are made, in the place of the clock's.
+	At time.Time
 	// readBy, if set, is when AWS reads are given up.
 	readBy time.Time
+}
+
+// Now returns the time for which decisions are made.
+func (l *Loader) Now() time.Time {
+	if l.At.IsZero() {
+		return l.Clock.Now()
+	}
+	return l.At
+}
+
+// UseConfig has later decisions rest on another config. Accounts are still entered as the first one says.
+func (l *Loader) UseConfig(c *config.Config) {
+	env := *l.Env
+	env.Config = c
+	l.Env = &env
 }
 
 // LimitReading gives up the AWS reads that are not done within ReadingTime, so that a slow account cannot use up the function's time.
@@ -67,7 +85,7 @@ func DecideEach[Item, Result any](ctx context.Context, l *Loader, items []Item, 
 	for len(undecided) > 0 {
 		var stillUndecided []int
 		var missing querySet
-		now := l.Clock.Now()
+		now := l.Now()
 		for _, i := range undecided {
 			view := l.Store.View()
 			results[i] = decide(world.World{Config: l.Config, Facts: view, Now: now}, items[i])

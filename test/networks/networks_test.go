@@ -3,6 +3,7 @@ package networks
 import (
 	"flag"
 	"fmt"
+	"iter"
 	"testing"
 
 	"github.com/peerage/peerage/internal/list"
@@ -14,15 +15,24 @@ var (
 	seed = flag.Uint64("seed", 0, "try only this seed")
 )
 
-func TestRandomNetworks(t *testing.T) {
-	first, last := uint64(1), uint64(4)
+// seeds returns so many of them, or with -long, so many more.
+func seeds(usually, atLength uint64) iter.Seq[uint64] {
+	first, last := uint64(1), usually
 	switch {
 	case *seed != 0:
 		first, last = *seed, *seed
 	case *long:
-		last = 300
+		last = atLength
 	}
-	for n := first; n <= last; n++ {
+	return func(yield func(uint64) bool) {
+		for n := first; n <= last && yield(n); {
+			n++
+		}
+	}
+}
+
+func TestRandomNetworks(t *testing.T) {
+	for n := range seeds(4, 300) {
 		t.Run(fmt.Sprint("seed ", n), func(t *testing.T) {
 			t.Parallel()
 			randomCompany(t, n).live()

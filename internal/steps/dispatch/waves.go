@@ -14,13 +14,7 @@ import (
 func (r *run) start(ctx context.Context, found work, allowRemovals int) (held int, err error) {
 	r.ReportAll(found.Problems...)
 	candidates := distinct(found.Candidates)
-	removals := map[link.ID]survey.Due{}
-	for _, c := range candidates {
-		if c.Due != nil {
-			removals[c.Key.ID()] = *c.Due
-		}
-	}
-	brakes, err := survey.Brakes(ctx, r.Invocation, removals, allowRemovals)
+	brakes, err := survey.Brakes(ctx, r.Invocation, dueAmong(candidates), survey.RemovedLately(r.Env), allowRemovals)
 	if err != nil {
 		return 0, err
 	}
@@ -40,6 +34,27 @@ func (r *run) start(ctx context.Context, found work, allowRemovals int) (held in
 		return 0, err
 	}
 	return held, r.schedule(ctx, late, append(w.untroubled(), earlyWave, w.troubled)...)
+}
+
+func dueAmong(candidates []candidate) map[link.ID]survey.Due {
+	removals := map[link.ID]survey.Due{}
+	for _, c := range candidates {
+		if c.Due != nil {
+			removals[c.Key.ID()] = *c.Due
+		}
+	}
+	return removals
+}
+
+// Waves returns the links that a sweep would run after this survey, wave by wave, and starts none.
+func Waves(ctx context.Context, inv *steps.Invocation, s *survey.Survey, removed survey.Removed, allowRemovals int) ([][]steps.Job, error) {
+	found, _, err := (&run{Invocation: inv}).linksToRun(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	brakes, err := survey.Brakes(ctx, inv, dueAmong(found.Candidates), removed, allowRemovals)
+	w := wavesOf(found.Candidates, found.Sequel, brakes, steps.Cause{})
+	return append(w.untroubled(), w.troubled), err
 }
 
 // distinct returns one candidate for each link. If two surveys differ on a link, it has work.

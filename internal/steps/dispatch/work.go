@@ -108,15 +108,31 @@ func (r *run) listLinks(s *survey.Survey) {
 	}
 }
 
-// workOf returns what a survey has found. A sweep puts off a link of which it knows only that AWS is in trouble: the link keeps its state.
+// workOf returns what a survey has found.
 func (r *run) workOf(ctx context.Context, s *survey.Survey) (work, error) {
 	if err := r.addStrayTags(ctx, s); err != nil {
 		return work{}, err
 	}
-	now := r.Clock.Now()
-	found := work{NeedsPerson: map[link.ID]bool{}}
+	found, putOff, err := r.linksToRun(ctx, s)
+	if err != nil {
+		return work{}, err
+	}
+	toRun := found.Keys()
+	for _, c := range found.Candidates {
+		toRun = append(toRun, c.Key)
+	}
+	found.Statuses, err = r.statusJobs(ctx, s, toRun, putOff)
+	r.ReportFailedReads()
+	found.Problems = r.Problems
+	return found, err
+}
+
+// linksToRun returns the links that have work, and those that follow from them.
+// A sweep puts off a link of which it knows only that AWS is in trouble: the link keeps its state.
+func (r *run) linksToRun(ctx context.Context, s *survey.Survey) (found work, putOff []link.Key, err error) {
+	now := r.Now()
+	found.NeedsPerson = map[link.ID]bool{}
 	var running, planned []plan.Plan
-	var toRun, putOff []link.Key
 	for _, l := range s.Links {
 		planned = append(planned, l.Plan)
 		if l.State != link.Removed {
@@ -129,21 +145,13 @@ func (r *run) workOf(ctx context.Context, s *survey.Survey) (work, error) {
 			found.Candidates = append(found.Candidates, candidate{
 				Key: l.Key, Views: l.Memory.Views, Doubts: l.Doubts(), HasWork: l.HasWork(now), Troubled: l.Troubled, Due: l.DueRemoval(), Turn: l.Turn,
 			})
-			toRun = append(toRun, l.Key)
 			if l.HasWork(now) && l.Key.Form != link.FormStaticRoutes {
 				running = append(running, l.Plan)
 			}
 		}
 	}
-	var err error
 	found.Sequel, err = steps.Decide(ctx, r.Loader, func(w world.World) planner.Sequel { return planner.SequelOf(w, running, planned) })
-	if err != nil {
-		return work{}, err
-	}
-	found.Statuses, err = r.statusJobs(ctx, s, slices.Concat(toRun, found.Keys()), putOff)
-	r.ReportFailedReads()
-	found.Problems = r.Problems
-	return found, err
+	return found, putOff, err
 }
 
 // addStrayTags adds the notices of stray tags for each end of a link with work, where the survey has not examined that VPC.

@@ -3,7 +3,6 @@ package query
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/facts"
@@ -13,15 +12,23 @@ import (
 	"github.com/peerage/peerage/internal/plan"
 	"github.com/peerage/peerage/internal/plan/peering"
 	"github.com/peerage/peerage/internal/steps"
+	"github.com/peerage/peerage/internal/steps/forecast"
 	"github.com/peerage/peerage/internal/steps/survey"
 	"github.com/peerage/peerage/internal/world"
 )
 
+// PlanArgs may have a config to plan in the place of the deployed one.
+type PlanArgs struct {
+	Config string `json:"config,omitempty"`
+}
+
 // PlanAnswer is what a sweep would do.
 type PlanAnswer struct {
-	Links []plan.Plan `json:"links"`
-	// Names are the Name tags of the links' VPCs.
-	Names map[network.ID]string `json:"names,omitempty"`
+	forecast.Forecast
+	// Config is the digest of the config that was planned.
+	Config string `json:"config"`
+	// Names are those of the VPCs, accounts and OUs that the plan mentions.
+	Names network.Names `json:"names,omitempty"`
 	// Notes are about the config as a whole.
 	Notes    []string `json:"notes,omitempty"`
 	Problems []string `json:"problems,omitempty"`
@@ -29,76 +36,79 @@ type PlanAnswer struct {
 
 // planLinks plans one pair as if it were declared, or with none given, everything.
 func planLinks(ctx context.Context, inv *steps.Invocation, in intent.Input) (PlanAnswer, error) {
+	if err := useProposed(ctx, inv, in); err != nil {
+		return PlanAnswer{}, err
+	}
 	s := survey.New(inv)
 	s.Thorough = true
+	var vpcs []network.Place
 	var err error
 	if in.Peering != nil {
-		err = addPair(ctx, inv, s, *in.Peering)
+		vpcs, err = addPair(ctx, inv, s, *in.Peering)
 	} else {
-		err = addEverything(ctx, inv, s)
+		vpcs, err = addEverything(ctx, inv, s)
 	}
 	if err != nil {
 		return PlanAnswer{}, err
 	}
-	if err := s.ApplyBrake(ctx); err != nil {
+	answer := PlanAnswer{Config: inv.Config.Digest, Notes: notesOn(inv.Config)}
+	if answer.Forecast, err = forecast.Of(ctx, inv, s, vpcs); err != nil {
 		return PlanAnswer{}, err
 	}
-	links := []plan.Plan{}
-	for _, l := range s.Links {
-		if l.State != link.Removed || len(l.Changes) > 0 {
-			links = append(links, l.Plan)
-		}
-	}
-	slices.SortFunc(links, func(a, b plan.Plan) int { return strings.Compare(a.Key.String(), b.Key.String()) })
+	answer.Names = namesIn(answer.Forecast, world.World{Config: inv.Config, Facts: inv.Store.View()}, vpcs)
 	inv.ReportFailedReads()
-	return PlanAnswer{Links: links, Names: namesOf(links, inv.Store.View()), Notes: notesOn(inv.Config, links), Problems: inv.Problems}, nil
+	answer.Problems = inv.Problems
+	return answer, nil
 }
 
-func notesOn(c *config.Config, links []plan.Plan) []string {
+func notesOn(c *config.Config) []string {
 	var notes []string
 	for _, n := range c.Transit {
 		if len(n.Gateways) > 1 && !n.Peered() {
 			notes = append(notes, world.RegionsApart(n))
 		}
-		if slices.ContainsFunc(links, func(p plan.Plan) bool { return p.Turn.Leads == n.Name && len(p.Changes) > 0 }) {
-			notes = append(notes, "In network "+n.Name+", a gateway peering, an egress VPC or a firewall has changes. The sweep makes those first, and then the routes that lead through it. "+
-				"This plan does not list those routes, and reports the links that need them as they stand now")
-		}
 	}
 	return notes
 }
 
-func addEverything(ctx context.Context, inv *steps.Invocation, s *survey.Survey) error {
+func addEverything(ctx context.Context, inv *steps.Invocation, s *survey.Survey) ([]network.Place, error) {
 	estate, err := survey.ReadEstate(ctx, inv)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return s.AddEverything(ctx, estate)
+	return estate.VPCs, s.AddEverything(ctx, estate)
 }
 
-// addPair plans a pair as if it were the first of the manual starts.
-func addPair(ctx context.Context, inv *steps.Invocation, s *survey.Survey, pair config.Peering) error {
+// addPair plans a pair as if it were the first of the manual starts, and returns its VPCs.
+func addPair(ctx context.Context, inv *steps.Invocation, s *survey.Survey, pair config.Peering) ([]network.Place, error) {
 	stored, err := inv.ManualStarts(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	stored.Declared = slices.Insert(stored.Declared, 0, pair)
 	inv.Store.Put(facts.Query{Topic: facts.Declared}, stored)
 	found, err := steps.Decide(ctx, inv.Loader, func(w world.World) plan.Found { return peering.ForEntry(w, pair) })
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return s.Add(ctx, nil, []link.Key{found.Key})
+	return found.Key.Ends, s.Add(ctx, nil, []link.Key{found.Key})
 }
 
-// namesOf returns the names of those of the links' VPCs that were read.
-func namesOf(links []plan.Plan, read *facts.View) map[network.ID]string {
-	names := map[network.ID]string{}
-	for i := range links {
-		for _, end := range links[i].Key.Ends {
-			if vpcs, _ := read.VPCs(end); len(vpcs) > 0 && vpcs[0].Tags["Name"] != "" {
-				names[end.ID] = vpcs[0].Tags["Name"]
-			}
+// namesIn returns the names of what a forecast mentions, as far as they have been read.
+func namesIn(f forecast.Forecast, w world.World, vpcs []network.Place) network.Names {
+	var scopes []network.Scope
+	for _, vpc := range vpcs {
+		scopes = append(scopes, vpc.Scope)
+	}
+	known := w.Names(slices.Compact(scopes))
+	names := network.Names{}
+	for i := range f.Links {
+		l := &f.Links[i]
+		names.Add(known.In(l.Key.String() + " " + l.Basis + " " + l.Reason))
+	}
+	for _, block := range slices.Concat(f.Reach.Gained, f.Reach.Lost) {
+		for _, id := range slices.Concat(block.From, block.To) {
+			names.Put(string(id), known[string(id)])
 		}
 	}
 	return names

@@ -41,7 +41,7 @@ func TestReserve(t *testing.T) {
 		"a route needs no such warning":      {claimOn(wide, link.Made), plan.Plan{Changes: changes{removeWide}}, claimOn(wide, link.Made)},
 		"accepting alone claims nothing":     {nil, plan.Plan{Changes: changes{accept}}, nil},
 	} {
-		reserve(&tc.before, tc.plan)
+		tc.plan.Reserve(&tc.before)
 		check(t, name, tc.before, tc.want)
 	}
 }

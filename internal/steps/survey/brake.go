@@ -25,15 +25,25 @@ func (l *Link) DueRemoval() *Due {
 	return &Due{Cause: l.Memory.Removal.BrakeKey(), Held: l.Memory.Removal.Held}
 }
 
+// Removed counts the removals from one cause that have lately passed the brake.
+type Removed func(ctx context.Context, cause string) (int, error)
+
+// RemovedLately is the ledger's count.
+func RemovedLately(env *steps.Env) Removed {
+	return func(ctx context.Context, cause string) (int, error) {
+		return env.Ledger.Removals(ctx, cause, env.BrakeWindow())
+	}
+}
+
 // Brakes holds every removal from a cause that has too many, or lets them through if an operator has allowed that many.
-func Brakes(ctx context.Context, inv *steps.Invocation, removals map[link.ID]Due, allowed int) (map[link.ID]steps.Brake, error) {
+func Brakes(ctx context.Context, inv *steps.Invocation, removals map[link.ID]Due, removed Removed, allowed int) (map[link.ID]steps.Brake, error) {
 	byCause := map[string][]link.ID{}
 	for id, due := range removals {
 		byCause[due.Cause] = append(byCause[due.Cause], id)
 	}
 	brakes := map[link.ID]steps.Brake{}
 	for _, cause := range slices.Sorted(maps.Keys(byCause)) {
-		alreadyRemoved, err := inv.Ledger.Removals(ctx, cause, inv.BrakeWindow())
+		alreadyRemoved, err := removed(ctx, cause)
 		if err != nil {
 			return nil, err
 		}
@@ -52,21 +62,4 @@ func Brakes(ctx context.Context, inv *steps.Invocation, removals map[link.ID]Due
 		}
 	}
 	return brakes, nil
-}
-
-// ApplyBrake shows in the plans which removals a sweep would hold.
-func (s *Survey) ApplyBrake(ctx context.Context) error {
-	removals := map[link.ID]Due{}
-	for _, l := range s.Links {
-		if due := l.DueRemoval(); due != nil {
-			removals[l.ID] = *due
-		}
-	}
-	brakes, err := Brakes(ctx, s.inv, removals, 0)
-	for _, l := range s.Links {
-		if count := brakes[l.ID].Hold; count > 0 {
-			l.Hold(count)
-		}
-	}
-	return err
 }

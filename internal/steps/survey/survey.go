@@ -5,6 +5,7 @@ package survey
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -70,6 +71,11 @@ func (l *Link) NeedsPerson() bool {
 // New returns an empty survey.
 func New(inv *steps.Invocation) *Survey {
 	return &Survey{inv: inv, Examined: map[network.Place]bool{}, planned: map[link.ID]bool{}}
+}
+
+// ExaminedVPCs returns those all of whose links are in the survey, in order.
+func (s *Survey) ExaminedVPCs() []network.Place {
+	return slices.SortedFunc(maps.Keys(s.Examined), network.Place.Compare)
 }
 
 // Add plans these links, and all that these VPCs have or ask for. What the survey already has is left out.

@@ -1,0 +1,163 @@
+package forecast
+
+import (
+	"slices"
+
+	"github.com/peerage/peerage/internal/effect"
+	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
+	"github.com/peerage/peerage/internal/plan"
+)
+
+// Stage says when something happens.
+type Stage string
+
+// The stages, in their order.
+const (
+	// Now is the sweep itself.
+	Now Stage = ""
+	// Later is the sweeps after that, which end grace periods and take up what this one has freed.
+	Later Stage = "later"
+	// Enforced is once the mode is no longer observe.
+	Enforced Stage = "enforced"
+	// Allowed is once an operator has let go what the brake holds.
+	Allowed Stage = "allowed"
+)
+
+// Link has all that the sweep changes for a link, and how the link stands after that. If it is Observed, the changes are those that enforcing would make.
+type Link struct {
+	plan.Plan
+	// Then is what follows in the other stages.
+	Then []Step `json:"then,omitempty"`
+
+	// last is the link's latest plan, and left are those of its changes that were not made.
+	last plan.Plan
+	left []link.Change
+	// admitted says that the survey found nothing in the link's way.
+	admitted bool
+	// remarks are the notes on changes that have been made.
+	remarks []plan.Note
+}
+
+// Step is what one later stage changes for a link, and how the link stands after that.
+type Step struct {
+	When Stage `json:"when"`
+	plan.Outcome
+	Changes []link.Change `json:"changes"`
+}
+
+// rivalry is for a link that only another new link keeps from being made.
+const rivalry = "another link of this sweep gets there first. Links are made side by side, so the sweep may refuse that one instead"
+
+func newLink(key link.Key) *Link {
+	return &Link{Plan: plan.Plan{ID: key.ID(), Key: key, Outcome: plan.Outcome{State: link.Removed}}}
+}
+
+// AllChanges returns those of every stage.
+func (l *Link) AllChanges() []link.Change {
+	changes := slices.Clone(l.Changes)
+	for _, step := range l.Then {
+		changes = append(changes, step.Changes...)
+	}
+	return changes
+}
+
+// begin takes the first survey's plan, which stands if the link does not run.
+func (l *Link) begin(p plan.Plan) {
+	l.Plan = p
+	l.Changes = nil
+	l.last = p
+	l.admitted = len(p.Changes) > 0 && !isRefusal(p.State) && p.State != link.Removing
+}
+
+func isRefusal(s link.State) bool { return s.Worse(link.Degraded) }
+
+func (l *Link) addPass(stage Stage, p plan.Plan, made []link.Change) {
+	refused := isRefusal(p.State) && !p.Held()
+	if stage == Now && l.admitted && refused {
+		l.remarks = append(l.remarks, plan.Note{About: "link", Text: rivalry})
+	}
+	l.last = p
+	l.left = nil
+	if p.Replan {
+		l.left = list.Where(p.Changes, func(c link.Change) bool { return c.Deferred })
+	}
+	for _, note := range p.Notes {
+		if slices.ContainsFunc(made, func(c link.Change) bool { return c.Resource.String() == note.About }) {
+			l.remarks = append(l.remarks, note)
+		}
+	}
+	switch {
+	case len(made) == 0:
+	case l.listsAsItsOwn(stage):
+		l.Changes = append(l.Changes, made...)
+	default:
+		step := l.step(stage)
+		step.Changes = append(step.Changes, made...)
+	}
+}
+
+func (l *Link) listsAsItsOwn(stage Stage) bool {
+	return stage == Now || (stage == Enforced && l.Observed)
+}
+
+// step returns the link's step for the stage under way, and adds it if need be.
+func (l *Link) step(stage Stage) *Step {
+	if len(l.Then) == 0 || l.Then[len(l.Then)-1].When != stage {
+		l.Then = append(l.Then, Step{When: stage, Changes: []link.Change{}})
+	}
+	return &l.Then[len(l.Then)-1]
+}
+
+// endRun takes the outcome of a run's last plan.
+func (l *Link) endRun(stage Stage, p plan.Plan) {
+	if stage == Now {
+		l.Outcome = p.Outcome
+		l.Basis = p.Basis
+		l.Notes = p.Notes
+		l.Observed = p.Observed
+		return
+	}
+	stood := l.Outcome
+	if len(l.Then) > 0 {
+		stood = l.Then[len(l.Then)-1].Outcome
+	}
+	if p.State != stood.State || (len(l.Then) > 0 && l.Then[len(l.Then)-1].When == stage) {
+		l.step(stage).Outcome = p.Outcome
+	}
+}
+
+// finish adds what still waits for AWS, and takes out the ids that were made up.
+func (l *Link) finish() {
+	l.Changes = withoutMadeUpIDs(slices.Concat(l.Changes, l.left))
+	l.Reason = inWords(l.Reason)
+	var notes []plan.Note
+	for _, note := range slices.Concat(l.remarks, l.Notes) {
+		note.Text = inWords(note.Text)
+		if !slices.Contains(notes, note) {
+			notes = append(notes, note)
+		}
+	}
+	l.Notes = notes
+	for i := range l.Then {
+		step := &l.Then[i]
+		step.Changes = withoutMadeUpIDs(step.Changes)
+		step.Reason = inWords(step.Reason)
+	}
+}
+
+func inWords(text string) string { return effect.MadeUp.ReplaceAllString(text, "the new connection") }
+
+// withoutMadeUpIDs leaves a target open if it is yet to be made, as a single plan does.
+func withoutMadeUpIDs(changes []link.Change) []link.Change {
+	for i := range changes {
+		c := &changes[i]
+		if effect.MadeUp.MatchString(c.Target) {
+			c.Target = ""
+			c.Deferred = true
+		}
+		c.Heir = inWords(c.Heir)
+		c.Former = inWords(c.Former)
+	}
+	return changes
+}

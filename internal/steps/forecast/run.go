@@ -1,0 +1,176 @@
+package forecast
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
+	"github.com/peerage/peerage/internal/plan"
+	"github.com/peerage/peerage/internal/plan/planner"
+	"github.com/peerage/peerage/internal/steps"
+	"github.com/peerage/peerage/internal/world"
+)
+
+const (
+	// maxRounds bounds a wave, and maxIdle its rounds in a row that change nothing.
+	maxRounds = 60
+	maxIdle   = 2
+	// roundTime is how long a round is taken to last. One that changes nothing waits for idleTime, after which no claim is recent.
+	roundTime = time.Second
+	idleTime  = 20 * time.Second
+)
+
+// execution stands for one link's (see package reconcile).
+type execution struct {
+	job  steps.Job
+	plan plan.Plan
+}
+
+// runWave runs links side by side, in rounds. Each plans and reserves, and then each makes its changes.
+// It reports whether the network has changed.
+func (f *forecaster) runWave(ctx context.Context, wave []steps.Job) (busy bool, err error) {
+	var running []*execution
+	for _, job := range inOrderOfPlanning(wave) {
+		running = append(running, &execution{job: job})
+	}
+	for round, idle := 1, 0; len(running) > 0; round++ {
+		for _, e := range running {
+			if e.plan, err = f.plan(ctx, e.job); err != nil {
+				return false, err
+			}
+			f.commit(e.plan)
+		}
+		last := round == maxRounds || idle == maxIdle
+		var changed bool
+		running, changed = f.changeAll(running, last)
+		busy = busy || changed
+		idle++
+		pause := idleTime
+		if changed {
+			idle = 0
+			pause = roundTime
+		}
+		f.inv.At = f.inv.At.Add(pause)
+	}
+	return busy, nil
+}
+
+// changeAll is the second half of a round. It returns the executions that go on.
+func (f *forecaster) changeAll(running []*execution, lastRound bool) (going []*execution, changed bool) {
+	for _, e := range running {
+		made, more := doable(e.plan)
+		record := f.recordOf(e.plan.Key)
+		f.make(record, made)
+		changed = changed || len(made) > 0
+		l := f.link(e.plan.Key)
+		l.addPass(f.stage, e.plan, made)
+		if more && !lastRound {
+			going = append(going, e)
+		} else {
+			endRun(record, e.plan.Outcome)
+			l.endRun(f.stage, e.plan)
+		}
+		f.inv.Store.ReplaceRecord(record)
+	}
+	return going, changed
+}
+
+// inOrderOfPlanning puts last the links that take something to be gone, because each of those reads a second time before it acts.
+func inOrderOfPlanning(wave []steps.Job) []steps.Job {
+	sure := list.Where(wave, func(job steps.Job) bool { return job.Doubts == "" })
+	return append(sure, list.Where(wave, func(job steps.Job) bool { return job.Doubts != "" })...)
+}
+
+// plan plans the link, and holds a removal that the brake would.
+func (f *forecaster) plan(ctx context.Context, job steps.Job) (plan.Plan, error) {
+	p, err := steps.Decide(ctx, f.inv.Loader, func(w world.World) plan.Plan {
+		return planner.Link(w, *job.Link, plan.Options{AllowRemovals: job.Allow})
+	})
+	switch {
+	case err != nil || !p.Due:
+		return p, err
+	case job.Hold > 0:
+		p.Hold(job.Hold)
+		return p, nil
+	case p.Held():
+		return p, nil
+	}
+	cause := p.Memory.Removal.BrakeKey()
+	removed, err := f.removed(ctx, cause)
+	if removed >= f.inv.Config.MaxRemovals {
+		p.Hold(1)
+		return p, err
+	}
+	p.Memory.Removal.Passed = true
+	f.passed[cause]++
+	return p, err
+}
+
+func (f *forecaster) commit(p plan.Plan) {
+	record := f.recordOf(p.Key)
+	record.Memory = p.Memory
+	record.Orders = p.Orders
+	record.Lease = link.Lease{Execution: "forecast"}
+	if p.Observed {
+		p.Changes = nil
+	}
+	p.Reserve(&record.Claims)
+	f.inv.Store.ReplaceRecord(record)
+}
+
+// doable returns the changes that are made before the link is planned again, and whether it is. A link's run plans before each phase that removes.
+func doable(p plan.Plan) (changes []link.Change, more bool) {
+	if p.Observed {
+		return nil, false
+	}
+	deferred := list.Where(p.Changes, func(c link.Change) bool { return c.Deferred })
+	ready := list.Where(p.Changes, func(c link.Change) bool {
+		waits := c.Op == link.Remove && c.WaitsForReplacement(deferred)
+		return !c.Deferred && !waits
+	})
+	changes = list.Where(ready, func(c link.Change) bool { return !c.Phase.Removes() || c.Phase == ready[0].Phase })
+	return changes, p.Replan || len(changes) < len(ready)
+}
+
+func (f *forecaster) make(record *link.Record, changes []link.Change) {
+	for _, c := range changes {
+		if c.NeedsConnection() {
+			c.Target = record.Memory.Connection
+		}
+		c.Target = f.model.Apply(record.Key, c)
+		confirm(record, c, f.inv.At)
+	}
+}
+
+func endRun(record *link.Record, outcome plan.Outcome) {
+	record.State = outcome.State
+	record.Reason = outcome.Reason
+	record.Lease = link.Lease{}
+	record.Claims.DropMarks()
+}
+
+// confirm brings the claims up to date with a change that has been made.
+func confirm(record *link.Record, made link.Change, now time.Time) {
+	claim, claimed := record.Claims.Find(made.Resource)
+	switch {
+	case made.EndsClaim():
+		record.Claims.Drop(made.Ends)
+	case made.MakesOurs():
+		claim = link.Claim{Resource: made.Resource, Stage: link.Pending, Origin: made.Origin, Repairs: claim.Repairs}
+		record.Claims.Put(claim.AsMade(made, now))
+	case claimed && made.Op == link.Modify:
+		record.Claims.Put(claim.AsMade(made, now))
+	}
+	if made.Type == link.Connection && made.MakesOurs() {
+		record.Memory.Connection = made.Target
+	}
+}
+
+// recordOf returns a copy of a link's record, which may be edited.
+func (f *forecaster) recordOf(key link.Key) *link.Record {
+	record := *world.World{Facts: f.inv.Store.View()}.RecordOf(key)
+	record.Claims = slices.Clone(record.Claims)
+	return &record
+}
