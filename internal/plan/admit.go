@@ -35,6 +35,9 @@ func (b *Builder) Judge(r Request) Verdict {
 		orders: b.Record.Orders, memory: b.Memory, ownsAnything: b.Own.Anything(),
 	}
 	a = a.withFormerParties()
+	if e := b.Enforcement(b.Key); e.Acts && a.Parties[1].Doubt == nil {
+		a.Parties[0].Doubt = cmp.Or(a.Parties[0].Doubt, e.Doubt)
+	}
 	for _, party := range a.Parties {
 		if party.Doubt != nil {
 			a.Unsure = append(slices.Clip(a.Unsure), party.Doubt.Error())

@@ -56,7 +56,7 @@ func (b *Builder) build(l Link) Outcome {
 		b.Replan()
 	}
 	b.Memory.LostGroups = b.lostGroups
-	if b.Config.Observe && b.HasChanges() {
+	if b.HasChanges() && !b.Enforcement(b.Key).Acts {
 		b.busy = nil // nothing is under way, and a link that looks busy could not be approved
 	}
 	outcome := outcomeOf(built, b.busy, b.problems)

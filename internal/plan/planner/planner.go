@@ -3,8 +3,6 @@
 package planner
 
 import (
-	"fmt"
-
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/plan"
 	"github.com/peerage/peerage/internal/plan/gateways"
@@ -28,13 +26,7 @@ func Link(w world.World, key link.Key, options plan.Options) plan.Plan {
 	p := followingOrders(w, record, options)
 	p.Basis = p.Memory.Basis
 	p.Memory.Views = viewsOf(w, record, p)
-	if w.Config.Observe {
-		if p.Due {
-			p.Memory.Placement = record.Memory.Placement // or the brake would not see the change once it is enforced
-		}
-		return observed(p)
-	}
-	return p
+	return underMode(w, record, p)
 }
 
 // followingOrders plans a link as its operators' orders say. An order to adopt is used up by the first plan that sees it.
@@ -64,22 +56,6 @@ func byKind(w world.World, record *link.Record, options plan.Options) plan.Plan 
 	}
 	b := plan.NewBuilder(w, record, options)
 	return b.Finish(kinds[record.Key.Kind].Plan(b))
-}
-
-// observed turns a plan into a report, for `mode: observe`.
-func observed(p plan.Plan) plan.Plan {
-	if len(p.Changes) == 0 {
-		return p
-	}
-	if !p.State.NeedsPerson() {
-		p.State = link.Waiting
-	}
-	p.Reason = link.JoinReasons(fmt.Sprintf("mode is observe, so %d changes are not made; `peerage plan` lists them", len(p.Changes)), p.Reason)
-	p.Observed = true
-	p.Activating = false
-	p.Replan = false
-	p.Due = false
-	return p
 }
 
 // Activation says how far the connection that a link's run has accepted has come.

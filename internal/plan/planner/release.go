@@ -33,7 +33,7 @@ func release(w world.World, record *link.Record) plan.Plan {
 	for _, m := range marks {
 		refusal, _ := refusalOf(record, untagging(record.Key, m))
 		switch {
-		case w.Config.Observe:
+		case !w.Enforcement(record.Key).Acts:
 			stays = append(stays, fmt.Sprintf("%s on %s, because the mode is observe", TagStays, m))
 		case refusal.Final:
 			stays = append(stays, fmt.Sprintf("%s on %s: %s", TagStays, m, refusal.Reason))

@@ -23,7 +23,18 @@ import (
 // unknownDigest is in the tag of a VPC that Peerage has not yet seen whole.
 const unknownDigest = "-"
 
-func (r *run) writesStatus() bool { return r.Config.StatusTags && !r.Config.Observe }
+func (r *run) writesStatus() bool {
+	actsSomewhere := !r.Config.Observe || len(r.Config.Enforce) > 0
+	return r.Config.StatusTags && actsSomewhere
+}
+
+// taggableVPC returns a VPC if it can be read, and the mode lets Peerage tag it.
+func taggableVPC(w world.World, at network.Place) (vpc network.VPC, found bool) {
+	if !w.MayWriteIn(at) {
+		return network.VPC{}, false
+	}
+	return w.ManagedVPC(at)
+}
 
 // taggedDigest returns the digest that a VPC's status tag has.
 func taggedDigest(vpc network.VPC) string {
@@ -72,7 +83,7 @@ func staleEnds(w world.World, s *survey.Survey) []network.Place {
 			if s.Examined[end] {
 				continue
 			}
-			if vpc, found := w.ManagedVPC(end); found && currentDigest(w, vpc) != taggedDigest(vpc) {
+			if vpc, found := taggableVPC(w, end); found && currentDigest(w, vpc) != taggedDigest(vpc) {
 				stale = append(stale, end)
 			}
 		}
@@ -109,7 +120,7 @@ func endsOf(keys []link.Key) map[network.Place]bool {
 
 // statusJobFor returns the job for one VPC, or the zero value if its tag is right and none of its links is about to run.
 func statusJobFor(w world.World, at network.Place, examined, running bool) steps.StatusJob {
-	vpc, found := w.ManagedVPC(at)
+	vpc, found := taggableVPC(w, at)
 	links := w.EntriesOf(link.OwnerAt(at))
 	if !found {
 		return steps.StatusJob{}

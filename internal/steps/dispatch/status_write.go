@@ -51,7 +51,7 @@ func (r *run) writeStatuses(ctx context.Context, jobs []steps.StatusJob) error {
 }
 
 func prepareStatus(w world.World, job steps.StatusJob) statusWrite {
-	vpc, found := w.ManagedVPC(job.VPC)
+	vpc, found := taggableVPC(w, job.VPC)
 	if !found {
 		return statusWrite{}
 	}
