@@ -110,6 +110,9 @@ type Interface struct {
 	Subnet    *Subnet
 	Addresses []netip.Addr // one in each of the subnet's blocks
 	Groups    []*Group
+	// Instance is the one that the interface is attached to, if any, and Device its index there.
+	Instance network.ID
+	Device   int32
 
 	forwards bool // it is an appliance's
 }
