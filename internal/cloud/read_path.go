@@ -41,9 +41,12 @@ func toACL(a types.NetworkAcl) network.ACL {
 	return acl
 }
 
-// interfaces reads one interface: by its id, or by its VPC and an address.
+// interfaces reads one interface, by its id or by its VPC and an address, or those of an instance.
 func (r reader) interfaces(ctx context.Context) ([]network.Interface, error) {
 	filters := filter("network-interface-id", r.ID)
+	if r.ID.Kind() == network.KindInstance {
+		filters = filter("attachment.instance-id", r.ID)
+	}
 	if r.Name != "" {
 		name := "addresses.private-ip-address"
 		if strings.Contains(r.Name, ":") {
@@ -60,6 +63,10 @@ func (r reader) interfaces(ctx context.Context) ([]network.Interface, error) {
 
 func toInterface(i types.NetworkInterface) network.Interface {
 	out := network.Interface{ID: id(i.NetworkInterfaceId), VPC: id(i.VpcId), Subnet: id(i.SubnetId), Owner: network.Account(aws.ToString(i.OwnerId))}
+	if a := i.Attachment; a != nil {
+		out.Instance = id(a.InstanceId)
+		out.Device = aws.ToInt32(a.DeviceIndex)
+	}
 	add := func(text *string) {
 		if addr, err := netip.ParseAddr(aws.ToString(text)); err == nil && !slices.Contains(out.Addresses, addr) {
 			out.Addresses = append(out.Addresses, addr)

@@ -43,6 +43,7 @@ const (
 	KindGatewayTable Kind = "tgw-rtb"
 	KindPrefixList   Kind = "pl"
 	KindInterface    Kind = "eni"
+	KindInstance     Kind = "i"
 )
 
 // Kind returns what the id names.

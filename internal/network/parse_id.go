@@ -12,7 +12,7 @@ var (
 	accountForm = regexp.MustCompile(`^(\d{12}|\d{4}-\d{4}-\d{4})$`)
 	// The form, not a list of names, so that a new region needs no new release.
 	regionForm = regexp.MustCompile(`^([a-z]{2}(-gov|-iso[a-z]?)?|eusc-[a-z]{2})-(central|east|west|(north|south)(east|west)?)-[1-9]\d?$`)
-	idForm     = regexp.MustCompile(`^(vpc|subnet|rtb|sg|pcx|tgw|tgw-attach|tgw-rtb|pl|eni)-([0-9a-f]{8}|[0-9a-f]{17})$`)
+	idForm     = regexp.MustCompile(`^(vpc|subnet|rtb|sg|pcx|tgw|tgw-attach|tgw-rtb|pl|eni|i)-([0-9a-f]{8}|[0-9a-f]{17})$`)
 )
 
 // ParseAccount reads 222222222222 or 2222-2222-2222.

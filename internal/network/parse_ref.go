@@ -19,7 +19,7 @@ var (
 	arnResources = map[Kind]string{
 		KindVPC: "vpc", KindSubnet: "subnet", KindTable: "route-table", KindGroup: "security-group",
 		KindPeering: "vpc-peering-connection", KindGateway: "transit-gateway", KindAttachment: "transit-gateway-attachment",
-		KindGatewayTable: "transit-gateway-route-table", KindPrefixList: "prefix-list", KindInterface: "network-interface",
+		KindGatewayTable: "transit-gateway-route-table", KindPrefixList: "prefix-list", KindInterface: "network-interface", KindInstance: "instance",
 	}
 )
 

@@ -9,6 +9,9 @@ type Interface struct {
 	// Addresses are the private ones, the primary first.
 	Addresses []netip.Addr
 	Groups    []ID
+	// Instance is the one that the interface is attached to, if any, and Device its index there.
+	Instance ID
+	Device   int32
 }
 
 // NATGateway is a NAT gateway. A regional one has no subnet.

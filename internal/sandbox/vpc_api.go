@@ -43,6 +43,7 @@ var (
 		l := inVPCs("network-interface-id", func(i *Interface) *VPC { return i.Subnet.VPC }, func(v *VPC) []*Interface { return v.Interfaces })
 		l.filters["addresses.private-ip-address"] = filter[*Interface]{values: func(i *Interface, _ *Call) []string { return i.addresses(netip.Addr.Is4) }}
 		l.filters["ipv6-addresses.ipv6-address"] = filter[*Interface]{values: func(i *Interface, _ *Call) []string { return i.addresses(netip.Addr.Is6) }}
+		l.filters["attachment.instance-id"] = filter[*Interface]{values: func(i *Interface, _ *Call) []string { return []string{string(i.Instance)} }}
 		return l
 	}()
 )
@@ -167,6 +168,9 @@ func (i *Interface) render(c *Call) types.NetworkInterface {
 		Ipv6Addresses: each(i.addresses(netip.Addr.Is6), func(a string) types.NetworkInterfaceIpv6Address {
 			return types.NetworkInterfaceIpv6Address{Ipv6Address: &a}
 		}),
+	}
+	if i.Instance != "" {
+		out.Attachment = &types.NetworkInterfaceAttachment{InstanceId: text(i.Instance), DeviceIndex: new(i.Device)}
 	}
 	for _, a := range i.addresses(netip.Addr.Is4) {
 		out.PrivateIpAddress = &a
