@@ -2,7 +2,6 @@ package facts
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/peerage/peerage/internal/link"
 )
@@ -22,6 +21,9 @@ func (s *Store) Edit(q Query, edit func(*Answer)) {
 		s.edits[q] = append(s.edits[q], edit)
 	case a.Err == nil:
 		edit(a)
+		if q.Topic != Entries {
+			s.noteChange(q.Topic)
+		}
 	}
 }
 
@@ -29,7 +31,8 @@ func (s *Store) Edit(q Query, edit func(*Answer)) {
 func (s *Store) ReplaceRecord(record *link.Record) {
 	id := record.Key.ID()
 	former, _ := s.View().Record(id)
-	s.Put(Query{Topic: Record, Name: string(id)}, &Answer{Record: record})
+	s.answers[Query{Topic: Record, Name: string(id)}] = &Answer{Record: record}
+	s.replaced = append(s.replaced, Replacement{Key: record.Key, Placement: record.Memory.Placement})
 	entries := record.Entries()
 	for owner := range former.Entries() {
 		if _, stays := entries[owner]; !stays {
@@ -44,13 +47,26 @@ func (s *Store) ReplaceRecord(record *link.Record) {
 // editEntry gives a link one entry under an owner, or none.
 func (s *Store) editEntry(owner link.Owner, id link.ID, entry []link.Entry) {
 	s.Edit(Query{Topic: Entries, Name: string(owner)}, func(a *Answer) {
-		from, listed := slices.BinarySearchFunc(a.Entries, id, func(e link.Entry, id link.ID) int {
-			return strings.Compare(string(e.Key.ID()), string(id))
-		})
+		ids := s.idsOf(owner, a.Entries)
+		from, listed := slices.BinarySearch(ids, id)
 		to := from
 		if listed {
 			to++
 		}
 		a.Entries = slices.Replace(a.Entries, from, to, entry...)
+		s.entryIDs[owner] = slices.Replace(ids, from, to, slices.Repeat([]link.ID{id}, len(entry))...)
 	})
+}
+
+// idsOf saves working out a key's id at each step of a search.
+func (s *Store) idsOf(owner link.Owner, entries []link.Entry) []link.ID {
+	if s.entryIDs == nil {
+		s.entryIDs = map[link.Owner][]link.ID{}
+	}
+	if _, known := s.entryIDs[owner]; !known {
+		for _, e := range entries {
+			s.entryIDs[owner] = append(s.entryIDs[owner], e.Key.ID())
+		}
+	}
+	return s.entryIDs[owner]
 }

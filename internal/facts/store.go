@@ -103,6 +103,13 @@ type Store struct {
 	answers     map[Query]*Answer
 	// edits wait for answers that are yet to be read.
 	edits map[Query][]func(*Answer)
+	// entryIDs has the ids of an owner's entries, once one of those has been edited.
+	entryIDs map[link.Owner][]link.ID
+	replaced []Replacement
+	// versions count the changes to each topic's answers, and puts every answer that was stored. They say whether what was derived still holds.
+	versions map[Topic]int
+	puts     int
+	derived  map[any]*derived
 }
 
 // Put stores an answer.
@@ -110,6 +117,10 @@ func (s *Store) Put(q Query, a *Answer) {
 	if s.answers == nil {
 		s.answers = map[Query]*Answer{}
 	}
+	if s.answers[q] != nil {
+		s.noteChange(q.Topic)
+	}
+	s.puts++
 	s.answers[q] = a
 	waiting := s.edits[q]
 	delete(s.edits, q)
@@ -123,6 +134,7 @@ func (s *Store) Get(q Query) *Answer { return s.answers[q] }
 
 // Forget drops the answers on a topic, so that they are read again.
 func (s *Store) Forget(topic Topic) {
+	s.noteChange(topic)
 	for q := range s.answers {
 		if q.Topic == topic {
 			delete(s.answers, q)
@@ -133,6 +145,7 @@ func (s *Store) Forget(topic Topic) {
 // PutLedger answers every query on links and owners from a listing of the ledger, in the order of ids.
 func (s *Store) PutLedger(records []*link.Record) {
 	s.wholeLedger = true
+	s.noteChange(Entries)
 	for _, r := range records {
 		s.Put(Query{Topic: Record, Name: string(r.Key.ID())}, &Answer{Record: r})
 		for owner, entry := range r.Entries() {

@@ -17,11 +17,16 @@ type View struct {
 	Missing []Query
 	// Failed has each failed read that was asked for.
 	Failed []error
+	// asked, if not nil, gets the version of each topic that is asked for.
+	asked map[Topic]int
 }
 
 var unread, nothing = &Answer{Err: ErrUnread}, &Answer{}
 
 func (v *View) ask(q Query) *Answer {
+	if v.asked != nil {
+		v.asked[q.Topic] = v.store.versions[q.Topic]
+	}
 	if a := v.store.answers[q]; a != nil {
 		if a.Err != nil && !slices.Contains(v.Failed, a.Err) {
 			v.Failed = append(v.Failed, a.Err)
@@ -54,7 +59,13 @@ func within[T any](items []T, vpc network.Place, vpcOf func(*T) network.ID) []T 
 	if vpc.ID == "" {
 		return items
 	}
-	var kept []T
+	count := 0
+	for i := range items {
+		if vpcOf(&items[i]) == vpc.ID {
+			count++
+		}
+	}
+	kept := slices.Grow([]T(nil), count)
 	for i := range items {
 		if vpcOf(&items[i]) == vpc.ID {
 			kept = append(kept, items[i])
@@ -151,9 +162,9 @@ func (v *View) GatewayPeerings(s network.Scope) ([]network.GatewayPeering, error
 func (v *View) Shares(s network.Scope, id link.ID) ([]network.Share, error) {
 	a := v.narrowed(Query{Topic: Shares, Scope: s, Name: string(id)})
 	var shares []network.Share
-	for _, share := range a.Shares {
-		if share.Link == string(id) {
-			shares = append(shares, share)
+	for i := range a.Shares {
+		if a.Shares[i].Link == string(id) {
+			shares = append(shares, a.Shares[i])
 		}
 	}
 	return shares, a.Err

@@ -22,6 +22,9 @@ func Attachment(w world.World, record *link.Record, asked *Asked) Finding {
 		return Finding{}
 	}
 	g := newGuard(w, record)
+	if restsOn, isClear := g.clearByOutline(asked); isClear {
+		return Finding{RestsOn: restsOn}
+	}
 	vpc, gateway := record.Key.VPC(), record.Key.Gateway
 	now := networkAsReserved(w)
 	open := g.crossings(g.rules, g.pathsOver(now, vpc, gateway))

@@ -30,6 +30,9 @@ func Without(p netip.Prefix, holes []netip.Prefix) []netip.Prefix {
 	if !slices.ContainsFunc(holes, p.Overlaps) {
 		return []netip.Prefix{p}
 	}
+	if slices.ContainsFunc(holes, func(hole netip.Prefix) bool { return Inside(p, hole) }) {
+		return nil
+	}
 	var left netipx.IPSetBuilder
 	left.AddPrefix(p)
 	for _, hole := range holes {

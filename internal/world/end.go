@@ -5,6 +5,8 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/peerage/peerage/internal/config"
+	"github.com/peerage/peerage/internal/facts"
 	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
@@ -34,6 +36,20 @@ func (e End) Blocks() []netip.Prefix { return e.VPC.Blocks }
 
 // End reads a VPC and its tags, if its account is managed.
 func (w World) End(at network.Place) End {
+	type endKey struct {
+		config *config.Config
+		at     network.Place
+	}
+	return facts.Derive(w.Facts, endKey{w.Config, at}, func(read *facts.View) End { return w.With(read).readEnd(at) })
+}
+
+// With returns the same world on another view of its facts.
+func (w World) With(view *facts.View) World {
+	w.Facts = view
+	return w
+}
+
+func (w World) readEnd(at network.Place) End {
 	e := w.Party(at)
 	if !e.Reachable() {
 		return e

@@ -3,6 +3,7 @@ package transit
 import (
 	"fmt"
 	"net/netip"
+	"slices"
 	"strings"
 
 	"github.com/peerage/peerage/internal/config"
@@ -108,7 +109,7 @@ func (l vpcLink) moved() bool {
 
 // shownAttachment returns the VPC's attachment as the gateway's owner sees it, or the zero value.
 func (l vpcLink) shownAttachment() network.Spoke {
-	spoke, _ := list.Find(l.gateway.Spokes, func(s network.Spoke) bool { return s.Resource == l.VPC.Place })
+	spoke, _ := list.Find(l.gateway.Spokes, func(s network.Spoke) bool { return s.Resource.ID == l.VPC.ID })
 	return spoke
 }
 
@@ -118,9 +119,8 @@ func (l vpcLink) carrier() network.ID {
 	if !reach.Carries(spoke.State) {
 		return ""
 	}
-	placement := shownPlacement(l.gateway, spoke)
-	inTables := (placement.Associate != "" && !spoke.Moving) || len(placement.Propagate) > 0
-	if !inTables {
+	associated := spoke.Table != "" && !spoke.Moving
+	if !associated && !slices.ContainsFunc(l.gateway.Tables, func(t network.GatewayTable) bool { return slices.Contains(t.Propagations, spoke.Attachment) }) {
 		return ""
 	}
 	return spoke.Attachment

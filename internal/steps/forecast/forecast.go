@@ -31,7 +31,9 @@ type forecaster struct {
 	// stage is that of the sweep under way, and passed counts by cause the removals that it and those before have let past the brake.
 	stage  Stage
 	passed map[string]int
-	roll   reach.Roll
+	// lastJoined is who is joined, unless the network has changed since.
+	lastJoined *reach.Relation
+	roll       reach.Roll
 }
 
 // Of follows a thorough survey through the sweep that it would start, and through what comes after that with nobody's doing.
@@ -83,7 +85,7 @@ func (f *forecaster) sync(ctx context.Context, first *survey.Survey) (reach.Rela
 
 // enforce adds what is only reported under `mode: observe`.
 func (f *forecaster) enforce(ctx context.Context, soFar reach.Relation) (reach.Relation, error) {
-	if !f.any(func(l *Link) bool { return l.last.Observed }) {
+	if !f.any(func(l *Link) bool { return l.latest.observed }) {
 		return soFar, nil
 	}
 	enforcing := *f.inv.Config
@@ -95,7 +97,7 @@ func (f *forecaster) enforce(ctx context.Context, soFar reach.Relation) (reach.R
 
 // liftBrake adds the removals that the brake holds.
 func (f *forecaster) liftBrake(ctx context.Context, soFar reach.Relation) (reach.Relation, error) {
-	if !f.any(func(l *Link) bool { return l.last.Held() }) {
+	if !f.any(func(l *Link) bool { return l.latest.held }) {
 		return soFar, nil
 	}
 	return f.settle(ctx, Allowed)
@@ -133,10 +135,12 @@ func (f *forecaster) settle(ctx context.Context, stage Stage) (reach.Relation, e
 	return f.joined(ctx)
 }
 
-// takeIn notes the links that a survey is the first to have.
+// takeIn notes how a survey has its links.
 func (f *forecaster) takeIn(s *survey.Survey) {
 	for _, surveyed := range s.Links {
-		if l := f.link(surveyed.Key); f.stage == Now {
+		l := f.link(surveyed.Key)
+		l.latest = standingOf(surveyed.Plan)
+		if f.stage == Now {
 			l.begin(surveyed.Plan)
 		}
 	}
@@ -168,7 +172,7 @@ func (f *forecaster) sweep(ctx context.Context, s *survey.Survey) (mayGoOn bool,
 		}
 		mayGoOn = mayGoOn || busy
 	}
-	return mayGoOn || f.any(func(l *Link) bool { return l.last.State == link.Removing && !l.last.Observed }), nil
+	return mayGoOn || f.any(func(l *Link) bool { return l.latest.removing }), nil
 }
 
 // removed adds the forecast's own removals to the ledger's count.
@@ -184,5 +188,10 @@ func (f *forecaster) removed(ctx context.Context, cause string) (int, error) {
 }
 
 func (f *forecaster) joined(ctx context.Context) (reach.Relation, error) {
-	return steps.Decide(ctx, f.inv.Loader, func(w world.World) reach.Relation { return reach.New(w).Flows(&f.roll, f.managed).Joined })
+	if f.lastJoined != nil {
+		return *f.lastJoined, nil
+	}
+	joined, err := steps.Decide(ctx, f.inv.Loader, func(w world.World) reach.Relation { return reach.New(w).Flows(&f.roll, f.managed).Joined })
+	f.lastJoined = &joined
+	return joined, err
 }

@@ -30,13 +30,20 @@ type Link struct {
 	// Then is what follows in the other stages.
 	Then []Step `json:"then,omitempty"`
 
-	// last is the link's latest plan, and left are those of its changes that were not made.
-	last plan.Plan
-	left []link.Change
+	// latest is how the link's latest plan has it, and left are those of that plan's changes which were not made.
+	latest standing
+	left   []link.Change
 	// admitted says that the survey found nothing in the link's way.
 	admitted bool
 	// remarks are the notes on changes that have been made.
 	remarks []plan.Note
+}
+
+// standing says which stages a link may have work in.
+type standing struct{ observed, held, removing bool }
+
+func standingOf(p plan.Plan) standing {
+	return standing{observed: p.Observed, held: p.Held(), removing: p.State == link.Removing && !p.Observed}
 }
 
 // Step is what one later stage changes for a link, and how the link stands after that.
@@ -66,7 +73,6 @@ func (l *Link) AllChanges() []link.Change {
 func (l *Link) begin(p plan.Plan) {
 	l.Plan = p
 	l.Changes = nil
-	l.last = p
 	l.admitted = len(p.Changes) > 0 && !isRefusal(p.State) && p.State != link.Removing
 }
 
@@ -77,9 +83,9 @@ func (l *Link) addPass(stage Stage, p plan.Plan, made []link.Change) {
 	if stage == Now && l.admitted && refused {
 		l.remarks = append(l.remarks, plan.Note{About: "link", Text: rivalry})
 	}
-	l.last = p
+	l.latest = standingOf(p)
 	l.left = nil
-	if p.Replan {
+	if p.Replan && len(made) == 0 {
 		l.left = list.Where(p.Changes, func(c link.Change) bool { return c.Deferred })
 	}
 	for _, note := range p.Notes {
@@ -129,7 +135,7 @@ func (l *Link) endRun(stage Stage, p plan.Plan) {
 
 // finish adds what still waits for AWS, and takes out the ids that were made up.
 func (l *Link) finish() {
-	l.Changes = withoutMadeUpIDs(slices.Concat(l.Changes, l.left))
+	l.Changes = withoutMadeUpIDs(append(l.Changes, l.left...))
 	l.Reason = inWords(l.Reason)
 	var notes []plan.Note
 	for _, note := range slices.Concat(l.remarks, l.Notes) {

@@ -1,8 +1,8 @@
 package forecast
 
 import (
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/reach"
@@ -40,14 +40,16 @@ func (m milestones) reach() Reach {
 func differing(a, b reach.Relation) int { return a.Without(b).Pairs() + b.Without(a).Pairs() }
 
 func (f *forecaster) result(r Reach) Forecast {
-	links := []Link{}
-	for _, key := range f.keys {
-		l := f.links[key.ID()]
+	byTitle := map[string]*Link{}
+	for id, l := range f.links {
 		l.finish()
 		if l.State != link.Removed || len(l.Changes) > 0 || len(l.Then) > 0 {
-			links = append(links, *l)
+			byTitle[l.Key.String()+" "+string(id)] = l
 		}
 	}
-	slices.SortFunc(links, func(a, b Link) int { return strings.Compare(a.Key.String(), b.Key.String()) })
+	links := make([]Link, 0, len(byTitle))
+	for _, title := range slices.Sorted(maps.Keys(byTitle)) {
+		links = append(links, *byTitle[title])
+	}
 	return Forecast{Links: links, Reach: r}
 }

@@ -126,12 +126,15 @@ func doable(p plan.Plan) (changes []link.Change, more bool) {
 		return nil, false
 	}
 	deferred := list.Where(p.Changes, func(c link.Change) bool { return c.Deferred })
-	ready := list.Where(p.Changes, func(c link.Change) bool {
+	ready := slices.DeleteFunc(slices.Clone(p.Changes), func(c link.Change) bool {
 		waits := c.Op == link.Remove && c.WaitsForReplacement(deferred)
-		return !c.Deferred && !waits
+		return c.Deferred || waits
 	})
-	changes = list.Where(ready, func(c link.Change) bool { return !c.Phase.Removes() || c.Phase == ready[0].Phase })
-	return changes, p.Replan || len(changes) < len(ready)
+	// The changes are in the order of their phases.
+	if next := slices.IndexFunc(ready, func(c link.Change) bool { return c.Phase.Removes() && c.Phase != ready[0].Phase }); next >= 0 {
+		return ready[:next], true
+	}
+	return ready, p.Replan
 }
 
 func (f *forecaster) make(record *link.Record, changes []link.Change) {
@@ -141,6 +144,7 @@ func (f *forecaster) make(record *link.Record, changes []link.Change) {
 		}
 		c.Target = f.model.Apply(record.Key, c)
 		confirm(record, c, f.inv.At)
+		f.lastJoined = nil
 	}
 }
 
