@@ -20,11 +20,12 @@ func (a *app) whyCommand() *cobra.Command {
 		Long: `Follow a packet there and back through security groups, network ACLs, route tables, and the
 peering or gateway. Name the first thing that stops it, who owns that, and the fix.
 
-An end is an IP address, a subnet or a network interface. If several VPCs have an address,
-put its VPC before it. No packet is sent.
+An end is an IP address, an instance, a network interface, a subnet or a VPC. If several VPCs have
+an address, put its VPC before it. Of a VPC, the subnet that gets furthest is shown. No packet is sent.
 
 Exits 0 if the packet flows, and 3 if it does not or if part of its way is not visible.`,
 		Example: `  peerage why 10.1.0.4 10.2.0.4 --port 5432
+  peerage why vpc-0abc1234 i-0def5678 --port 443
   peerage why eni-0abc1234 222222222222/subnet-0def5678 --port udp/53
   peerage why vpc-0abc1234/10.1.2.3 222222222222/Name=db/10.2.0.4 --port icmp --json`,
 		RunE: func(cmd *cobra.Command, ends []string) error {
@@ -98,7 +99,7 @@ func printWhy(out *screen.Screen, answer why.Answer) {
 
 func describeEnd(e why.End) string {
 	words := []string{e.Address.String()}
-	for _, id := range []network.ID{e.Interface, e.Subnet} {
+	for _, id := range []network.ID{e.Instance, e.Interface, e.Subnet} {
 		if id != "" {
 			words = append(words, string(id))
 		}

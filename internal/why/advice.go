@@ -46,7 +46,7 @@ func (t *tracer) adviseOwnPeering(l leg, table network.ID) Advice {
 	if !found {
 		return Advice{}
 	}
-	return fix("%s joins the two VPCs, and Peerage does not manage it. %s", p.ID, createRoute(l, table, "--vpc-peering-connection-id", p.ID).Fix)
+	return fix("%s joins the two VPCs, and Peerage does not manage it. %s", p.ID, createRoute(l, table, "--vpc-peering-connection-id", p.ID).Fix).byPeering()
 }
 
 // adviseSharedGateway is for two VPCs on one gateway, of which at least one was attached by hand.
@@ -64,7 +64,7 @@ func (t *tracer) adviseSharedGateway(l leg, table network.ID) Advice {
 			return t.adviseLinkRoute(l, t.record(e.Key), table)
 		}
 		if _, attached := t.attachment(l.from.VPC, far.Gateway); attached {
-			return createRoute(l, table, "--transit-gateway-id", far.Gateway)
+			return createRoute(l, table, "--transit-gateway-id", far.Gateway).byGateway()
 		}
 	}
 	return Advice{}
@@ -72,6 +72,14 @@ func (t *tracer) adviseSharedGateway(l leg, table network.ID) Advice {
 
 // adviseLinkRoute says why a link did not give a table the route.
 func (t *tracer) adviseLinkRoute(l leg, r *link.Record, table network.ID) Advice {
+	advice := t.whyNoRoute(l, r, table)
+	if r.Key.Gateway.ID == "" {
+		return advice.byPeering()
+	}
+	return advice.byGateway()
+}
+
+func (t *tracer) whyNoRoute(l leg, r *link.Record, table network.ID) Advice {
 	if r.State != link.Connected && r.State != link.Degraded {
 		return t.troubled(r)
 	}
@@ -120,13 +128,13 @@ func (t *tracer) adviseNewLink(l leg) Advice {
 	}
 	for _, ends := range [][2]*end{{l.from, l.to}, {l.to, l.from}} {
 		if tag, asks := list.Find(t.tagsOf(ends[0]).Peers, func(p intent.Peer) bool { return ends[1].is(p.Ref) }); asks {
-			return adviseUnseen(tag.Source, ends[0].VPC)
+			return adviseUnseen(tag.Source, ends[0].VPC).byPeering()
 		}
 	}
 	if !l.from.visible || !l.to.visible {
-		return fix("To link them, run: peerage connect %s %s", l.from.VPC, l.to.VPC)
+		return fix("To link them, run: peerage connect %s %s", l.from.VPC, l.to.VPC).byPeering()
 	}
-	return t.adviseTags(l.from, l.to)
+	return t.adviseTags(l.from, l.to).byPeering()
 }
 
 // adviseTags names the tags that peer two VPCs. Adding to a tag that is there would spoil a selector, or could pass EC2's limit.
@@ -172,7 +180,9 @@ func (t *tracer) adviseWrongRoute(l leg, table network.ID, route network.Route) 
 	if t.joining(l.from, l.to) != nil {
 		return fix("Peerage did not make that route for this link, and leaves it alone. %s", remove.Fix)
 	}
-	return fix("%s. First, if nothing else needs it, delete the route for %s from %s", t.adviseRoute(l, table).Fix, route.Destination, table)
+	advice := t.adviseRoute(l, table)
+	advice.Fix += fmt.Sprintf(". First, if nothing else needs it, delete the route for %s from %s", route.Destination, table)
+	return advice
 }
 
 func (t *tracer) advisePending(p network.Peering) Advice {
@@ -180,7 +190,7 @@ func (t *tracer) advisePending(p network.Peering) Advice {
 	if p.State != network.PeeringPending {
 		return cmp.Or(advice, fix("AWS is setting it up. Ask again in a minute"))
 	}
-	return cmp.Or(advice, command(p.Accepter.Scope, "accept-vpc-peering-connection --vpc-peering-connection-id %s", p.ID))
+	return cmp.Or(advice, command(p.Accepter.Scope, "accept-vpc-peering-connection --vpc-peering-connection-id %s", p.ID)).byPeering()
 }
 
 func (t *tracer) adviseAttachment(e *end, a network.Attachment, gateway network.Place) Advice {

@@ -21,7 +21,7 @@ func (t *tracer) advisePropagation(l leg, gateway network.Place, table network.G
 		return advice
 	}
 	if !l.to.visible {
-		return fix("In account %s, add a route or a propagation for %s to %s", gateway.Account, l.to.Address, table.ID)
+		return fix("In account %s, add a route or a propagation for %s to %s", gateway.Account, l.to.Address, table.ID).pastFirewall().inTable(gateway, table.ID)
 	}
 	r, name := t.linkInNetwork(l.to, gateway), t.NetworkOf(gateway).Name
 	far, attached := t.attachment(l.to.VPC, gateway.ID)
@@ -29,22 +29,24 @@ func (t *tracer) advisePropagation(l leg, gateway network.Place, table network.G
 	case r != nil:
 		return t.adviseMember(l, r, gateway, table)
 	case attached:
-		return command(gateway.Scope, "enable-transit-gateway-route-table-propagation --transit-gateway-route-table-id %s --transit-gateway-attachment-id %s", table.ID, far.ID)
+		return command(gateway.Scope, "enable-transit-gateway-route-table-propagation --transit-gateway-route-table-id %s --transit-gateway-attachment-id %s", table.ID, far.ID).
+			pastFirewall().inTable(gateway, table.ID)
 	case name != "" && l.to.VPC.Region == gateway.Region:
 		return t.adviseTransitTag(l.to, gateway, name)
 	}
 	return t.adviseNewLink(l)
 }
 
-func (t *tracer) adviseStaticRoute(table network.Place, route network.Route) Advice {
+func (t *tracer) adviseStaticRoute(gateway, table network.Place, route network.Route) Advice {
 	for _, n := range t.Config.Transit {
 		for _, declared := range n.Routes {
 			if declared.Destination == route.Destination.Range {
-				return fix("If the traffic should pass, change the route for %s under transit.%s.routes in the config", route.Destination, n.Name)
+				return fix("If the traffic should pass, change the route for %s under transit.%s.routes in the config", route.Destination, n.Name).inTable(gateway, table.ID)
 			}
 		}
 	}
-	return fix("If the traffic should pass, delete or replace the route for %s in %s, as account %s", route.Destination, table.ID, table.Account)
+	return fix("If the traffic should pass, delete or replace the route for %s in %s, as account %s", route.Destination, table.ID, table.Account).
+		inTable(gateway, table.ID)
 }
 
 // adviseMember is for a far VPC that has a link with the network, and no route in one of its tables.
@@ -61,7 +63,7 @@ func (t *tracer) adviseMember(l leg, r *link.Record, gateway network.Place, tabl
 	case placed != nil && !named && !slices.Contains(placed.Tables(), table.ID):
 		advice := fmt.Sprintf("%s is in segment %s, which does not propagate to that table. If the two should meet, add %s to transit.%s.segments.%[2]s.propagate in the config",
 			l.to.VPC.ID, segment.Name, network.Quote(name), n.Name)
-		if segment.Inspect == "" && t.segmentOf(t.linkInNetwork(l.from, gateway)).Inspect == "" { // a peering would skip the firewall
+		if t.inspection(l) == "" && t.denial(l.from, l.to, link.Peering) == "" {
 			advice += ", or peer the VPCs"
 		}
 		return Advice{Link: shown(r), Fix: advice}

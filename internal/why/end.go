@@ -24,13 +24,9 @@ type end struct {
 	whole     bool
 }
 
-// ends finds both ends, and gives them addresses of one family: IPv4 if both have it.
-func (t *tracer) ends(q Question) (src, dst *end, err error) {
-	src, srcErr := t.locate(q.Source)
-	dst, dstErr := t.locate(q.Destination)
-	if err = cmp.Or(srcErr, dstErr); err != nil {
-		return nil, nil, err
-	}
+// pair gives two ends addresses of one family: IPv4 if both have it.
+func (t *tracer) pair(from, to end) (src, dst *end, err error) {
+	src, dst = &from, &to
 	if !src.visible && !dst.visible {
 		return nil, nil, bad("neither %s nor %s is in a VPC that Peerage manages. Check them, and `accounts` and `regions` in the config", src.addresses[0], dst.addresses[0])
 	}
@@ -47,7 +43,7 @@ func (t *tracer) ends(q Question) (src, dst *end, err error) {
 }
 
 func (t *tracer) introduce(e *end) {
-	e.VPC, e.Name, e.Subnet, e.Interface = e.vpc.Place, e.vpc.Tags["Name"], e.subnet.ID, e.nic.ID
+	e.End = End{Address: e.Address, VPC: e.vpc.Place, Name: e.vpc.Tags["Name"], Subnet: e.subnet.ID, Interface: e.nic.ID, Instance: e.nic.Instance}
 	switch {
 	case e.whole:
 		t.note("%s stands for %s. Name an interface or its address to check security groups too.", e.Address, e.Subnet)
@@ -56,14 +52,23 @@ func (t *tracer) introduce(e *end) {
 	}
 }
 
-func (t *tracer) locate(target Target) (*end, error) {
-	switch {
+// locate returns the ends that a target stands for. Only a VPC has several.
+func (t *tracer) locate(target Target) ([]*end, error) {
+	var e *end
+	var err error
+	switch kind := target.Ref.ID.Kind(); {
 	case target.Address.IsValid():
-		return t.atAddress(target)
-	case target.Ref.ID.Kind() == network.KindSubnet:
-		return t.atSubnet(target.Ref)
+		e, err = t.atAddress(target)
+	case kind == network.KindSubnet:
+		e, err = t.atSubnet(target.Ref)
+	case kind == network.KindInterface:
+		e, err = t.atInterface(target.Ref)
+	case kind == network.KindInstance:
+		e, err = t.atInstance(target.Ref)
+	default:
+		return t.subnetsOfVPC(target.Ref)
 	}
-	return t.atInterface(target.Ref)
+	return []*end{e}, err
 }
 
 // search looks for an id in every managed scope that the reference allows. Ids are unique, so a find outranks a failure elsewhere.
@@ -91,12 +96,33 @@ func (t *tracer) atSubnet(ref network.Ref) (*end, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &end{visible: true, whole: true, subnet: subnet}
+	vpc, err := t.vpcAt(scope.At(subnet.VPC))
+	return wholeSubnet(vpc, subnet), err
+}
+
+func wholeSubnet(vpc network.VPC, subnet network.Subnet) *end {
+	e := &end{visible: true, whole: true, vpc: vpc, subnet: subnet}
 	for _, block := range subnet.Blocks {
 		e.addresses = append(e.addresses, block.Addr().Next().Next().Next().Next()) // AWS reserves the first four
 	}
-	e.vpc, err = t.vpcAt(scope.At(subnet.VPC))
-	return e, err
+	return e
+}
+
+// atInstance takes an instance's primary interface, by which it sends unless its own routes say otherwise.
+func (t *tracer) atInstance(ref network.Ref) (*end, error) {
+	_, scope, err := search(t, ref, func(s network.Scope) ([]network.Interface, error) { return t.Facts.Interface(s.At(ref.ID)) },
+		func(i network.Interface) network.ID { return i.Instance })
+	if err != nil {
+		return nil, err
+	}
+	nics, _ := t.Facts.Interface(scope.At(ref.ID)) // the search has read them
+	primary := slices.MinFunc(nics, func(a, b network.Interface) int { return cmp.Compare(a.Device, b.Device) })
+	for _, other := range nics {
+		if other.ID != primary.ID {
+			t.note("%s was taken at its primary interface, %s. It also has %s, which may fare differently.", ref.ID, primary.ID, other.ID)
+		}
+	}
+	return t.endOf(primary, scope)
 }
 
 func (t *tracer) atInterface(ref network.Ref) (*end, error) {
@@ -105,8 +131,12 @@ func (t *tracer) atInterface(ref network.Ref) (*end, error) {
 	if err != nil {
 		return nil, err
 	}
+	return t.endOf(nic, scope)
+}
+
+func (t *tracer) endOf(nic network.Interface, scope network.Scope) (*end, error) {
 	if len(nic.Addresses) == 0 {
-		return nil, bad("%s has no address. Name another interface, or its subnet", ref)
+		return nil, bad("%s has no address. Name another interface, or its subnet", nic.ID)
 	}
 	// In a shared subnet, the VPC is another account's.
 	vpc, _, err := search(t, network.Ref{Region: scope.Region, ID: nic.VPC}, func(s network.Scope) ([]network.VPC, error) { return t.Facts.VPCs(s.At(nic.VPC)) },

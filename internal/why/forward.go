@@ -115,7 +115,8 @@ func (t *tracer) throughNAT(l leg, p position, sent Hop) way {
 	}
 	if own {
 		direct := t.adviseMissing(l, p)
-		advice = Advice{Link: direct.Link, Fix: advice.Fix + ". For a direct way instead: " + direct.Fix}
+		direct.Fix = advice.Fix + ". For a direct way instead: " + direct.Fix
+		advice = direct
 	}
 	w.translated = true
 	return w.after(sent.but(Unknown, how).with(advice))

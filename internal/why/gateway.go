@@ -166,7 +166,7 @@ func (t *tracer) inGateway(l leg, p position, gateway network.Place, table netwo
 	case layout.IsEgressBlackhole(t.NetworkOf(gateway), gateway.Region, table, route):
 		return only(l.hop(Stopped, at, "%s has no route to %s, and its blackhole for %s keeps that from the egress VPC", name, l.to.Address, route.Destination).with(direct()))
 	case out.ID == "":
-		return only(l.hop(Stopped, at, "%s has a blackhole for %s", name, route.Destination).with(t.adviseStaticRoute(at, route)))
+		return only(l.hop(Stopped, at, "%s has a blackhole for %s", name, route.Destination).with(t.adviseStaticRoute(gateway, at, route)))
 	case out == l.to.VPC:
 		return t.arrive(l, gateway).after(sent)
 	case p.paths[0].Fate == reach.Unseen && p.ends(), !t.Manages(out.Scope):
@@ -204,7 +204,7 @@ func (t *tracer) adviseGatewayTable(l leg, p position, gateway network.Place, ta
 	route := p.hop().Route
 	withinFarVPC := slices.ContainsFunc(l.to.vpc.Blocks, func(b netip.Prefix) bool { return network.Inside(route.Destination.Range, b) })
 	if !route.Propagated && withinFarVPC {
-		return t.adviseStaticRoute(p.hop().Table, route)
+		return t.adviseStaticRoute(gateway, p.hop().Table, route)
 	}
 	return t.advisePropagation(l, gateway, table)
 }

@@ -93,7 +93,11 @@ func (t *tracer) troubled(r *link.Record) Advice {
 
 // adviseSync is for a connected link that lacks something it should have.
 func (t *tracer) adviseSync(r *link.Record) Advice {
-	if t.Config.Observe {
+	e := t.Enforcement(r.Key)
+	if e.LeftOut != "" {
+		return Advice{Link: shown(r), Fix: fmt.Sprintf("The config has `mode: observe`, and `enforce` does not cover %s. Add it there", e.LeftOut)}
+	}
+	if !e.Acts {
 		return Advice{Link: shown(r), Fix: "The config has `mode: observe`, so Peerage changes nothing. Set `mode: enforce`"}
 	}
 	return Advice{Link: shown(r), Fix: "The network has changed since the link's last run. Run: peerage sync"}

@@ -24,7 +24,7 @@ type Question struct {
 	Traffic             Traffic
 }
 
-// Target is a subnet or an interface, or an Address with its VPC if that was given.
+// Target is a VPC, a subnet, an instance or an interface, or an Address with its VPC if that was given.
 type Target struct {
 	Ref     network.Ref
 	Address netip.Addr
@@ -68,7 +68,7 @@ func parseTarget(text string) (t Target, err error) {
 		}
 		return t, err
 	}
-	if t.Ref, err = network.ParseRef(text, network.KindSubnet, network.KindInterface); err != nil {
+	if t.Ref, err = network.ParseRef(text, network.KindVPC, network.KindSubnet, network.KindInstance, network.KindInterface); err != nil {
 		return t, fmt.Errorf("%w. An address will do too: 10.1.2.3, or with its VPC, vpc-0abc1234/10.1.2.3", err)
 	}
 	return t, nil

@@ -8,6 +8,7 @@
 package why
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -48,6 +49,7 @@ type End struct {
 	Name      string        `json:"name,omitempty"`
 	Subnet    network.ID    `json:"subnet,omitempty"`
 	Interface network.ID    `json:"interface,omitempty"`
+	Instance  network.ID    `json:"instance,omitempty"`
 }
 
 // Hop is one thing that decides about the packet.
@@ -66,6 +68,14 @@ type Advice struct {
 	// Link is the link whose state or options are the cause, if any.
 	Link *Link  `json:"link,omitempty"`
 	Fix  string `json:"fix,omitempty"`
+
+	// over is the kind of link whose path the fix would open, where the way so far does not show that.
+	over link.Kind
+	// direct says that the fix leads straight to the far VPC, past any firewall.
+	direct bool
+	// table is a gateway's table that the fix changes by hand, and so for every VPC that uses it.
+	table   network.ID
+	gateway network.Place
 }
 
 // Link is a link as the ledger has it.
@@ -104,19 +114,31 @@ func Trace(w world.World, q Question) (Answer, error) {
 	if t.scopes, t.err = w.Scopes(); t.err != nil {
 		return Answer{}, t.err
 	}
-	src, dst, err := t.ends(q)
+	sources, srcErr := t.locate(q.Source)
+	destinations, dstErr := t.locate(q.Destination)
+	if err := cmp.Or(srcErr, dstErr); err != nil {
+		return Answer{}, err
+	}
+	return t.traceBest(sources, destinations, q.Traffic)
+}
+
+// trace follows the packet between two ends. It leaves the tracer's notes as they were.
+func (t *tracer) trace(from, to *end, traffic Traffic) (Answer, error) {
+	defer func(shared []string) { t.notes = shared }(t.notes)
+	t.notes = slices.Clone(t.notes)
+	src, dst, err := t.pair(*from, *to)
 	if err != nil {
 		return Answer{}, err
 	}
-	there := leg{from: src, to: dst, traffic: q.Traffic.forAddress(src.Address)}
+	there := leg{from: src, to: dst, traffic: traffic.forAddress(src.Address)}
 	a := Answer{Verdict: Flows, Source: src.End, Destination: dst.End, Traffic: there.traffic.String()}
-	for _, hop := range t.walk(there) {
+	for _, hop := range t.withinPolicy(there, t.walk(there)) {
 		a.Hops = append(a.Hops, hop)
 		if hop.Verdict == Stopped || hop.Verdict == Unknown && a.Cause == nil {
 			a.Verdict, a.Cause = hop.Verdict, &hop
 		}
 	}
-	if q.Traffic == (Traffic{}) {
+	if traffic == (Traffic{}) {
 		t.note("With no --port, a network ACL or security group counts as open if it admits anything from the other end.")
 	}
 	a.Notes = t.notes
