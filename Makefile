@@ -52,7 +52,7 @@ lint: $(NPM_TOOLS) ## Run the linters and type checkers on all Go, Python and Ja
 	scripts/tool ruff check --no-cache test/e2e
 	scripts/tool mypy --strict --ignore-missing-imports --cache-dir /dev/null test/e2e/server.py
 	$(NPM_BIN)/eslint internal/atlas/page
-	$(NPM_BIN)/tsc --noEmit --allowJs --checkJs --target es2022 --lib es2022,dom,dom.iterable --typeRoots none internal/atlas/page/map.js
+	$(NPM_BIN)/tsc --noEmit --allowJs --checkJs --target es2022 --lib es2022,dom,dom.iterable --typeRoots none internal/atlas/page/*.js
 
 templates: synth ## Check every template with cfn-lint
 	scripts/offline scripts/tool cfn-lint --ignore-checks W3005 -- cdk.out/*.template.json cdk.out/templates/*.json
