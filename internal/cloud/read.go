@@ -51,6 +51,8 @@ func (s *Session) Read(ctx context.Context, q facts.Query) *facts.Answer {
 		a.GatewayPeerings, a.Err = r.gatewayPeerings(ctx)
 	case facts.Shares:
 		a.Shares, a.Err = r.shares(ctx)
+	case facts.SubnetShares:
+		a.Shares, a.Err = r.subnetShares(ctx)
 	case facts.Invitations:
 		a.Invitations, a.Err = r.invitations(ctx)
 	case facts.ACLs:

@@ -96,6 +96,12 @@ func (r Rule) names(end int, p Party) Maybe {
 	return answer
 }
 
+// Names reports whether one end of the rule, 0 or 1, is known to name a party.
+func (r Rule) Names(end int, p Party) bool { return r.names(end, p) == Yes }
+
+// Covers reports whether the rule is about any of these kinds of link.
+func (r Rule) Covers(kinds ...link.Kind) bool { return len(Rules{r}.For(kinds...)) > 0 }
+
 func (r Rule) joins(a, b Party) Maybe {
 	return max(min(r.names(0, a), r.names(1, b)), min(r.names(1, a), r.names(0, b)))
 }
