@@ -20,6 +20,9 @@ import (
 // sweepLine picks the one line that the sweep function logs for each sweep.
 const sweepLine = `{ $.msg = "sweep finished" }`
 
+// deniedLine picks those of them that know whether a denied path is open. Any other leaves the alarm as it is.
+const deniedLine = `{ $.msg = "sweep finished" && $.deniedPaths >= 0 }`
+
 // watched are the parts of the hub that have alarms.
 type watched struct {
 	machine     awsstepfunctions.StateMachine
@@ -45,12 +48,14 @@ func newMonitoring(parent constructs.Construct, cfg *config.Config, w watched, t
 	needPerson := m.sweepMetric("NeedPerson", "$.needPerson", "Maximum")
 	held := m.sweepMetric("HeldRemovals", "$.heldRemovals", "Maximum")
 	problems := m.sweepMetric("AccountProblems", "$.accountProblems", "Maximum")
+	denied := m.logMetric("DeniedPaths", deniedLine, "$.deniedPaths", "Maximum")
 
 	// A count from a sweep stands until the next sweep, so a period without one changes no alarm.
 	quiet, stands := awscloudwatch.TreatMissingData_NOT_BREACHING, awscloudwatch.TreatMissingData_IGNORE
 	m.whenAny("failed-runs", failed, quiet, "A run failed. See the failed executions of the Peerage state machine, and run: peerage status")
 	m.whenAny("dead-letters", undelivered, quiet, "An event could not start a run. Its message in the queue peerage-dead-letters says why.")
 	m.whenAny("links-need-a-person", needPerson, stands, "Some links need a person. Run: peerage status")
+	m.whenAny("denied-paths", denied, stands, "Packets get past a deny rule. Run: peerage audit")
 	m.whenAny("held-removals", held, stands, "Too many links fell due for removal at once. Run peerage plan, then: peerage sync --allow-removals N")
 	m.whenAny("account-problems", problems, stands, "Some accounts cannot be entered or read. Run: peerage doctor")
 	m.whenNoSweep(sweeps, cfg.Timing.Sweep)
@@ -59,7 +64,7 @@ func newMonitoring(parent constructs.Construct, cfg *config.Config, w watched, t
 		DashboardName: jsii.String("Peerage"),
 		Widgets: &[]*[]awscloudwatch.IWidget{
 			{awscloudwatch.NewAlarmStatusWidget(&awscloudwatch.AlarmStatusWidgetProps{Title: jsii.String("Alarms"), Alarms: &m.alarms, Width: jsii.Number(24)})},
-			{graph("Links", links, needPerson, held), graph("Sweeps", sweeps, problems)},
+			{graph("Links", links, needPerson, held, denied), graph("Sweeps", sweeps, problems)},
 			{graph("Runs", w.machine.MetricStarted(nil), failed, undelivered), graph("Run time", w.machine.MetricTime(nil))},
 		},
 	})
@@ -67,9 +72,13 @@ func newMonitoring(parent constructs.Construct, cfg *config.Config, w watched, t
 
 // sweepMetric takes a value from each sweep's log line.
 func (m *monitoring) sweepMetric(name, value, statistic string) awscloudwatch.Metric {
+	return m.logMetric(name, sweepLine, value, statistic)
+}
+
+func (m *monitoring) logMetric(name, line, value, statistic string) awscloudwatch.Metric {
 	return awslogs.NewMetricFilter(m.scope, &name, &awslogs.MetricFilterProps{
 		LogGroup:        m.sweepLog,
-		FilterPattern:   awslogs.FilterPattern_Literal(jsii.String(sweepLine)),
+		FilterPattern:   awslogs.FilterPattern_Literal(&line),
 		MetricNamespace: jsii.String("Peerage"),
 		MetricName:      &name,
 		MetricValue:     &value,

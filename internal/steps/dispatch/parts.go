@@ -122,7 +122,7 @@ func (r *run) surveyPart(ctx context.Context, p part) (work, error) {
 			return work{}, err
 		}
 	}
-	return r.workOf(ctx, s)
+	return r.workOfSweep(ctx, s, estate.Scopes)
 }
 
 // stillManaged leaves out the accounts that a config deployed since the sweep began no longer manages.
@@ -182,6 +182,7 @@ func (r *run) gather(ctx context.Context, allowRemovals int) error {
 		}
 		if !ended {
 			r.ReportAll(fmt.Sprintf("part %d of %d of the sweep failed, so its accounts were not checked. Its execution says why. The next sweep tries again", i+1, len(r.Parts)))
+			all.Denied.Incomplete = true
 		}
 		all.add(found)
 	}

@@ -133,7 +133,7 @@ func (r *run) surveyWhole(ctx context.Context, accounts []network.Account, listi
 	if err := s.AddListed(ctx, estate, listing); err != nil {
 		return work{}, err
 	}
-	return r.workOf(ctx, s)
+	return r.workOfSweep(ctx, s, estate.Scopes)
 }
 
 // endSweep starts what the sweep has found, and writes the line that the stack's alarms read.
@@ -142,7 +142,10 @@ func (r *run) endSweep(ctx context.Context, found work, allowRemovals int) error
 	if err != nil {
 		return err
 	}
-	if !r.Quick && r.Failed == 0 {
+	denied, deniedIsKnown := r.deniedPaths(found)
+	// The links that now start may close a denied path. Then the next sweep is to be a full one too, and clear the alarm.
+	mayCloseDenied := denied > 0 && r.Started > 0
+	if !r.Quick && r.Failed == 0 && !mayCloseDenied {
 		if err := r.Ledger.SetFullSweep(ctx, ledger.FullSweep{At: r.Clock.Now(), Config: r.Config.Digest}); err != nil {
 			return err
 		}
@@ -153,7 +156,11 @@ func (r *run) endSweep(ctx context.Context, found work, allowRemovals int) error
 			needPerson++
 		}
 	}
-	r.Log.InfoContext(ctx, "sweep finished", "links", len(found.NeedsPerson), "needPerson", needPerson, "heldRemovals", held,
+	log := r.Log
+	if deniedIsKnown {
+		log = log.With("deniedPaths", denied)
+	}
+	log.InfoContext(ctx, "sweep finished", "links", len(found.NeedsPerson), "needPerson", needPerson, "heldRemovals", held,
 		"accountProblems", len(r.Problems), "started", r.Started, "quick", r.Quick, "problems", r.Problems)
 	return nil
 }

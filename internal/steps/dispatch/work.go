@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/peerage/peerage/internal/audit"
 	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
@@ -27,6 +28,8 @@ type work struct {
 	// NeedsPerson has an item for each link that is not removed.
 	NeedsPerson map[link.ID]bool `json:"needsPerson,omitempty"`
 	Problems    []string         `json:"problems,omitempty"`
+	// Denied is what a full sweep has seen of denied paths.
+	Denied audit.Tally `json:"denied,omitzero"`
 }
 
 // candidate is a link that has work, or that the brake may give some.
@@ -46,6 +49,7 @@ func (w *work) add(more work) {
 	w.Add(more.Sequel)
 	w.Statuses = append(w.Statuses, more.Statuses...)
 	w.Problems = append(w.Problems, more.Problems...)
+	w.Denied.Add(more.Denied)
 	if w.NeedsPerson == nil {
 		w.NeedsPerson = map[link.ID]bool{}
 	}
