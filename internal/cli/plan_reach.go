@@ -47,18 +47,33 @@ func printReach(out *screen.Screen, r forecast.Reach, names network.Names) {
 func (c reachChange) lines(names network.Names) []planLine {
 	var lines []planLine
 	for _, block := range c.blocks[:min(len(c.blocks), maxBlocksShown)] {
-		others := list.Except(block.To, block.From)
-		if len(others) < len(block.To) && len(block.From) > 1 {
-			lines = append(lines, planLine{lead: c.sign, text: " among " + nameVPCs(block.From, names)})
-		}
-		if len(others) > 0 {
-			lines = append(lines, planLine{lead: c.sign, text: " " + nameVPCs(block.From, names) + "  <->  " + nameVPCs(others, names)})
+		for _, text := range describeBlock(block, names) {
+			lines = append(lines, planLine{lead: c.sign, text: " " + text})
 		}
 	}
 	if more := len(c.blocks) - maxBlocksShown; more > 0 {
 		lines = append(lines, planLine{text: fmt.Sprintf("  and %s more, which --json lists", screen.Count(more, "group"))})
 	}
 	return lines
+}
+
+// describeBlock says apart who meets among themselves, and whom they meet besides.
+func describeBlock(block reach.Block, names network.Names) []string {
+	between := func(a, b []network.ID) string { return nameVPCs(a, names) + "  <->  " + nameVPCs(b, names) }
+	others := list.Except(block.To, block.From)
+	if meetEachOther := len(block.To)-len(others) == len(block.From); !meetEachOther {
+		return []string{between(block.From, block.To)}
+	}
+	var texts []string
+	if len(block.From) == 2 {
+		texts = append(texts, between(block.From[:1], block.From[1:]))
+	} else {
+		texts = append(texts, "among "+nameVPCs(block.From, names))
+	}
+	if len(others) > 0 {
+		texts = append(texts, between(block.From, others))
+	}
+	return texts
 }
 
 func nameVPCs(ids []network.ID, names network.Names) string {

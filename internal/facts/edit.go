@@ -31,7 +31,7 @@ func (s *Store) Edit(q Query, edit func(*Answer)) {
 func (s *Store) ReplaceRecord(record *link.Record) {
 	id := record.Key.ID()
 	former, _ := s.View().Record(id)
-	s.answers[Query{Topic: Record, Name: string(id)}] = &Answer{Record: record}
+	s.set(Query{Topic: Record, Name: string(id)}, &Answer{Record: record})
 	s.replaced = append(s.replaced, Replacement{Key: record.Key, Placement: record.Memory.Placement})
 	entries := record.Entries()
 	for owner := range former.Entries() {

@@ -114,13 +114,17 @@ type Store struct {
 
 // Put stores an answer.
 func (s *Store) Put(q Query, a *Answer) {
-	if s.answers == nil {
-		s.answers = map[Query]*Answer{}
-	}
 	if s.answers[q] != nil {
 		s.noteChange(q.Topic)
 	}
 	s.puts++
+	s.set(q, a)
+}
+
+func (s *Store) set(q Query, a *Answer) {
+	if s.answers == nil {
+		s.answers = map[Query]*Answer{}
+	}
 	s.answers[q] = a
 	waiting := s.edits[q]
 	delete(s.edits, q)

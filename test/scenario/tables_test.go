@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/peerage/peerage/internal/cloud"
+	"github.com/peerage/peerage/internal/effect"
 	"github.com/peerage/peerage/internal/facts"
 	"github.com/peerage/peerage/internal/handover"
 	"github.com/peerage/peerage/internal/intent"
@@ -72,6 +73,9 @@ func TestEveryKindAndResourceTypeIsHandled(t *testing.T) {
 				expectPlanner(r, key, claim)
 				expectWriterAndPermission(r, key, claim)
 				expectExporter(r, key, claim)
+				if !effect.Knows(resourceType) {
+					t.Error("package effect does not know it, so `peerage plan` cannot follow a change to one")
+				}
 			})
 		}
 		if kind.Connection != "" {

@@ -63,6 +63,7 @@ var estateMutants = []struct {
 		`cmp.Or(f.MustClose, subject+" "+c.describe("would join"))`, `""`,
 	}}, "denied path left open"},
 	{mutant{name: "forwarding-over-a-peering", file: "internal/guard/peering.go", edits: []string{"if !n.MayForwardOverPeerings(relay) {", "if true {"}}, "denied path"},
+	{mutant{name: "outline", file: "internal/guard/outline.go", edits: []string{"applies != policy.No {", "applies == policy.Unknown {"}}, "denied path left open"},
 	{mutant{name: "approve-of-paths", file: "internal/guard/guard.go", edits: []string{
 		`cmp.Or(f.Unapproved, subject+" "+c.describe("would join"))`, `""`,
 	}}, "unapproved path opened"},
@@ -128,7 +129,7 @@ func (m mutant) test(t *testing.T, args ...string) []byte {
 
 // TestTheChecksCanFail demands that each mutant is caught. The quick slice only checks that the edits still apply.
 func TestTheChecksCanFail(t *testing.T) {
-	for _, m := range slices.Concat(mutants, networkMutants) {
+	for _, m := range slices.Concat(mutants, networkMutants, reviewMutants) {
 		t.Run(m.name, func(t *testing.T) {
 			m.mutate(t)
 			if !*long {
