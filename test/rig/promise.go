@@ -3,7 +3,6 @@ package rig
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -35,14 +34,14 @@ type Promise struct {
 	since time.Time
 }
 
-// ErrRivals says that two new links compete, and that the plan has said that either may win.
-var ErrRivals = errors.New("the plan names rivals")
+// ErrTiming says that the plan has noted that something rests on the timing of two links, and that this has gone the other way.
+var ErrTiming = errors.New("a race has gone the other way")
 
 // ExpectPlanComesTrue plans, and then sweeps until all is at rest, past grace periods and the brake.
 func (r *Rig) ExpectPlanComesTrue() query.PlanAnswer {
 	r.T.Helper()
 	p := &Promise{Org: r.Org, Env: r.Hub.Env, Run: r.Try}
-	if err := p.Check(r.T.Context()); err != nil && !errors.Is(err, ErrRivals) {
+	if err := p.Check(r.T.Context()); err != nil && !errors.Is(err, ErrTiming) {
 		r.T.Fatalf("%v\n%s", err, r.Status())
 	}
 	return p.plan
@@ -60,15 +59,27 @@ func (p *Promise) Check(ctx context.Context) error {
 	}
 	p.since = p.Org.Clock.Now()
 	_, err = p.Run("{}")
-	err = errors.Join(err, p.checkOutcomes(ctx), p.checkChanges(ctx, forecast.Now))
-	err = errors.Join(err, p.settle("{}"), p.checkChanges(ctx, forecast.Later))
-	err = errors.Join(err, p.settle(`{"allowRemovals": 1000}`), p.checkChanges(ctx, forecast.Allowed), p.checkStatesAtRest(ctx))
+	byStage := errors.Join(p.checkOutcomes(ctx), p.checkChanges(ctx, forecast.Now))
+	err = errors.Join(err, p.settle("{}"))
+	byStage = errors.Join(byStage, p.checkChanges(ctx, forecast.Later))
+	err = errors.Join(err, p.settle(`{"allowRemovals": 1000}`))
+	byStage = errors.Join(byStage, p.checkChanges(ctx, forecast.Allowed))
+	if err != nil {
+		return err
+	}
 	after := p.joined()
-	err = errors.Join(err, p.checkReach("gained", p.plan.Reach.Gained, after, before), p.checkReach("lost", p.plan.Reach.Lost, before, after))
-	if document, _ := json.Marshal(p.plan); err != nil && strings.Contains(string(document), "gets there first") {
-		return ErrRivals
+	atRest := errors.Join(p.checkStatesAtRest(ctx), p.checkReach("gained", p.plan.Reach.Gained, after, before), p.checkReach("lost", p.plan.Reach.Lost, before, after))
+	err = errors.Join(byStage, atRest)
+	otherWinner := p.notes("may refuse that one instead")
+	otherSweep := p.notes("in this sweep or the next") && atRest == nil
+	if err != nil && (otherWinner || otherSweep) {
+		return ErrTiming
 	}
 	return err
+}
+
+func (p *Promise) notes(text string) bool {
+	return slices.ContainsFunc(p.plan.Links, func(l forecast.Link) bool { return strings.Contains(fmt.Sprint(l.Notes), text) })
 }
 
 func (p *Promise) settle(input string) error {
@@ -216,8 +227,17 @@ func (p *Promise) joined() map[string]bool {
 
 func talks(a, b *sandbox.VPC) bool {
 	return slices.ContainsFunc(a.Subnets, func(from *sandbox.Subnet) bool {
-		return slices.ContainsFunc(b.Subnets, func(to *sandbox.Subnet) bool { return sandbox.Flows(from, to).OK || sandbox.FlowsIPv6(from, to).OK })
+		return slices.ContainsFunc(b.Subnets, func(to *sandbox.Subnet) bool { return answers(from, to) || sandbox.FlowsIPv6(from, to).OK })
 	})
+}
+
+// answers is stricter than sandbox.Flows: an answer that a NAT gateway gives another address is of no use to the sender.
+func answers(from, to *sandbox.Subnet) bool {
+	translates := func(v sandbox.Verdict) bool {
+		return slices.ContainsFunc(v.Via, func(id network.ID) bool { return id.Kind() == "nat" })
+	}
+	there := sandbox.Flows(from, to)
+	return there.OK && (translates(there) || !translates(sandbox.OneWay(to, from, from.Blocks[0].Addr().Next())))
 }
 
 func pairOf(a, b network.ID) string { return string(min(a, b) + " " + max(a, b)) }

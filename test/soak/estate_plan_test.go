@@ -20,14 +20,14 @@ import (
 
 func TestThePlansOfEstatesComeTrue(t *testing.T) {
 	from, n := seedsToPlay(8, 500)
-	var plans, rivals atomic.Int64
+	var plans, races atomic.Int64
 	try(t, n, func(i int) (*journal, string) {
 		e := newEstate(uint64(from + i))
 		e.open()
 		for range episodes {
 			plans.Add(1)
-			if err := e.checkPlan(); errors.Is(err, rig.ErrRivals) {
-				rivals.Add(1)
+			if err := e.checkPlan(); errors.Is(err, rig.ErrTiming) {
+				races.Add(1)
 			} else if err != nil {
 				e.fail("untrue plan: %v", err)
 				break
@@ -38,7 +38,7 @@ func TestThePlansOfEstatesComeTrue(t *testing.T) {
 		}
 		return &e.journal, fmt.Sprint("-seed ", from+i)
 	})
-	t.Logf("%d plans, of which %d named rivals and went the other way", plans.Load(), rivals.Load())
+	t.Logf("%d plans, of which %d noted a race that went the other way", plans.Load(), races.Load())
 }
 
 func (e *estate) checkPlan() error {

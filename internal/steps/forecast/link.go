@@ -53,8 +53,11 @@ type Step struct {
 	Changes []link.Change `json:"changes"`
 }
 
-// rivalry is for a link that only another new link keeps from being made.
-const rivalry = "another link of this sweep gets there first. Links are made side by side, so the sweep may refuse that one instead"
+// These notes are for a link whose fate rests on the timing of another.
+const (
+	rivalry   = "another link of this sweep gets there first. Links are made side by side, so the sweep may refuse that one instead"
+	interlude = "it is refused only until another link of this sweep has changed. Links change side by side, so it may come back in this sweep or the next"
+)
 
 func newLink(key link.Key) *Link {
 	return &Link{Plan: plan.Plan{ID: key.ID(), Key: key, Outcome: plan.Outcome{State: link.Removed}}}
@@ -133,10 +136,21 @@ func (l *Link) endRun(stage Stage, p plan.Plan) {
 	}
 }
 
+// comesBack reports whether the sweep takes the link's connection down, and it is then made again.
+func (l *Link) comesBack() bool {
+	takenDown := slices.IndexFunc(l.Changes, func(c link.Change) bool {
+		return c.EndsClaim() && c.Phase == link.PhaseDisconnect && c.Type.Info().IsConnection
+	})
+	return takenDown >= 0 && slices.ContainsFunc(l.AllChanges()[takenDown:], link.Change.Essential)
+}
+
 // finish adds what still waits for AWS, and takes out the ids that were made up.
 func (l *Link) finish() {
 	l.Changes = withoutMadeUpIDs(append(l.Changes, l.left...))
 	l.Reason = inWords(l.Reason)
+	if l.comesBack() {
+		l.remarks = append(l.remarks, plan.Note{About: "link", Text: interlude})
+	}
 	var notes []plan.Note
 	for _, note := range slices.Concat(l.remarks, l.Notes) {
 		note.Text = inWords(note.Text)
