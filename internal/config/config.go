@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/strictyaml"
 )
 
 // Config is a checked peerage.yaml with its defaults filled in.
@@ -35,6 +36,9 @@ type Config struct {
 
 	// EveryRole, if set, is the name of the role by which every account is entered.
 	EveryRole string `json:"-"`
+
+	// source is the YAML that the config was read from.
+	source strictyaml.Node
 }
 
 // Organization says which accounts of an AWS organization are managed.

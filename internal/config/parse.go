@@ -63,7 +63,7 @@ func Read(n strictyaml.Node) (*Config, error) {
 
 func read(root strictyaml.Node) (*Config, error) {
 	o := root.Object(rootKeys)
-	c := new(Config)
+	c := &Config{source: root}
 	strictyaml.Value(o.Need("version"), oneOf("1"))
 	c.readPlaces(o)
 	c.readSettings(o)

@@ -28,6 +28,8 @@ type Attachment struct {
 	association  history[association]
 	propagations []*propagation // those not disabled
 	endedAt      time.Time
+	message      string     // of a gateway peering's status, if AWS gave one
+	coreNetwork  network.ID // what a gateway peering leads to, if that is no gateway
 }
 
 type attachmentConfig struct {
@@ -53,24 +55,27 @@ func (g *Gateway) Attach(v *VPC, subnets ...*Subnet) *Attachment {
 	if len(subnets) == 0 {
 		subnets = existing(v.Subnets)[:1]
 	}
-	a := g.newAttachment(v, attachmentConfig{subnets, defaultOptions}, ByOwner)
+	a := g.newAttachment("", v, attachmentConfig{subnets, defaultOptions}, ByOwner)
 	a.finishAttaching()
 	a.announceChange("CreateTransitGatewayVpcAttachment")
 	return a
 }
 
 // AttachVPN attaches a VPN by hand. Packets that are routed to it leave the simulated network.
-func (g *Gateway) AttachVPN() *Attachment { return g.attachVPN("") }
-
-func (g *Gateway) attachVPN(id network.ID) *Attachment {
-	a := g.add(g.Scope, id, ByOwner)
-	a.Behind = g.At(network.ID(strings.Replace(string(a.ID), string(network.KindAttachment), "vpn", 1)))
+func (g *Gateway) AttachVPN() *Attachment {
+	a := g.newVPN("")
 	a.finishAttaching()
 	return a
 }
 
-func (g *Gateway) newAttachment(v *VPC, config attachmentConfig, by Maker) *Attachment {
-	a := g.add(v.Scope, "", by)
+func (g *Gateway) newVPN(id network.ID) *Attachment {
+	a := g.add(g.Scope, id, ByOwner)
+	a.Behind = g.At(network.ID(strings.Replace(string(a.ID), string(network.KindAttachment), "vpn", 1)))
+	return a
+}
+
+func (g *Gateway) newAttachment(id network.ID, v *VPC, config attachmentConfig, by Maker) *Attachment {
+	a := g.add(v.Scope, id, by)
 	a.VPC = v
 	a.Behind = v.Place
 	a.config.now = config
@@ -92,16 +97,16 @@ func (g *Gateway) add(owner network.Scope, id network.ID, by Maker) *Attachment 
 }
 
 func (a *Attachment) finishAttaching() {
-	switch t := a.Gateway.Default; {
+	switch {
 	case a.State() != attachmentPending:
 	case a.VPC != nil && a.org.accounts[a.Account].NoServiceLinkedRole:
 		a.end(network.AttachmentFailed)
 	default:
 		a.state.set(a.org, network.AttachmentAvailable)
-		if t != nil {
+		if t := a.Gateway.Default; t != nil {
 			a.association.set(a.org, association{t, associated, a.Keeper()})
 		}
-		if t != nil && a.Peering == nil {
+		if t := a.Gateway.DefaultPropagation; t != nil && a.Peering == nil {
 			a.propagate(t, enabled, a.Keeper())
 		}
 	}
@@ -204,7 +209,7 @@ func (a *Attachment) Propagate(t *GatewayTable, on bool) {
 }
 
 func (a *Attachment) propagationTo(t *GatewayTable) *propagation {
-	if i := slices.Index(a.Propagations(), t); i >= 0 {
+	if i := slices.IndexFunc(a.propagations, func(p *propagation) bool { return p.table == t }); i >= 0 {
 		return a.propagations[i]
 	}
 	return nil

@@ -77,7 +77,7 @@ func (a *Attachment) reply(c *Call) *types.TransitGatewayVpcAttachment {
 func (a *Attachment) renderSpoke(c *Call) types.TransitGatewayAttachment {
 	out := types.TransitGatewayAttachment{
 		TransitGatewayAttachmentId: text(a.ID), TransitGatewayId: text(a.Gateway.ID), TransitGatewayOwnerId: text(a.Gateway.Account),
-		ResourceId: text(a.Behind.ID), ResourceOwnerId: text(a.Behind.Account), ResourceType: a.resourceType(),
+		ResourceId: text(cmp.Or(a.coreNetwork, a.Behind.ID)), ResourceOwnerId: text(a.Behind.Account), ResourceType: a.resourceType(),
 		State: types.TransitGatewayAttachmentState(a.state.at(c)), Tags: a.shownTags(c),
 		CreationTime: new(a.Created),
 	}
@@ -135,7 +135,7 @@ func (cl *client) CreateTransitGatewayVpcAttachment(ctx context.Context, in *ec2
 		case len(v.Attachments()) >= c.org.Quotas.VPCAttachments || g.live >= c.org.Quotas.GatewayAttachments:
 			return nil, Error("TransitGatewayAttachmentLimitExceeded", "The maximum number of attachments of %s or %s has been reached.", v.ID, g.ID)
 		}
-		a := g.newAttachment(v, config, c.by)
+		a := g.newAttachment("", v, config, c.by)
 		a.tagAtCreation(tags)
 		if g.Account != v.Account && !g.AutoAccept {
 			a.state.now = network.AttachmentPendingAcceptance

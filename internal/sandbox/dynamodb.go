@@ -58,11 +58,18 @@ func (d *DynamoDB) Items(table string) (items []Item) {
 
 // SetItem replaces an item of a table, without a call.
 func (d *DynamoDB) SetItem(table string, item Item) {
-	w, err := d.prepare(types.Put{TableName: &table, Item: item}, false)
-	if err != nil {
+	if err := d.TrySetItem(table, item); err != nil {
 		panic(err)
 	}
-	w.apply()
+}
+
+// TrySetItem is SetItem for an item that DynamoDB may refuse.
+func (d *DynamoDB) TrySetItem(table string, item Item) error {
+	w, err := d.prepare(types.Put{TableName: &table, Item: item}, false)
+	if err == nil {
+		w.apply()
+	}
+	return err
 }
 
 func (s storedItem) copy() Item { return maps.Clone(s.item) }
@@ -77,6 +84,8 @@ func (d *DynamoDB) table(name *string) (*itemTable, error) {
 	}
 	return nil, &types.ResourceNotFoundException{Message: new("Requested resource not found")}
 }
+
+func stringValue(s string) types.AttributeValue { return &types.AttributeValueMemberS{Value: s} }
 
 func stringOf(v types.AttributeValue) string {
 	if s, ok := v.(*types.AttributeValueMemberS); ok {

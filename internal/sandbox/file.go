@@ -1,13 +1,16 @@
 package sandbox
 
-import "github.com/peerage/peerage/internal/strictyaml"
+import (
+	"github.com/peerage/peerage/internal/orgfile"
+	"github.com/peerage/peerage/internal/strictyaml"
+)
 
 // MaxFileSize is the size of the largest sandbox file.
-const MaxFileSize = 1 << 20
+const MaxFileSize = orgfile.MaxSize
 
 // fileFormat has no anchors, so the size of a file bounds the size of its network.
 var fileFormat = strictyaml.Format{
-	File:         strictyaml.Limit{Max: MaxFileSize, Advice: "describe a smaller network"},
+	File:         strictyaml.Limit{Max: MaxFileSize, Advice: "describe fewer accounts or regions, or remove interfaces"},
 	Depth:        strictyaml.Limit{Max: 20, Advice: "see examples/sandbox for the layout"},
 	VerbatimKeys: true,
 }
@@ -19,19 +22,42 @@ type word struct {
 	node strictyaml.Node
 }
 
-// file is a sandbox file. examples/sandbox shows its keys in use.
+// file is a sandbox file. examples/sandbox shows its keys in use, and package orgfile writes them.
 type file struct {
-	Hub             fileHub
-	Organization    word
-	Units           []fileUnit
-	Accounts        []fileAccount
-	VPCs            []fileVPC
-	Peerings        []filePeering
-	Gateways        []fileGateway
-	GatewayPeerings []fileGatewayPeering
-	PrefixLists     []filePrefixList
-	Config          strictyaml.Node
+	Snapshot                 *fileSnapshot
+	Time                     word
+	Hub                      fileHub
+	Organization, Management word
+	Units                    []fileUnit
+	Accounts                 []fileAccount
+	VPCs                     []fileVPC
+	Peerings                 []filePeering
+	Gateways                 []fileGateway
+	GatewayPeerings          []fileGatewayPeering
+	PrefixLists              []filePrefixList
+	Shares                   []fileShare
+	Unreadable               []fileUnreadable
+	// Ledger is nil if the file has none.
+	Ledger []fileItem
+	Config strictyaml.Node
 }
+
+type fileSnapshot struct{ Config, Redacted word }
+
+type fileUnreadable struct{ Account, Region, What, ID, Passing, Message word }
+
+type fileItem struct{ PK, SK, Revision, Expires, Data word }
+
+type fileShare struct {
+	Resource                      fileResource
+	ARN, AdmitsOutsiders, Deleted word
+	Resources, Principals         []fileMember
+	Invitations                   []fileInvitation
+}
+
+type fileMember struct{ ID, Status, Message, Invited word }
+
+type fileInvitation struct{ ARN, Account, Status word }
 
 type fileHub struct{ Account, Region word }
 
@@ -42,7 +68,7 @@ type filePrefixList struct {
 	CIDRs      []word
 }
 
-type fileAccount struct{ ID, Name, Unit, External, Closed, Role word }
+type fileAccount struct{ ID, Name, Unit, External, Outside, Closed, Suspended, Role word }
 
 // fileResource is what most entries may have.
 type fileResource struct {
@@ -55,51 +81,79 @@ type fileVPC struct {
 	Resource                 fileResource
 	Account, Region, CIDR    word
 	IPv6, Hostnames, Default word
+	DNSSupport               word
 	Blocks                   []word
 	Tables                   []fileTable
 	Subnets                  []fileSubnet
+	ACLs                     []fileACL
 	Groups                   []fileGroup
 	Interfaces               []fileInterface
-	NATs, Appliances         []fileForwarder
+	NATs                     []fileNAT
+	Appliances               []fileForwarder
 }
 
 type fileTable struct {
-	Resource fileResource
-	Edge     word
-	Routes   []fileRoute
+	Resource   fileResource
+	Main, Edge word
+	Routes     []fileRoute
 }
 
-type fileRoute struct{ To, Via word }
+type fileRoute struct{ To, Via, Blackhole, Propagated word }
 
 type fileSubnet struct {
 	Resource          fileResource
 	CIDR, Zone, Table word
-	ACL               []word
+	ZoneID, IPv6      word
+	Blocks, ACL       []word
+}
+
+type fileACL struct {
+	ID               word
+	Subnets, Entries []word
 }
 
 type fileGroup struct {
-	Resource fileResource
-	Rules    []word
+	Resource            fileResource
+	Owner, DefaultRules word
+	Rules               []word
 }
 
 type fileInterface struct {
-	Resource fileResource
-	Subnet   word
-	Groups   []word
+	Resource                 fileResource
+	Subnet, Owner, Appliance word
+	Instance, Device         word
+	Groups, Addresses        []word
 }
 
-type filePeering struct{ Requester, Accepter, Pending, Routes, DNS word }
+type fileNAT struct {
+	Resource                    fileResource
+	Subnet, Regional, Interface word
+}
+
+type filePeering struct {
+	ID, Requester, Accepter       word
+	Pending, Routes, DNS          word
+	State, Message, Ended, Billed word
+	RequesterSide, AccepterSide   filePeeringSide
+}
+
+type filePeeringSide struct {
+	Resource      fileResource
+	DNS, Unlisted word
+	CIDRs         []word
+}
 
 type fileGateway struct {
-	Resource                  fileResource
-	Account, Region, Defaults word
-	AutoAccept                word
-	GroupReferences           word
-	Tables                    []word
-	Attachments               []fileAttachment
-	VPNs                      []fileVPN
-	Routes                    []fileGatewayRoute
-	SharedWith                []word
+	Resource                               fileResource
+	Account, Region, Defaults              word
+	AutoAccept                             word
+	GroupReferences, Available             word
+	DefaultAssociation, DefaultPropagation word
+	Tables                                 []fileResource
+	Attachments                            []fileAttachment
+	VPNs                                   []fileVPN
+	Routes                                 []fileGatewayRoute
+	SharedWith, VisibleTo                  []word
 }
 
 type fileForwarder struct {
@@ -107,17 +161,39 @@ type fileForwarder struct {
 	Subnet   word
 }
 
-type fileVPN struct {
-	Resource  fileResource
-	Associate word
+// fileSpoke is what every attachment may have.
+type fileSpoke struct {
+	Resource                       fileResource
+	State, Created, Ended          word
+	Associate, Association         word
+	Propagate, Enabling, Disabling []word
 }
 
-type fileGatewayRoute struct{ Table, To, Via, Blackhole word }
+type fileVPN struct {
+	Spoke         fileSpoke
+	Behind, Owner word
+}
+
+type fileGatewayRoute struct{ Table, To, Via, Blackhole, Propagated word }
 
 // fileGatewayPeering has the table that each side is associated with, if any.
-type fileGatewayPeering struct{ Requester, Accepter, RequesterTable, AccepterTable, Pending word }
+type fileGatewayPeering struct {
+	Requester, Accepter, RequesterTable, AccepterTable, Pending word
+	// A peering that has one of these has only the sides that are given.
+	RequesterSide, AccepterSide *fileGatewaySide
+}
+
+type fileGatewaySide struct {
+	Spoke           fileSpoke
+	Message, Behind word
+}
 
 type fileAttachment struct {
-	VPC, Associate     word
-	Subnets, Propagate []word
+	Spoke       fileSpoke
+	VPC         word
+	Subnets     []word
+	Options     fileOptions
+	GatewayTags fileResource
 }
+
+type fileOptions struct{ Appliance, DNS, IPv6, SecurityGroups word }

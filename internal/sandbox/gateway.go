@@ -14,12 +14,14 @@ type Gateway struct {
 	AutoAccept, GroupReferences bool
 	// RefusesPeerings has every request to peer with the gateway fail.
 	RefusesPeerings bool
-	// Default is the table that new attachments are associated with and propagate to, or nil.
-	Default *GatewayTable
-	Tables  []*GatewayTable
+	// Default is the table that new attachments are associated with, and DefaultPropagation the one that they propagate to. Either may be nil.
+	Default, DefaultPropagation *GatewayTable
+	Tables                      []*GatewayTable
 
 	attachments []*Attachment
 	live        int // attachments that have not ended
+	unavailable bool
+	borrowers   map[network.Account]bool // see scope.lent
 }
 
 // GatewaySpec describes a new gateway.
@@ -47,22 +49,38 @@ func (o *Org) AddGateway(spec GatewaySpec) *Gateway {
 		g.AddTable(name)
 	}
 	if spec.Defaults {
-		if g.Default = g.Table("default"); g.Default == nil {
-			g.Default = g.AddTable("default")
-		}
+		g.useDefaultTable()
 	}
 	return g
+}
+
+func (g *Gateway) useDefaultTable() {
+	if g.Default = g.Table("default"); g.Default == nil {
+		g.Default = g.AddTable("default")
+	}
+	g.DefaultPropagation = g.Default
 }
 
 // Gateways returns every gateway, oldest first.
 func (o *Org) Gateways() []*Gateway { return slices.Clone(o.gateways) }
 
 func (g *Gateway) visible(c *Call) bool {
-	return g.Scope == c.Scope || g.org.isShared(g.ID, c.Scope, c)
+	lent := g.borrowers[c.Account] && g.Region == c.Region
+	return g.Scope == c.Scope || lent || g.org.isShared(g.ID, c.Scope, c)
 }
 
 // Attachments returns the gateway's attachments that have not ended.
 func (g *Gateway) Attachments() []*Attachment { return without(g.attachments, (*Attachment).ended) }
+
+// attachment returns the gateway's attachment with an id, ended or not, or nil.
+func (g *Gateway) attachment(id network.ID) *Attachment {
+	for _, r := range []resource{g.org.resources[id], g.org.twins[id]} {
+		if a, ok := r.(*Attachment); ok && a.Gateway == g {
+			return a
+		}
+	}
+	return nil
+}
 
 // GatewayTable is a Transit Gateway's route table.
 type GatewayTable struct {
@@ -70,6 +88,8 @@ type GatewayTable struct {
 	Gateway      *Gateway
 	static       history[[]Route] // a Target is an attachment, or empty for a blackhole
 	propagations []*propagation   // oldest first, disabled ones too
+	// learned are the propagated routes that a file lists. They come before those that are worked out from the VPCs' blocks.
+	learned []network.Route
 }
 
 // The states of a propagation and of an association.
@@ -87,9 +107,14 @@ type propagation struct {
 
 // AddTable makes a table with that Name tag.
 func (g *Gateway) AddTable(name string) *GatewayTable {
-	t := &GatewayTable{Gateway: g}
-	g.org.add(t, g.Scope, network.KindGatewayTable, "")
+	t := g.newTable("")
 	t.tagAtCreation(network.Tags{"Name": name})
+	return t
+}
+
+func (g *Gateway) newTable(id network.ID) *GatewayTable {
+	t := &GatewayTable{Gateway: g}
+	g.org.add(t, g.Scope, network.KindGatewayTable, id)
 	g.Tables = append(g.Tables, t)
 	return t
 }
@@ -133,23 +158,60 @@ func (t *GatewayTable) Routes() []Route { return t.routesAt(nil) }
 func (t *GatewayTable) routesAt(c *Call) []Route {
 	hidden := map[network.Destination]bool{}
 	routes := each(t.static.at(c), func(r Route) Route {
-		a := Find[*Attachment](t.org, r.Target)
+		a := t.Gateway.attachment(r.Target)
 		r.Blackhole, hidden[r.Destination] = a == nil || !a.carries(c), true
 		return r
 	})
 	taken := rangeSet{}
+	for _, r := range t.stillLearned(c) {
+		taken.add(r.Destination.Range, false)
+		if !hidden[r.Destination] {
+			routes = append(routes, Route{r, t.ID, ByOwner})
+		}
+		hidden[r.Destination] = true
+	}
 	for _, p := range t.propagations {
-		a := p.attachment
-		if state := p.state.at(c); state != enabled && state != disabling || !a.carries(c) || a.VPC == nil {
+		if !p.works(c) {
 			continue
 		}
-		for _, b := range a.VPC.blocksAt(c) {
-			if (!isIPv6(b) || a.config.at(c).options.IPv6) && taken.add(b, t.org.Quirks.OverlapsPropagate) && !hidden[network.To(b)] {
-				routes = append(routes, Route{network.Route{Destination: network.To(b), Target: a.ID, Propagated: true}, t.ID, p.madeBy})
+		for _, b := range p.attachment.offers(c) {
+			if taken.add(b, t.org.Quirks.OverlapsPropagate) && !hidden[network.To(b)] {
+				routes = append(routes, Route{network.Route{Destination: network.To(b), Target: p.attachment.ID, Propagated: true}, t.ID, p.madeBy})
 			}
 		}
 	}
 	return routes
+}
+
+// stillLearned returns the learned routes whose attachment still propagates them.
+func (t *GatewayTable) stillLearned(c *Call) []network.Route {
+	return without(t.learned, func(r network.Route) bool {
+		a := t.Gateway.attachment(r.Target)
+		if a == nil || !a.propagationTo(t).works(c) {
+			return true
+		}
+		return a.hasKnownBlocks() && !slices.Contains(a.offers(c), r.Destination.Range)
+	})
+}
+
+// works reports whether the propagation puts routes in its table. One that is nil does not.
+func (p *propagation) works(c *Call) bool {
+	if p == nil {
+		return false
+	}
+	state := p.state.at(c)
+	return (state == enabled || state == disabling) && p.attachment.carries(c)
+}
+
+func (a *Attachment) hasKnownBlocks() bool { return a.VPC != nil && !a.VPC.unseen }
+
+// offers returns the blocks that the attachment propagates, as far as they are known.
+func (a *Attachment) offers(c *Call) []netip.Prefix {
+	if !a.hasKnownBlocks() {
+		return nil
+	}
+	ipv6 := a.config.at(c).options.IPv6
+	return slices.DeleteFunc(a.VPC.blocksAt(c), func(b netip.Prefix) bool { return isIPv6(b) && !ipv6 })
 }
 
 // rangeSet maps each member to true, and each wider range that holds a member to false.

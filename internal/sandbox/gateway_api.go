@@ -28,7 +28,7 @@ var (
 func tablesOf(g *Gateway) []*GatewayTable { return g.Tables }
 
 func gatewaysOf(c *Call) []*Gateway {
-	gateways := slices.Clip(c.org.scope(c.Scope).gateways)
+	gateways := with(c.org.scope(c.Scope).gateways, c.org.scope(c.Scope).lent...)
 	for id := range c.org.sharedWith(c.Scope, c) {
 		if g := Find[*Gateway](c.org, id); g != nil {
 			gateways = append(gateways, g)
@@ -48,16 +48,19 @@ func (g *Gateway) render(c *Call) types.TransitGateway {
 	options := &types.TransitGatewayOptions{
 		AutoAcceptSharedAttachments:     onOff[types.AutoAcceptSharedAttachmentsValue](g.AutoAccept),
 		DefaultRouteTableAssociation:    onOff[types.DefaultRouteTableAssociationValue](g.Default != nil),
-		DefaultRouteTablePropagation:    onOff[types.DefaultRouteTablePropagationValue](g.Default != nil),
+		DefaultRouteTablePropagation:    onOff[types.DefaultRouteTablePropagationValue](g.DefaultPropagation != nil),
 		SecurityGroupReferencingSupport: onOff[types.SecurityGroupReferencingSupportValue](g.GroupReferences),
 		DnsSupport:                      types.DnsSupportValueEnable,
 	}
 	if g.Default != nil {
-		options.AssociationDefaultRouteTableId, options.PropagationDefaultRouteTableId = text(g.Default.ID), text(g.Default.ID)
+		options.AssociationDefaultRouteTableId = text(g.Default.ID)
+	}
+	if g.DefaultPropagation != nil {
+		options.PropagationDefaultRouteTableId = text(g.DefaultPropagation.ID)
 	}
 	return types.TransitGateway{
 		TransitGatewayId: text(g.ID), TransitGatewayArn: new(g.ARN()), OwnerId: text(g.Account),
-		State: types.TransitGatewayStateAvailable, Options: options, Tags: g.shownTags(c),
+		State: pick(g.unavailable, types.TransitGatewayStatePending, types.TransitGatewayStateAvailable), Options: options, Tags: g.shownTags(c),
 	}
 }
 
@@ -71,7 +74,7 @@ func (cl *client) DescribeTransitGatewayRouteTables(ctx context.Context, in *ec2
 func (t *GatewayTable) render(c *Call) types.TransitGatewayRouteTable {
 	return types.TransitGatewayRouteTable{
 		TransitGatewayRouteTableId: text(t.ID), TransitGatewayId: text(t.Gateway.ID), State: types.TransitGatewayRouteTableStateAvailable,
-		DefaultAssociationRouteTable: new(t == t.Gateway.Default), DefaultPropagationRouteTable: new(t == t.Gateway.Default), Tags: t.shownTags(c),
+		DefaultAssociationRouteTable: new(t == t.Gateway.Default), DefaultPropagationRouteTable: new(t == t.Gateway.DefaultPropagation), Tags: t.shownTags(c),
 	}
 }
 
@@ -112,10 +115,14 @@ func onlyFilter(c *Call, filters []types.Filter, name string) (func(string) bool
 func (c *Call) tableAndAttachment(table, attachment *string) (*GatewayTable, *Attachment, error) {
 	t, noTable := lookup[*GatewayTable](c, table)
 	a, err := c.attachmentIn(attachment, network.AttachmentAvailable)
-	if err = cmp.Or(noTable, err); err == nil && a.Gateway != t.Gateway {
-		err = Error("InvalidParameterValue", "%s and %s belong to different gateways", t.ID, a.ID)
+	if err = cmp.Or(noTable, err); err != nil {
+		return t, a, err
 	}
-	return t, a, err
+	own := t.Gateway.attachment(a.ID)
+	if own == nil {
+		return t, a, Error("InvalidParameterValue", "%s and %s belong to different gateways", t.ID, a.ID)
+	}
+	return t, own, nil
 }
 
 // moveAssociation starts a change of association, which ends as next unless something else has happened.

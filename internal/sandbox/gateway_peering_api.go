@@ -13,7 +13,10 @@ import (
 )
 
 var gatewayPeeringListing = listing[*Attachment]{all: func(c *Call) []*Attachment {
-	return without(c.org.scope(c.Scope).attachments, func(a *Attachment) bool { return a.Peering == nil })
+	return without(c.org.scope(c.Scope).attachments, func(a *Attachment) bool {
+		listedByItsTwin := c.org.twins[a.ID] != nil && a == a.Peering.Requester && a.Scope == a.Peering.Accepter.Scope
+		return a.Peering == nil || listedByItsTwin
+	})
 }}
 
 func (cl *client) DescribeTransitGatewayPeeringAttachments(ctx context.Context, in *ec2.DescribeTransitGatewayPeeringAttachmentsInput, _ ...func(*ec2.Options)) (*ec2.DescribeTransitGatewayPeeringAttachmentsOutput, error) {
@@ -34,6 +37,9 @@ func (a *Attachment) renderSide(c *Call) types.TransitGatewayPeeringAttachment {
 	}
 	if a.state.at(c) == network.AttachmentFailed {
 		out.Status = &types.PeeringAttachmentStatus{Code: new("failed"), Message: new("The peer gateway was not found")}
+	}
+	if a.message != "" {
+		out.Status = &types.PeeringAttachmentStatus{Code: text(a.state.at(c)), Message: new(a.message)}
 	}
 	return out
 }

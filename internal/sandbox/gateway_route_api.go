@@ -37,8 +37,12 @@ func (t *GatewayTable) renderRoute(r Route) types.TransitGatewayRoute {
 		DestinationCidrBlock: new(r.Destination.String()), State: gatewayRouteState(r),
 		Type: pick(r.Propagated, types.TransitGatewayRouteTypePropagated, types.TransitGatewayRouteTypeStatic),
 	}
+	if r.Destination.List != "" {
+		out.DestinationCidrBlock = nil
+		out.PrefixListId = text(r.Destination.List)
+	}
 	if !r.Blackhole {
-		a := Find[*Attachment](t.org, r.Target)
+		a := t.Gateway.attachment(r.Target)
 		out.TransitGatewayAttachments = []types.TransitGatewayRouteAttachment{{
 			TransitGatewayAttachmentId: text(r.Target), ResourceId: text(a.Behind.ID), ResourceType: a.resourceType(),
 		}}

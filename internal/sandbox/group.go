@@ -14,8 +14,13 @@ import (
 // Group is a simulated security group.
 type Group struct {
 	Resource
-	VPC   *VPC
-	rules history[[]Rule]
+	VPC         *VPC
+	rules       history[[]Rule]
+	participant network.Account // its owner, if that is not the VPC's
+}
+
+func (g *Group) visible(c *Call) bool {
+	return g.Scope == c.Scope || g.participant == c.Account && g.Region == c.Region
 }
 
 // Rule is a security group rule, and who made it.
@@ -93,25 +98,44 @@ func mustRule(s string) network.Rule {
 	return r
 }
 
-func parseRule(s string) (r network.Rule, err error) {
-	bad := fmt.Errorf("%q is not a rule; write one like \"tcp/5432 from 10.1.0.0/16\" or \"all to sg-0abc1234\"", s)
+func notARule(s string) error {
+	return fmt.Errorf("%q is not a rule; write one like \"tcp/5432 from 10.1.0.0/16\" or \"all to sg-0abc1234\"", s)
+}
+
+// parseRule reads a rule that EC2 would take.
+func parseRule(s string) (network.Rule, error) {
+	r, err := splitRule(s)
+	if err != nil {
+		return r, err
+	}
+	if r.Ports, err = normalPorts(r.Protocol, &r.From, &r.To); err != nil {
+		return r, notARule(s)
+	}
+	return r, nil
+}
+
+// splitRule reads a rule, and takes its protocol and ports as they are.
+func splitRule(s string) (r network.Rule, err error) {
 	words := strings.Fields(strings.ToLower(s))
 	if len(words) != 3 || words[1] != "from" && words[1] != "to" {
-		return r, bad
+		return r, notARule(s)
 	}
 	r.Egress = words[1] == "to"
 	if kind := network.ID(words[2]).Kind(); kind == network.KindGroup || kind == network.KindPrefixList {
 		r.Peer = network.ID(words[2])
 	} else if r.Range, err = netip.ParsePrefix(words[2]); err != nil {
-		return r, bad
+		return r, notARule(s)
 	}
 	r.Range = r.Range.Masked()
 	protocol, ports, _ := strings.Cut(words[0], "/")
 	low, high, _ := strings.Cut(ports, "-")
 	from, badFrom := strconv.ParseInt(cmp.Or(low, "-1"), 10, 32)
 	to, badTo := strconv.ParseInt(cmp.Or(high, low, "-1"), 10, 32)
-	r.Ports, err = normalPorts(pick(protocol == "all", network.AllProtocols, protocol), new(int32(from)), new(int32(to)))
-	return r, pick(cmp.Or(badFrom, badTo, err) != nil, bad, nil)
+	if badFrom != nil || badTo != nil {
+		return r, notARule(s)
+	}
+	r.Ports = network.Ports{Protocol: pick(protocol == "all", network.AllProtocols, protocol), From: int32(from), To: int32(to)}
+	return r, nil
 }
 
 // normalPorts checks a protocol and its ports, and returns them as EC2 stores them.

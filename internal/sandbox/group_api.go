@@ -33,7 +33,7 @@ func (cl *client) DescribeSecurityGroups(ctx context.Context, in *ec2.DescribeSe
 func (g *Group) render(c *Call) types.SecurityGroup {
 	rules := g.rules.at(c)
 	return types.SecurityGroup{
-		GroupId: text(g.ID), GroupName: text(g.ID), VpcId: text(g.VPC.ID), OwnerId: text(g.Account), Tags: g.shownTags(c),
+		GroupId: text(g.ID), GroupName: text(g.ID), VpcId: text(g.VPC.ID), OwnerId: text(cmp.Or(g.participant, g.Account)), Tags: g.shownTags(c),
 		IpPermissions: c.org.renderRules(rules, false), IpPermissionsEgress: c.org.renderRules(rules, true),
 	}
 }

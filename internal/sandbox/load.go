@@ -1,21 +1,28 @@
 package sandbox
 
 import (
+	"hash/crc32"
 	"net/netip"
 	"slices"
-	"strings"
 
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/orgfile"
+	"github.com/peerage/peerage/internal/sandbox/simclock"
 	"github.com/peerage/peerage/internal/strictyaml"
 )
 
 // Loaded is what a sandbox file describes.
 type Loaded struct {
 	Org *Org
+	// Ledger is nil if the file has none, which differs from an empty one. Its items are not yet in the organization's DynamoDB.
+	Ledger []orgfile.Item
+	// Comments are the file's lines of comment.
+	Comments []string
 
-	file    file
-	managed map[network.Account]bool
-	regions map[network.Region]word
+	unchanging orgfile.File
+	config     strictyaml.Node
+	managed    map[network.Account]bool
+	regions    map[network.Region]int
 }
 
 // Parse builds an organization from a sandbox file. A fault in it is a *strictyaml.Error.
@@ -32,41 +39,70 @@ func Parse(data []byte) (*Loaded, error) {
 	if err := root.Err(); err != nil {
 		return nil, err
 	}
-	l := &loader{root: root, managed: map[network.Account]bool{}, regions: map[network.Region]word{}}
+	l := &loader{
+		root: root, copied: f.Snapshot != nil, managed: map[network.Account]bool{}, regions: map[network.Region]int{},
+		directories: map[any]*directory{}, addresses: map[*Subnet]map[netip.Addr]bool{},
+	}
+	l.start(f, seedFor(f, data))
 	l.addFile(f)
+	ledger := l.ledger(f.Ledger)
 	if err := root.Err(); err != nil {
 		return nil, err
 	}
-	return &Loaded{Org: l.Org, file: f, managed: l.managed, regions: l.regions}, nil
+	l.pauseUntilWritten(f.Time.text != "")
+	return &Loaded{
+		Org: l.Org, Ledger: ledger, Comments: root.Comments(),
+		unchanging: l.unchanging, config: f.Config.Detached(), managed: l.managed, regions: l.regions,
+	}, nil
+}
+
+// seedFor keeps new ids apart from those that an earlier run has put in the file. A hand-written file gets
+// the seed zero, so that its ids stay the same when it is edited.
+func seedFor(f file, data []byte) uint64 {
+	hasACLs := slices.ContainsFunc(f.VPCs, func(v fileVPC) bool { return v.ACLs != nil })
+	if f.Ledger == nil && !hasACLs {
+		return 0
+	}
+	return uint64(crc32.ChecksumIEEE(data))
+}
+
+// start makes the organization with only its hub.
+func (l *loader) start(f file, seed uint64) {
+	usual := Options{}.withDefaults()
+	options := Options{
+		Seed: seed, Hub: l.account(f.Hub.Account, usual.Hub), Region: l.region(f.Hub.Region, usual.Region), Management: l.owner(f.Management),
+		ID: network.Unit(l.match(f.Organization, orgID, string(usual.ID), "an organization id such as "+string(usual.ID))),
+	}
+	if l.copied {
+		options.Quotas = raisedQuotas
+		l.unchanging.Snapshot = &orgfile.Snapshot{Config: f.Snapshot.Config.text, Redacted: f.Snapshot.Redacted.text}
+	}
+	l.Org = New(options)
+	l.Clock = simclock.New(l.moment(f.Time, l.Clock.Now()))
+	l.Account(l.Hub).Delegated = true
+	l.regions[l.Region] = f.Hub.Region.node.Line()
+	l.unchanging.Hub = orgfile.Hub{Account: l.Hub, Region: l.Region}
+	l.unchanging.Organization = pick(f.Organization.text != "", l.ID, "")
+	l.unchanging.Management = options.Management
 }
 
 func (l *loader) addFile(f file) {
-	usual := Options{}.withDefaults()
-	l.Org = New(Options{
-		Hub: l.account(f.Hub.Account, usual.Hub), Region: l.region(f.Hub.Region, usual.Region),
-		ID: network.Unit(l.match(f.Organization, orgID, string(usual.ID), "an organization id such as "+string(usual.ID))),
-	})
-	l.regions[l.Region] = f.Hub.Region
-	l.addOrganization(f)
-	for _, list := range f.PrefixLists {
-		id := l.newID(list.ID, network.KindPrefixList)
-		l.AddPrefixList(l.region(list.Region, l.Region), id, each(list.CIDRs, func(w word) string { return l.cidr(w).String() })...)
-	}
+	build(l, f.Units, l.addUnit)
+	build(l, f.Accounts, l.addAccount)
+	build(l, f.PrefixLists, l.addPrefixList)
 	build(l, f.VPCs, l.addVPC)
 	build(l, f.Peerings, l.addPeering)
 	build(l, f.Gateways, l.addGateway)
 	build(l, f.GatewayPeerings, l.addGatewayPeering)
 	for i := 0; i < len(f.Gateways) && !l.failed(); i++ {
-		build(l, f.Gateways[i].Routes, func(r fileGatewayRoute) { l.addGatewayRoute(l.gateways[i], r) })
+		l.finishGateway(l.gateways[i], f.Gateways[i])
 	}
 	for i := 0; i < len(f.VPCs) && !l.failed(); i++ {
 		l.addRoutes(l.vpcs[i], f.VPCs[i].Tables)
 	}
-	for _, a := range f.Accounts {
-		if l.flag(a.Closed, false) {
-			l.Account(l.account(a.ID, "")).Close()
-		}
-	}
+	build(l, f.Shares, l.addShare)
+	l.shutAccounts()
+	l.addFailures(f.Unreadable)
 }
 
 // build adds entries until one fails.
@@ -76,202 +112,8 @@ func build[T any](l *loader, entries []T, add func(T)) {
 	}
 }
 
-func (l *loader) knownUnit(w word) network.Unit {
-	id := network.Unit(strings.ToLower(w.text))
-	if id != "" && l.units[id] == nil {
-		l.fail(w, "%q is not a unit; list it under units, before those beneath it", w.text)
-		return ""
-	}
-	return id
-}
-
-func (l *loader) addOrganization(f file) {
-	for _, u := range f.Units {
-		id := network.Unit(l.match(u.ID, unitID, "", "an OU id such as ou-ab12-11111111"))
-		if l.units[id] != nil {
-			l.fail(u.ID, "%s is listed twice; remove one", id)
-		}
-		l.AddUnit(id, l.knownUnit(u.Parent))
-		l.NameUnit(id, u.Name.text)
-	}
-	for _, entry := range f.Accounts {
-		a := l.Account(l.account(entry.ID, "")).Move(l.knownUnit(entry.Unit))
-		a.Name = entry.Name.text
-		if _, twice := l.managed[a.ID]; twice {
-			l.fail(entry.ID, "%s is listed twice; remove one", a.ID)
-		}
-		if l.managed[a.ID] = !l.flag(entry.External, false); !l.managed[a.ID] {
-			l.AddExternal(a.ID)
-		}
-		if entry.Role.text != "" {
-			a.Roles = map[string]Role{entry.Role.text: {}}
-		}
-	}
-}
-
-func (l *loader) addVPC(f fileVPC) {
-	id := l.newID(f.Resource.ID, network.KindVPC)
-	s, block := l.scope(f.Account, f.Region, ""), l.block(f.CIDR)
-	if l.failed() {
-		return
-	}
-	v := l.AddVPC(VPCSpec{
-		Account: s.Account, Region: s.Region, ID: id, CIDR: block.String(), Bare: f.Subnets != nil || block.Bits() > 26,
-		IPv6: l.flag(f.IPv6, false), Default: l.flag(f.Default, false), NoHostnames: !l.flag(f.Hostnames, true),
-	})
-	l.tag(&v.Resource, f.Resource)
-	build(l, f.Blocks, func(w word) { l.check(w, v.AddBlock(l.block(w).String()), "change or remove this block") })
-	build(l, f.Tables, func(t fileTable) { l.addTable(v, t) })
-	build(l, f.Subnets, func(s fileSubnet) { l.addSubnet(v, s) })
-	build(l, f.Groups, func(g fileGroup) { l.addGroup(v, g) })
-	build(l, f.Interfaces, func(i fileInterface) { l.addInterface(v, i) })
-	build(l, f.NATs, func(nat fileForwarder) { l.addNAT(v, nat) })
-	build(l, f.Appliances, func(a fileForwarder) {
-		if i := l.addInterface(v, fileInterface{Resource: a.Resource, Subnet: a.Subnet}); i != nil {
-			i.forwards = true
-		}
-	})
-}
-
-func (l *loader) addNAT(v *VPC, f fileForwarder) {
-	id := l.newID(f.Resource.ID, kindNAT)
-	if i := l.addInterface(v, fileInterface{Subnet: f.Subnet}); i != nil {
-		l.tag(&i.newNAT(id).Resource, f.Resource)
-	}
-}
-
-// addTable makes a table, but for the one named main, which the VPC already has.
-func (l *loader) addTable(v *VPC, f fileTable) {
-	t, id := v.Main, l.newID(f.Resource.ID, network.KindTable)
-	switch {
-	case f.Resource.Name.text == "" && id == "":
-		l.fail(f.Resource.Name, "a table has no name; give it a name or an id")
-	case f.Resource.Name.text != "main":
-		t = v.newTable(id)
-		t.edge = pick(l.flag(f.Edge, false), network.ID(v.associationID("igw")), "")
-	case id != "":
-		delete(l.resources, t.ID)
-		l.add(t, v.Scope, network.KindTable, id)
-	}
-	l.tag(&t.Resource, f.Resource)
-}
-
-// addRoutes runs last, because a route may name a gateway, or a VPC that stands for the peering with it.
-func (l *loader) addRoutes(v *VPC, tables []fileTable) {
-	for _, f := range tables {
-		name := f.Resource.Name
-		if name.node.Empty() {
-			name = f.Resource.ID
-		}
-		t := one(l, v.Tables, name, "table of this VPC")
-		build(l, f.Routes, func(r fileRoute) {
-			to := r.To.text
-			if Find[*PrefixList](l.Org, network.ID(to)) == nil {
-				to = l.cidr(r.To).String()
-			}
-			t.AddRoute(to, l.targetNamed(v, r.Via))
-		})
-	}
-}
-
-// targetNamed returns the target of a route in a VPC's table.
-func (l *loader) targetNamed(v *VPC, via word) network.ID {
-	if g := named(l.gateways, via.text); g != nil {
-		return g.ID
-	}
-	if peer := l.VPCNamed(via.text); peer != nil && v.PeeringWith(peer) != nil {
-		return v.PeeringWith(peer).ID
-	}
-	if nat := named(v.nats, via.text); nat != nil {
-		return nat.ID
-	}
-	if appliance := named(v.Interfaces, via.text); appliance != nil {
-		return appliance.ID
-	}
-	if !resourceID.MatchString(via.text) || network.ID(via.text).Kind() == network.KindVPC {
-		l.fail(via, "%q is not a target; write the name of a gateway, a peered VPC, a NAT gateway or an appliance, or an id such as igw-0abc1234", via.text)
-	}
-	return network.ID(via.text)
-}
-
-func (l *loader) addSubnet(v *VPC, f fileSubnet) {
-	id, block := l.newID(f.Resource.ID, network.KindSubnet), l.block(f.CIDR)
-	if !v.holds(block) || slices.ContainsFunc(v.Subnets, func(s *Subnet) bool { return s.Blocks[0].Overlaps(block) }) {
-		l.fail(f.CIDR, "%s is outside the VPC or overlaps another subnet; pick a free range in %v", block, v.Blocks())
-	}
-	f.Zone.text = strings.TrimPrefix(f.Zone.text, string(v.Region))
-	spec := SubnetSpec{ID: id, CIDR: block.String(), Zone: l.match(f.Zone, zoneLetter, "a", "a zone's letter, such as b")}
-	if f.Table.text != "" && f.Table.text != "main" {
-		spec.Table = one(l, v.Tables, f.Table, "table of this VPC")
-	}
-	s := v.AddSubnet(spec)
-	l.tag(&s.Resource, f.Resource)
-	if f.ACL == nil {
-		return
-	}
-	entries := make([]ACLEntry, len(f.ACL))
-	for i, w := range f.ACL {
-		action, rest, _ := strings.Cut(strings.ToLower(w.text), " ")
-		r, err := parseRule(rest)
-		if err != nil || r.Peer != "" || action != "allow" && action != "deny" {
-			l.fail(w, "%q is not an ACL entry; write one like \"deny tcp/5432 from 10.1.0.0/16\" or \"allow all to 0.0.0.0/0\"", w.text)
-		}
-		entries[i] = ACLEntry{Number: int32(10 * (i + 1)), Egress: r.Egress, Allow: action == "allow", Ports: r.Ports, Range: r.Range}
-	}
-	s.SetACL(entries...)
-}
-
-func (l *loader) addGroup(v *VPC, f fileGroup) {
-	g := v.newGroup(l.newID(f.Resource.ID, network.KindGroup), "")
-	l.tag(&g.Resource, f.Resource)
-	for _, w := range f.Rules {
-		_, err := parseRule(w.text)
-		if err != nil {
-			l.fail(w, "%v", err)
-			return
-		}
-		g.AddRule(w.text)
-	}
-}
-
-// addInterface returns nil after an error.
-func (l *loader) addInterface(v *VPC, f fileInterface) *Interface {
-	id, s := l.newID(f.Resource.ID, network.KindInterface), named(v.Subnets, f.Subnet.text)
-	if f.Subnet.text == "" && len(v.Subnets) > 0 {
-		s = v.Subnets[0]
-	} else {
-		one(l, v.Subnets, f.Subnet, "subnet of this VPC")
-	}
-	groups := each(f.Groups, func(w word) *Group { return one(l, v.Groups, w, "group of this VPC") })
-	if l.failed() {
-		return nil
-	}
-	if !slices.ContainsFunc(s.Blocks, func(p netip.Prefix) bool { return p.Contains(host(p, s.hosts+1)) && !isIPv6(p) }) {
-		l.fail(f.Subnet, "%s has no free address; make it larger", s.Blocks[0])
-	}
-	i := s.newInterface(id, groups)
-	l.tag(&i.Resource, f.Resource)
-	return i
-}
-
-func (l *loader) addPeering(f filePeering) {
-	a, b := one(l, l.vpcs, f.Requester, "VPC"), one(l, l.vpcs, f.Accepter, "VPC")
-	if l.failed() {
-		return
-	}
-	if overlap(a.Blocks(), b.Blocks()) {
-		l.fail(f.Accepter, "%v and %v overlap, so these VPCs cannot be peered; change a cidr", a.Blocks(), b.Blocks())
-	}
-	p, err := pick(l.flag(f.Pending, false), a.Request, a.Peer)(b)
-	l.check(f.Accepter, err, "change or remove this peering")
-	if l.failed() {
-		return
-	}
-	if l.flag(f.Routes, false) {
-		p.RouteAll()
-	}
-	if l.flag(f.DNS, false) {
-		p.SetDNS(a, true)
-		p.SetDNS(b, true)
-	}
+func (l *loader) addPrefixList(f filePrefixList) {
+	id, region := l.newID(f.ID, network.KindPrefixList), l.region(f.Region, l.Region)
+	added := l.AddPrefixList(region, id, each(f.CIDRs, func(w word) string { return l.cidr(w).String() })...)
+	l.unchanging.PrefixLists = append(l.unchanging.PrefixLists, orgfile.PrefixList{ID: added.ID, Region: region, CIDRs: added.Entries})
 }

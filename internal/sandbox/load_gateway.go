@@ -13,50 +13,32 @@ import (
 func (l *loader) addGateway(f fileGateway) {
 	id, s := l.newID(f.Resource.ID, network.KindGateway), l.scope(f.Account, f.Region, l.Hub)
 	g := l.AddGateway(GatewaySpec{
-		Account: s.Account, Region: s.Region, ID: id, Tables: each(f.Tables, func(w word) string { return w.text }),
-		AutoAccept: l.flag(f.AutoAccept, false), GroupReferences: l.flag(f.GroupReferences, false), Defaults: l.flag(f.Defaults, false),
+		Account: s.Account, Region: s.Region, ID: id,
+		AutoAccept: l.flag(f.AutoAccept, false), GroupReferences: l.flag(f.GroupReferences, false),
 	})
+	g.unavailable = !l.flag(f.Available, true)
 	l.tag(&g.Resource, f.Resource)
+	build(l, f.Tables, func(t fileResource) { l.tag(&g.newTable(l.newID(t.ID, network.KindGatewayTable)).Resource, t) })
+	if l.flag(f.Defaults, false) {
+		g.useDefaultTable()
+	}
 	build(l, f.Attachments, func(a fileAttachment) { l.attach(g, a) })
 	build(l, f.VPNs, func(vpn fileVPN) { l.addVPN(g, vpn) })
 	build(l, f.SharedWith, func(w word) { l.shareGateway(g, w) })
+	build(l, f.VisibleTo, func(w word) { g.lendTo(l.account(w, "")) })
 }
 
-func (l *loader) attach(g *Gateway, f fileAttachment) {
-	v := one(l, l.vpcs, f.VPC, "VPC")
-	if l.failed() {
-		return
+func (g *Gateway) lendTo(account network.Account) {
+	if g.borrowers == nil {
+		g.borrowers = map[network.Account]bool{}
 	}
-	if v.Region != g.Region || len(v.Subnets) == 0 || v.AttachmentTo(g) != nil {
-		l.fail(f.VPC, "%q cannot be attached; it must be in %s, have a subnet, and be listed once", f.VPC.text, g.Region)
-	}
-	table := func(w word) *GatewayTable { return one(l, g.Tables, w, "table of this gateway") }
-	subnets, tables := each(f.Subnets, func(w word) *Subnet { return one(l, v.Subnets, w, "subnet of this VPC") }), each(f.Propagate, table)
-	if l.failed() {
-		return
-	}
-	a := g.Attach(v, subnets...)
-	l.associate(a, f.Associate)
-	for _, t := range tables {
-		a.Propagate(t, true)
-	}
+	g.borrowers[account] = true
+	borrower := g.org.scope(network.Scope{Account: account, Region: g.Region})
+	borrower.lent = append(borrower.lent, g)
 }
 
-func (l *loader) addVPN(g *Gateway, f fileVPN) {
-	id := l.newID(f.Resource.ID, network.KindAttachment)
-	if l.failed() {
-		return
-	}
-	a := g.attachVPN(id)
-	l.tag(&a.Resource, f.Resource)
-	l.associate(a, f.Associate)
-}
-
-// associate moves an attachment to a table, if one is named.
-func (l *loader) associate(a *Attachment, table word) {
-	if table.text != "" {
-		a.Associate(one(l, a.Gateway.Tables, table, "table of "+string(a.Gateway.ID)))
-	}
+func (l *loader) tableOf(g *Gateway, w word) *GatewayTable {
+	return one(l, &g.Tables, w, "table of this gateway")
 }
 
 // shareGateway shares a gateway with an account, an OU or the organization, as its owner would.
@@ -79,43 +61,54 @@ func (l *loader) shareGateway(g *Gateway, with word) {
 	l.check(with, err, "change or remove this principal")
 }
 
-func (l *loader) addGatewayPeering(f fileGatewayPeering) {
-	a, b := one(l, l.gateways, f.Requester, "gateway"), one(l, l.gateways, f.Accepter, "gateway")
-	switch {
-	case l.failed():
-	case a == b || a.SideToward(b) != nil:
-		l.fail(f.Accepter, "%q cannot be peered; name another gateway, and list each pair once", f.Accepter.text)
-	case l.flag(f.Pending, false):
-		a.Request(b)
-	default:
-		p := a.Peer(b)
-		l.associate(p.Requester, f.RequesterTable)
-		l.associate(p.Accepter, f.AccepterTable)
+// finishGateway runs once every attachment is there. A route may name a peered gateway, and the
+// default tables are for later attachments, since those in the file say where they are.
+func (l *loader) finishGateway(g *Gateway, f fileGateway) {
+	if f.DefaultAssociation.text != "" {
+		g.Default = l.tableOf(g, f.DefaultAssociation)
+	}
+	if f.DefaultPropagation.text != "" {
+		g.DefaultPropagation = l.tableOf(g, f.DefaultPropagation)
+	}
+	targets := g.attachmentsByName()
+	build(l, f.Routes, func(r fileGatewayRoute) { l.addGatewayRoute(g, r, targets) })
+	for _, t := range g.Tables {
+		t.static.now = lastOfEach(t.static.now)
 	}
 }
 
-// addGatewayRoute runs once every gateway is there, because a route may name a peered one.
-func (l *loader) addGatewayRoute(g *Gateway, f fileGatewayRoute) {
-	table, to := one(l, g.Tables, f.Table, "table of this gateway"), l.cidr(f.To)
-	via := l.attachmentNamed(g, f.Via.text)
+func (l *loader) addGatewayRoute(g *Gateway, f fileGatewayRoute, targets map[string]network.ID) {
+	table := l.tableOf(g, f.Table)
+	route := network.Route{Destination: l.destination(f.To), Target: targets[f.Via.text], Propagated: l.flag(f.Propagated, false)}
 	switch blackhole := l.flag(f.Blackhole, false); {
 	case l.failed():
 	case blackhole == (f.Via.text != ""):
-		l.fail(f.To, "the route to %s has one target; write either via or blackhole: true", to)
-	case !blackhole && via == nil:
+		l.fail(f.To, "the route to %s has one target; write either via or blackhole: true", route.Destination)
+	case !blackhole && route.Target == "":
 		l.fail(f.Via, "%q is not attached to this gateway; write the name or id of an attached VPC, a VPN or a peered gateway", f.Via.text)
+	case route.Propagated:
+		table.learned = append(table.learned, route)
 	default:
-		table.AddRoute(to.String(), via)
+		table.static.now = append(table.static.now, Route{route, table.ID, ByOwner})
 	}
 }
 
-// attachmentNamed finds an attachment by its own name or id, or by that of what is behind it.
-func (l *loader) attachmentNamed(g *Gateway, name string) *Attachment {
+// attachmentsByName has each attachment under its id. One that has not ended is also under its name, and the name and id of what is behind it.
+func (g *Gateway) attachmentsByName() map[string]network.ID {
+	ids := map[string]network.ID{}
 	for _, a := range g.Attachments() {
-		behind, known := l.resources[a.Behind.ID]
-		if name != "" && (isNamed(a, name) || known && isNamed(behind, name)) {
-			return a
+		names := []string{a.tagsAt(a.Scope, nil)["Name"]}
+		if behind := g.org.resources[a.Behind.ID]; behind != nil {
+			names = append(names, idOf(behind), behind.base().tagsAt(a.Behind.Scope, nil)["Name"])
+		}
+		for _, name := range names {
+			if name != "" && ids[name] == "" {
+				ids[name] = a.ID
+			}
 		}
 	}
-	return nil
+	for _, a := range g.attachments {
+		ids[string(a.ID)] = a.ID
+	}
+	return ids
 }

@@ -4,7 +4,10 @@ import "github.com/peerage/peerage/internal/strictyaml"
 
 // readFile reads the keys of a sandbox file, and checks only their shape. The loader checks their values.
 func readFile(n strictyaml.Node) file {
-	o := n.Object([]string{"hub", "organization", "units", "accounts", "vpcs", "peerings", "gateways", "gatewayPeerings", "prefixLists", "config"})
+	o := n.Object([]string{
+		"hub", "organization", "units", "accounts", "vpcs", "peerings", "gateways", "gatewayPeerings", "prefixLists", "config",
+		"shares", "management", "unreadable", "time", "snapshot", "ledger",
+	})
 	return file{
 		Hub:             readHub(o.Get("hub")),
 		Organization:    readWord(o.Get("organization")),
@@ -16,6 +19,12 @@ func readFile(n strictyaml.Node) file {
 		GatewayPeerings: strictyaml.List(o.Get("gatewayPeerings"), readGatewayPeering),
 		PrefixLists:     strictyaml.List(o.Get("prefixLists"), readPrefixList),
 		Config:          o.Get("config"),
+		Shares:          strictyaml.List(o.Get("shares"), readShare),
+		Management:      readWord(o.Get("management")),
+		Unreadable:      strictyaml.List(o.Get("unreadable"), readUnreadable),
+		Time:            readWord(o.Get("time")),
+		Snapshot:        readSnapshot(o.Get("snapshot")),
+		Ledger:          strictyaml.List(o.Get("ledger"), readItem),
 	}
 }
 
@@ -24,12 +33,14 @@ func readWord(n strictyaml.Node) word {
 }
 
 func readResource(o strictyaml.Object) fileResource {
-	r := fileResource{
-		ID:       readWord(o.Get("id")),
-		Name:     readWord(o.Get("name")),
-		Tags:     map[string]word{},
-		TagsNode: o.Get("tags"),
-	}
+	r := readTags(o.Get("tags"))
+	r.ID = readWord(o.Get("id"))
+	r.Name = readWord(o.Get("name"))
+	return r
+}
+
+func readTags(n strictyaml.Node) fileResource {
+	r := fileResource{Tags: map[string]word{}, TagsNode: n}
 	for _, tag := range r.TagsNode.Entries() {
 		r.Tags[tag.Name] = readWord(tag.Value)
 	}
@@ -54,14 +65,16 @@ func readUnit(n strictyaml.Node) fileUnit {
 }
 
 func readAccount(n strictyaml.Node) fileAccount {
-	o := n.Object([]string{"id", "name", "unit", "external", "closed", "role"})
+	o := n.Object([]string{"id", "name", "unit", "external", "closed", "role", "outside", "suspended"})
 	return fileAccount{
-		ID:       readWord(o.Get("id")),
-		Name:     readWord(o.Get("name")),
-		Unit:     readWord(o.Get("unit")),
-		External: readWord(o.Get("external")),
-		Closed:   readWord(o.Get("closed")),
-		Role:     readWord(o.Get("role")),
+		ID:        readWord(o.Get("id")),
+		Name:      readWord(o.Get("name")),
+		Unit:      readWord(o.Get("unit")),
+		External:  readWord(o.Get("external")),
+		Closed:    readWord(o.Get("closed")),
+		Role:      readWord(o.Get("role")),
+		Outside:   readWord(o.Get("outside")),
+		Suspended: readWord(o.Get("suspended")),
 	}
 }
 
@@ -75,7 +88,10 @@ func readPrefixList(n strictyaml.Node) filePrefixList {
 }
 
 func readVPC(n strictyaml.Node) fileVPC {
-	o := n.Object([]string{"name", "id", "tags", "account", "region", "cidr", "ipv6", "hostnames", "default", "blocks", "tables", "subnets", "groups", "interfaces", "nats", "appliances"})
+	o := n.Object([]string{
+		"name", "id", "tags", "account", "region", "cidr", "ipv6", "hostnames", "default", "blocks",
+		"tables", "subnets", "groups", "interfaces", "nats", "appliances", "acls", "dnsSupport",
+	})
 	return fileVPC{
 		Resource:   readResource(o),
 		Account:    readWord(o.Get("account")),
@@ -89,91 +105,68 @@ func readVPC(n strictyaml.Node) fileVPC {
 		Subnets:    strictyaml.List(o.Get("subnets"), readSubnet),
 		Groups:     strictyaml.List(o.Get("groups"), readGroup),
 		Interfaces: strictyaml.List(o.Get("interfaces"), readInterface),
-		NATs:       strictyaml.List(o.Get("nats"), readForwarder),
 		Appliances: strictyaml.List(o.Get("appliances"), readForwarder),
+		NATs:       strictyaml.List(o.Get("nats"), readNAT),
+		ACLs:       strictyaml.List(o.Get("acls"), readACL),
+		DNSSupport: readWord(o.Get("dnsSupport")),
 	}
 }
 
 func readTable(n strictyaml.Node) fileTable {
-	o := n.Object([]string{"name", "id", "tags", "edge", "routes"})
+	o := n.Object([]string{"name", "id", "tags", "edge", "routes", "main"})
 	return fileTable{
 		Resource: readResource(o),
 		Edge:     readWord(o.Get("edge")),
 		Routes:   strictyaml.List(o.Get("routes"), readRoute),
+		Main:     readWord(o.Get("main")),
 	}
 }
 
 func readRoute(n strictyaml.Node) fileRoute {
-	o := n.Object([]string{"to", "via"})
+	o := n.Object([]string{"to", "via", "blackhole", "propagated"})
 	return fileRoute{
-		To:  readWord(o.Get("to")),
-		Via: readWord(o.Get("via")),
+		To:         readWord(o.Get("to")),
+		Via:        readWord(o.Get("via")),
+		Blackhole:  readWord(o.Get("blackhole")),
+		Propagated: readWord(o.Get("propagated")),
 	}
 }
 
 func readSubnet(n strictyaml.Node) fileSubnet {
-	o := n.Object([]string{"name", "id", "tags", "cidr", "zone", "table", "acl"})
+	o := n.Object([]string{"name", "id", "tags", "cidr", "zone", "table", "acl", "blocks", "ipv6", "zoneId"})
 	return fileSubnet{
 		Resource: readResource(o),
 		CIDR:     readWord(o.Get("cidr")),
 		Zone:     readWord(o.Get("zone")),
 		Table:    readWord(o.Get("table")),
 		ACL:      strictyaml.List(o.Get("acl"), readWord),
+		Blocks:   strictyaml.List(o.Get("blocks"), readWord),
+		IPv6:     readWord(o.Get("ipv6")),
+		ZoneID:   readWord(o.Get("zoneId")),
 	}
 }
 
 func readGroup(n strictyaml.Node) fileGroup {
-	o := n.Object([]string{"name", "id", "tags", "rules"})
+	o := n.Object([]string{"name", "id", "tags", "rules", "defaultRules", "owner"})
 	return fileGroup{
-		Resource: readResource(o),
-		Rules:    strictyaml.List(o.Get("rules"), readWord),
+		Resource:     readResource(o),
+		Rules:        strictyaml.List(o.Get("rules"), readWord),
+		DefaultRules: readWord(o.Get("defaultRules")),
+		Owner:        readWord(o.Get("owner")),
 	}
 }
 
 func readInterface(n strictyaml.Node) fileInterface {
-	o := n.Object([]string{"name", "id", "tags", "subnet", "groups"})
+	o := n.Object([]string{"name", "id", "tags", "subnet", "groups", "addresses", "instance", "device", "owner", "appliance"})
 	return fileInterface{
-		Resource: readResource(o),
-		Subnet:   readWord(o.Get("subnet")),
-		Groups:   strictyaml.List(o.Get("groups"), readWord),
-	}
-}
-
-func readPeering(n strictyaml.Node) filePeering {
-	o := n.Object([]string{"requester", "accepter", "pending", "routes", "dns"})
-	return filePeering{
-		Requester: readWord(o.Get("requester")),
-		Accepter:  readWord(o.Get("accepter")),
-		Pending:   readWord(o.Get("pending")),
-		Routes:    readWord(o.Get("routes")),
-		DNS:       readWord(o.Get("dns")),
-	}
-}
-
-func readGateway(n strictyaml.Node) fileGateway {
-	o := n.Object([]string{"name", "id", "tags", "account", "region", "defaults", "autoAccept", "groupReferences", "tables", "attachments", "vpns", "routes", "sharedWith"})
-	return fileGateway{
-		Resource:        readResource(o),
-		Account:         readWord(o.Get("account")),
-		Region:          readWord(o.Get("region")),
-		Defaults:        readWord(o.Get("defaults")),
-		AutoAccept:      readWord(o.Get("autoAccept")),
-		GroupReferences: readWord(o.Get("groupReferences")),
-		Tables:          strictyaml.List(o.Get("tables"), readWord),
-		Attachments:     strictyaml.List(o.Get("attachments"), readAttachment),
-		VPNs:            strictyaml.List(o.Get("vpns"), readVPN),
-		Routes:          strictyaml.List(o.Get("routes"), readGatewayRoute),
-		SharedWith:      strictyaml.List(o.Get("sharedWith"), readWord),
-	}
-}
-
-func readAttachment(n strictyaml.Node) fileAttachment {
-	o := n.Object([]string{"vpc", "associate", "subnets", "propagate"})
-	return fileAttachment{
-		VPC:       readWord(o.Get("vpc")),
-		Associate: readWord(o.Get("associate")),
-		Subnets:   strictyaml.List(o.Get("subnets"), readWord),
-		Propagate: strictyaml.List(o.Get("propagate"), readWord),
+		Resource:  readResource(o),
+		Subnet:    readWord(o.Get("subnet")),
+		Groups:    strictyaml.List(o.Get("groups"), readWord),
+		Addresses: strictyaml.List(o.Get("addresses"), readWord),
+		Instance:  readWord(o.Get("instance")),
+		Device:    readWord(o.Get("device")),
+		Owner:     readWord(o.Get("owner")),
+		Appliance: readWord(o.Get("appliance")),
 	}
 }
 
@@ -185,31 +178,55 @@ func readForwarder(n strictyaml.Node) fileForwarder {
 	}
 }
 
-func readVPN(n strictyaml.Node) fileVPN {
-	o := n.Object([]string{"name", "id", "tags", "associate"})
-	return fileVPN{
+func readNAT(n strictyaml.Node) fileNAT {
+	o := n.Object([]string{"name", "id", "tags", "subnet", "regional", "interface"})
+	return fileNAT{
 		Resource:  readResource(o),
-		Associate: readWord(o.Get("associate")),
+		Subnet:    readWord(o.Get("subnet")),
+		Regional:  readWord(o.Get("regional")),
+		Interface: readWord(o.Get("interface")),
 	}
 }
 
-func readGatewayRoute(n strictyaml.Node) fileGatewayRoute {
-	o := n.Object([]string{"table", "to", "via", "blackhole"})
-	return fileGatewayRoute{
-		Table:     readWord(o.Get("table")),
-		To:        readWord(o.Get("to")),
-		Via:       readWord(o.Get("via")),
-		Blackhole: readWord(o.Get("blackhole")),
+func readACL(n strictyaml.Node) fileACL {
+	o := n.Object([]string{"id", "subnets", "entries"})
+	return fileACL{
+		ID:      readWord(o.Get("id")),
+		Subnets: strictyaml.List(o.Get("subnets"), readWord),
+		Entries: strictyaml.List(o.Get("entries"), readWord),
 	}
 }
 
-func readGatewayPeering(n strictyaml.Node) fileGatewayPeering {
-	o := n.Object([]string{"requester", "accepter", "requesterTable", "accepterTable", "pending"})
-	return fileGatewayPeering{
-		Requester:      readWord(o.Get("requester")),
-		Accepter:       readWord(o.Get("accepter")),
-		RequesterTable: readWord(o.Get("requesterTable")),
-		AccepterTable:  readWord(o.Get("accepterTable")),
-		Pending:        readWord(o.Get("pending")),
+func readSnapshot(n strictyaml.Node) *fileSnapshot {
+	if n.Empty() {
+		return nil
+	}
+	o := n.Object([]string{"config", "redacted"})
+	return &fileSnapshot{
+		Config:   readWord(o.Get("config")),
+		Redacted: readWord(o.Get("redacted")),
+	}
+}
+
+func readUnreadable(n strictyaml.Node) fileUnreadable {
+	o := n.Object([]string{"account", "region", "what", "id", "passing", "message"})
+	return fileUnreadable{
+		Account: readWord(o.Get("account")),
+		Region:  readWord(o.Get("region")),
+		What:    readWord(o.Get("what")),
+		ID:      readWord(o.Get("id")),
+		Passing: readWord(o.Get("passing")),
+		Message: readWord(o.Get("message")),
+	}
+}
+
+func readItem(n strictyaml.Node) fileItem {
+	o := n.Object([]string{"pk", "sk", "revision", "expires", "data"})
+	return fileItem{
+		PK:       readWord(o.Get("pk")),
+		SK:       readWord(o.Get("sk")),
+		Revision: readWord(o.Get("revision")),
+		Expires:  readWord(o.Get("expires")),
+		Data:     readWord(o.Get("data")),
 	}
 }

@@ -106,7 +106,7 @@ func TestLoadErrorsNameLineAndFix(t *testing.T) {
 		"a: &a [x]\nb: *a":                                              "line 1: YAML anchors",
 		"a: " + strings.Repeat("[", 50_000):                             "line 1: not valid YAML (exceeded max depth",
 		strings.Repeat("- ", 30) + "a":                                  "line 1: nesting is over the limit of 20 levels",
-		strings.Repeat("#", MaxFileSize+1):                              "line 1: the file is over the limit of 1 MiB: describe a smaller network",
+		strings.Repeat("#", MaxFileSize+1):                              "line 1: the file is over the limit of 64 MiB: describe fewer accounts",
 	} {
 		if _, err := Parse([]byte(source)); err == nil || !strings.HasPrefix(err.Error(), message) {
 			t.Errorf("got %v, want %q", err, message)

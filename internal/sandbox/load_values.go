@@ -8,11 +8,15 @@ import (
 	"net/netip"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/aws/smithy-go"
 
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/orgfile"
 	"github.com/peerage/peerage/internal/strictyaml"
 )
 
@@ -22,7 +26,15 @@ type loader struct {
 	*Org
 	root    strictyaml.Node
 	managed map[network.Account]bool
-	regions map[network.Region]word // with the word that first names each
+	regions map[network.Region]int // with the line that first names each
+	// copied says that the file is a snapshot. What AWS has shown is not held to the sandbox's idea of AWS's rules.
+	copied bool
+	// unchanging has the parts of the file that no command changes.
+	unchanging  orgfile.File
+	directories map[any]*directory              // by a pointer to the list
+	addresses   map[*Subnet]map[netip.Addr]bool // those that the file gives
+	// unfinished is what AWS had under way.
+	unfinished []pendingChange
 }
 
 func (l *loader) failed() bool { return l.root.Failed() }
@@ -42,7 +54,7 @@ func (l *loader) check(at word, err error, fix string) {
 }
 
 var (
-	regionName = regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+)+-\d$`)
+	regionName = regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+)+-\d+$`)
 	resourceID = regexp.MustCompile(`^[a-z-]+-([0-9a-f]{8}|[0-9a-f]{17})$`)
 	unitID     = regexp.MustCompile(`^ou-[a-z0-9]{4,32}-[a-z0-9]{8,32}$`)
 	orgID      = regexp.MustCompile(`^o-[a-z0-9]{10,32}$`)
@@ -70,7 +82,7 @@ func (l *loader) scope(account, region word, fallback network.Account) network.S
 		l.managed[s.Account] = true
 	}
 	if _, seen := l.regions[s.Region]; !seen {
-		l.regions[s.Region] = region
+		l.regions[s.Region] = region.node.Line()
 	}
 	return s
 }
@@ -84,7 +96,7 @@ func (l *loader) newID(w word, kind network.Kind) network.ID {
 	id := network.ID(strings.ToLower(strings.TrimSpace(w.text)))
 	switch {
 	case id == "":
-	case id.Kind() != kind || !resourceID.MatchString(string(id)):
+	case id.Kind() != kind || !l.isID(string(id)):
 		l.fail(w, "%q is not valid; write %s- and 8 or 17 hex digits, or leave the id out", w.text, kind)
 	case l.resources[id] != nil:
 		l.fail(w, "%s is used twice; give each resource its own id", id)
@@ -92,17 +104,33 @@ func (l *loader) newID(w word, kind network.Kind) network.ID {
 	return pick(!l.failed(), id, "")
 }
 
-func (l *loader) tag(r *Resource, from fileResource) {
-	tags := r.Tags()
+// isID reports whether a text has the form of an id.
+func (l *loader) isID(text string) bool {
+	return resourceID.MatchString(text) || l.copied && network.ID(text).Kind() != ""
+}
+
+func (l *loader) tag(r *Resource, from fileResource) { l.tagIn(r, r.Scope, from) }
+
+// tagIn sets the tags that one account and region sees.
+func (l *loader) tagIn(r *Resource, s network.Scope, from fileResource) {
+	r.setTags(s, r.merged(s, l.tags(from)), false)
+}
+
+func (l *loader) tags(from fileResource) network.Tags {
+	tags := network.Tags{}
 	for _, key := range slices.Sorted(maps.Keys(from.Tags)) {
 		tags[key] = from.Tags[key].text
-		l.check(from.Tags[key], checkTag(key, tags[key]), "change or remove this tag")
+		if !l.copied {
+			l.check(from.Tags[key], checkTag(key, tags[key]), "change or remove this tag")
+		}
 	}
 	if from.Name.text != "" {
 		tags["Name"] = from.Name.text
 	}
-	l.check(word{node: from.TagsNode}, l.checkTagCount(tags), "remove some tags")
-	r.tagAtCreation(tags)
+	if !l.copied {
+		l.check(word{node: from.TagsNode}, l.checkTagCount(tags), "remove some tags")
+	}
+	return tags
 }
 
 func (l *loader) flag(w word, fallback bool) bool {
@@ -133,16 +161,56 @@ func (l *loader) cidr(w word) netip.Prefix {
 // block reads the range of a VPC or subnet.
 func (l *loader) block(w word) netip.Prefix {
 	p := l.cidr(w)
-	if isIPv6(p) || p.Bits() < 16 || p.Bits() > 28 {
+	if usual := !isIPv6(p) && p.Bits() >= 16 && p.Bits() <= 28; !usual && !l.copied {
 		l.fail(w, "%s is not valid; write an IPv4 range from /16 to /28, and ipv6: true for IPv6", p)
 	}
 	return p
 }
 
-// one returns the one resource of a list that has that name or id, or nil after an error.
-func one[T resource](l *loader, list []T, w word, what string) T {
-	if n := count(list, func(r T) bool { return isNamed(r, w.text) }); n != 1 {
-		l.fail(w, "%q names %s %s; write the name or id of exactly one", w.text, pick(n == 0, "no", "more than one"), what)
+// destination reads a range, or the id of a prefix list.
+func (l *loader) destination(w word) network.Destination {
+	// A snapshot lacks a list that could not be read.
+	if id := network.ID(w.text); Find[*PrefixList](l.Org, id) != nil || l.copied && id.Kind() == network.KindPrefixList {
+		return network.Destination{List: id}
 	}
-	return named(list, w.text)
+	return network.To(l.cidr(w))
+}
+
+// moment reads a time, and returns the fallback for a missing one.
+func (l *loader) moment(w word, fallback time.Time) time.Time {
+	if w.text == "" {
+		return fallback
+	}
+	at, err := time.Parse(time.RFC3339, strings.TrimSpace(w.text))
+	if err != nil {
+		l.fail(w, "%q is not a time; write one such as 2026-03-04T09:00:00Z", w.text)
+		return fallback
+	}
+	return at.UTC()
+}
+
+// number reads a whole number that fits in so many bits, and returns zero for a missing one.
+func (l *loader) number(w word, bits int) int64 {
+	n, err := strconv.ParseInt(cmp.Or(strings.TrimSpace(w.text), "0"), 10, bits)
+	if err != nil {
+		l.fail(w, "%q is not valid; write a whole number", w.text)
+	}
+	return n
+}
+
+// state reads one of AWS's words, and returns the first of them for a missing one. A snapshot may have any.
+func state[State ~string](l *loader, w word, known ...State) State {
+	value := cmp.Or(State(strings.TrimSpace(w.text)), known[0])
+	if !slices.Contains(known, value) && !l.copied {
+		l.fail(w, "%q is not valid; write one of %s", w.text, list.Text(known))
+	}
+	return value
+}
+
+// owner reads an account that may be missing.
+func (l *loader) owner(w word) network.Account {
+	if w.text == "" {
+		return ""
+	}
+	return l.account(w, "")
 }

@@ -31,23 +31,29 @@ type Org struct {
 	units     map[network.Unit]*unit
 	sessions  map[string]session
 	resources map[network.ID]resource
-	scopes    map[network.Scope]*scope
-	vpcs      []*VPC
-	peerings  []*Peering
-	gateways  []*Gateway
-	sharing   sharing
-	gate      gate
-	dynamo    *DynamoDB
-	sns       *SNS
-	onEvent   func(raw []byte)
-	eventIDs  uint64
+	// twins has the accepter's side of each gateway peering whose two sides have one id.
+	twins map[network.ID]resource
+	// beyond, if set, says which accounts may have VPCs that the simulation was not told of.
+	beyond   func(network.Account) bool
+	scopes   map[network.Scope]*scope
+	vpcs     []*VPC
+	peerings []*Peering
+	gateways []*Gateway
+	sharing  sharing
+	gate     gate
+	dynamo   *DynamoDB
+	sns      *SNS
+	onEvent  func(raw []byte)
+	eventIDs uint64
 }
 
 // scope indexes what one account has in one region.
 type scope struct {
-	vpcs        []*VPC
-	peerings    []*Peering
-	gateways    []*Gateway
+	vpcs     []*VPC
+	peerings []*Peering
+	gateways []*Gateway
+	// lent are other accounts' gateways that it can use without a share.
+	lent        []*Gateway
 	attachments []*Attachment
 	shares      []*Share
 	invitations []*invitation
@@ -103,6 +109,7 @@ func New(options Options) *Org {
 		units:     map[network.Unit]*unit{options.ID: {id: options.ID}},
 		sessions:  map[string]session{},
 		resources: map[network.ID]resource{},
+		twins:     map[network.ID]resource{},
 		scopes:    map[network.Scope]*scope{},
 		sharing:   newSharing(),
 		gate:      gate{counts: map[operation]int{}, buckets: map[bucketKey]*bucket{}},
@@ -202,10 +209,20 @@ func (a *Account) Move(to network.Unit) *Account {
 // Leave takes the account out of the organization. It keeps its roles.
 func (a *Account) Leave() *Account {
 	if a.parent != nil {
-		a.parent.accounts = slices.DeleteFunc(a.parent.accounts, func(b *Account) bool { return a == b })
+		a.parent.remove(a)
 		a.parent = nil
 	}
 	return a
+}
+
+// remove searches from the end, where an account that has just been added is.
+func (u *unit) remove(a *Account) {
+	for i, other := range slices.Backward(u.accounts) {
+		if other == a {
+			u.accounts = slices.Delete(u.accounts, i, i+1)
+			return
+		}
+	}
 }
 
 // Close closes the account. Its resources stay, but nobody can enter it.

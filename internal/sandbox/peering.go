@@ -27,12 +27,35 @@ type Peering struct {
 	made      time.Time
 	changed   time.Time
 	endedBy   network.Account
+	message   string // of its status, if AWS gave one that the sandbox would not
+	forgotten bool   // the requester is no longer shown it
 }
 
 const (
 	day         = 24 * time.Hour
 	requestLife = 7 * day
 )
+
+// newPeering makes a request that the accepter has yet to see.
+func (v *VPC) newPeering(id network.ID, target network.Place, by Maker) *Peering {
+	o := v.org
+	p := &Peering{Requester: v, MadeBy: by, target: target, made: o.Clock.Now()}
+	p.state.now = network.PeeringInitiating
+	o.add(p, v.Scope, network.KindPeering, id)
+	o.peerings = append(o.peerings, p)
+	v.peerings = append(v.peerings, p)
+	o.scope(v.Scope).peerings = append(o.scope(v.Scope).peerings, p)
+	return p
+}
+
+// deliver shows the request to the accepter.
+func (p *Peering) deliver() {
+	o := p.org
+	p.delivered = true
+	p.Accepter.peerings = append(p.Accepter.peerings, p)
+	o.scope(p.target.Scope).peerings = append(o.scope(p.target.Scope).peerings, p)
+	o.Clock.AfterFunc(requestLife, p.step(network.PeeringPending, network.PeeringExpired))
+}
 
 // State returns the connection's status code.
 func (p *Peering) State() network.PeeringState { return p.state.now }
@@ -48,6 +71,7 @@ func (p *Peering) other(v *VPC) *VPC { return pick(v == p.Requester, p.Accepter,
 func (p *Peering) become(state network.PeeringState) {
 	p.state.set(p.org, state)
 	p.changed = p.org.Clock.Now()
+	p.message = ""
 }
 
 // step returns a change from one state to another, which does nothing if the connection has moved on.
@@ -61,7 +85,9 @@ func (p *Peering) step(from, to network.PeeringState) func() {
 
 // visible: an ended connection stays listed for two hours, or for two days to a side that did not end it.
 func (p *Peering) visible(c *Call) bool {
-	if c.Scope != p.Scope && (c.Scope != p.target.Scope || !p.delivered) {
+	asRequester := c.Scope == p.Scope && !p.forgotten
+	asAccepter := c.Scope == p.target.Scope && p.delivered
+	if !asRequester && !asAccepter {
 		return false
 	}
 	state := p.State()

@@ -40,6 +40,7 @@ func (cl *client) DescribeVpcPeeringConnections(ctx context.Context, in *ec2.Des
 func (p *Peering) render(c *Call) types.VpcPeeringConnection {
 	state := p.state.at(c)
 	message := pick(state == network.PeeringFailed, "Failed due to incorrect VPC-ID, Account ID, or overlapping CIDR range", string(state))
+	message = cmp.Or(p.message, message)
 	out := types.VpcPeeringConnection{
 		VpcPeeringConnectionId: text(p.ID), Tags: p.shownTags(c),
 		Status:           &types.VpcPeeringConnectionStateReason{Code: types.VpcPeeringConnectionStateReasonCode(state), Message: &message},
@@ -71,7 +72,9 @@ func (p *Peering) renderSide(c *Call, at network.Place, v *VPC, dns *bool) *type
 			info.CidrBlockSet = append(info.CidrBlockSet, types.CidrBlock{CidrBlock: new(b.String())})
 		}
 	}
-	info.CidrBlock = info.CidrBlockSet[0].CidrBlock
+	if len(info.CidrBlockSet) > 0 {
+		info.CidrBlock = info.CidrBlockSet[0].CidrBlock
+	}
 	return info
 }
 
@@ -90,13 +93,17 @@ func (v *VPC) checkPeeringQuota() error {
 	return nil
 }
 
-func (v *VPC) checkRequestQuotas() error {
+func (v *VPC) checkPendingQuota() error {
 	o := v.org
 	outstanding := count(pick(o.Quirks.PendingQuotaPerVPC, v.peerings, o.scope(v.Scope).peerings), func(p *Peering) bool { return p.State().Requested() && p.Scope == v.Scope })
 	if outstanding >= o.Quotas.PendingPeerings {
 		return Error("OutstandingVpcPeeringConnectionLimitExceeded", "The maximum number of outstanding peering requests has been reached.")
 	}
-	return pick(o.Quirks.PeeringQuotaOnlyAtAccept, nil, v.checkPeeringQuota())
+	return nil
+}
+
+func (v *VPC) checkRequestQuotas() error {
+	return cmp.Or(v.checkPendingQuota(), pick(v.org.Quirks.PeeringQuotaOnlyAtAccept, nil, v.checkPeeringQuota()))
 }
 
 func (cl *client) CreateVpcPeeringConnection(ctx context.Context, in *ec2.CreateVpcPeeringConnectionInput, _ ...func(*ec2.Options)) (*ec2.CreateVpcPeeringConnectionOutput, error) {
@@ -139,19 +146,16 @@ func (c *Call) request(v *VPC, target network.Place, tags network.Tags) (*types.
 	if err := v.checkRequestQuotas(); err != nil {
 		return nil, err
 	}
-	p := &Peering{Requester: v, MadeBy: c.by, target: target, made: c.Time}
-	p.state.now = network.PeeringInitiating
-	o.add(p, v.Scope, network.KindPeering, "")
+	p := v.newPeering("", target, c.by)
 	p.tagAtCreation(tags)
-	o.peerings, v.peerings, o.scope(v.Scope).peerings = append(o.peerings, p), append(v.peerings, p), append(o.scope(v.Scope).peerings, p)
+	if o.beyond != nil && o.beyond(target.Account) {
+		o.unseenVPC(target)
+	}
 	if peer := Find[*VPC](o, target.ID); peer != nil && peer.Exists() && peer.Place == target {
 		p.Accepter = peer
-		p.delivered = i < 0 && !overlap(v.Blocks(), peer.Blocks()) && o.accounts[peer.Account].State == "ACTIVE" && peer.Region.Partition() == v.Region.Partition()
-	}
-	if p.delivered {
-		p.Accepter.peerings = append(p.Accepter.peerings, p)
-		o.scope(target.Scope).peerings = append(o.scope(target.Scope).peerings, p)
-		o.Clock.AfterFunc(requestLife, p.step(network.PeeringPending, network.PeeringExpired))
+		if i < 0 && !overlap(v.Blocks(), peer.Blocks()) && o.accounts[peer.Account].State == "ACTIVE" && peer.Region.Partition() == v.Region.Partition() {
+			p.deliver()
+		}
 	}
 	out := p.reply(c)
 	c.after(o.RequestTime, p.step(network.PeeringInitiating, pick(p.delivered, network.PeeringPending, network.PeeringFailed)))

@@ -60,6 +60,8 @@ type Resource struct {
 	tags   []scopeTags
 	// tagVersion counts the changes of its tags, for events.
 	tagVersion int
+	// unseen marks what a file only refers to, such as the VPC at the far end of a peering. No call lists it.
+	unseen bool
 }
 
 type resource interface {
@@ -108,7 +110,7 @@ func Find[T resource](o *Org, id network.ID) T {
 // sees reports whether the call finds the resource. A stale write misses what is new, but cannot act on what is gone.
 func (c *Call) sees(r resource) bool {
 	exists := &r.base().exists
-	return exists.at(c) && (exists.now || !c.Mutating) && r.visible(c)
+	return exists.at(c) && (exists.now || !c.Mutating) && !r.base().unseen && r.visible(c)
 }
 
 var notFoundCodes = map[network.Kind]string{
@@ -133,6 +135,9 @@ func lookup[T resource](c *Call, id *string) (T, error) {
 		return none, Error("MissingParameter", "The request must contain a resource id")
 	}
 	r, ok := c.org.resources[network.ID(*id)].(T)
+	if twin, has := c.org.twins[network.ID(*id)].(T); ok && has && c.sees(twin) {
+		return twin, nil
+	}
 	if !ok || !c.sees(r) {
 		return none, notFound(network.ID(*id))
 	}

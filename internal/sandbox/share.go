@@ -73,11 +73,19 @@ func newSharing() sharing {
 
 const invitationLife = 12 * time.Hour
 
+func (o *Org) listShare(s *Share) {
+	name := shareName{s.Scope, s.Name}
+	o.sharing.all = append(o.sharing.all, s)
+	o.sharing.byARN[s.ARN] = s
+	o.sharing.byName[name] = append(o.sharing.byName[name], s)
+	o.scope(s.Scope).shares = append(o.scope(s.Scope).shares, s)
+}
+
 func (s *Share) String() string { return s.ARN }
 
 func (o *Org) newARN(s network.Scope, kind string) string {
 	o.serial++
-	return fmt.Sprintf("arn:%s:ram:%s:%s:%s/%s", s.Region.Partition(), s.Region, s.Account, kind, uuid(o.serial))
+	return fmt.Sprintf("arn:%s:ram:%s:%s:%s/%s", s.Region.Partition(), s.Region, s.Account, kind, uuid((o.serial+o.Seed<<16)%(1<<48)))
 }
 
 func uuid(n uint64) string { return fmt.Sprintf("%08x-0000-4000-8000-%012x", uint32(scramble(n)), n) }

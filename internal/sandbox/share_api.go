@@ -136,9 +136,7 @@ func (cl *client) CreateResourceShare(ctx context.Context, in *ram.CreateResourc
 			}
 			made.ARN = o.newARN(c.Scope, "resource-share")
 			made.status.set(o, types.ResourceShareStatusActive)
-			name, index := shareName{c.Scope, made.Name}, &o.sharing
-			index.all, index.byARN[made.ARN], index.byName[name] = append(index.all, made), made, append(index.byName[name], made)
-			o.scope(c.Scope).shares = append(o.scope(c.Scope).shares, made)
+			o.listShare(made)
 			made.add(c, in.ResourceArns, in.Principals)
 			return made, nil
 		}, made.Name, made.external, in.ResourceArns, in.Principals)

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"cmp"
+	"encoding/binary"
 	"net/netip"
 	"slices"
 
@@ -97,10 +98,10 @@ func (s *Subnet) visible(c *Call) bool { return s.Scope == c.Scope || c.org.isSh
 
 // host returns the nth usable address of one of the subnet's blocks.
 func host(p netip.Prefix, n int) netip.Addr {
-	addr := p.Addr()
-	for range 4 + n {
-		addr = addr.Next()
-	}
+	bytes := p.Addr().AsSlice()
+	last := bytes[len(bytes)-4:]
+	binary.BigEndian.PutUint32(last, binary.BigEndian.Uint32(last)+uint32(4+n))
+	addr, _ := netip.AddrFromSlice(bytes)
 	return addr
 }
 
@@ -114,7 +115,12 @@ type Interface struct {
 	Instance network.ID
 	Device   int32
 
-	forwards bool // it is an appliance's
+	forwards    bool            // it is an appliance's
+	participant network.Account // its owner, if that is not the VPC's
+}
+
+func (i *Interface) visible(c *Call) bool {
+	return i.Scope == c.Scope || i.participant == c.Account && i.Region == c.Region
 }
 
 // AddInterface makes an interface at the subnet's next free address, starting at .4.

@@ -46,7 +46,9 @@ func (t *Table) render(c *Call) types.RouteTable {
 	blocks, routes := t.VPC.blocksAt(c), t.routesAt(c)
 	out.Routes = make([]types.Route, 0, len(blocks)+len(routes))
 	for _, b := range blocks {
-		out.Routes = append(out.Routes, renderRoute(network.Route{Destination: network.To(b), Target: local}))
+		if replaced := static(routes, network.To(b)) >= 0; !replaced {
+			out.Routes = append(out.Routes, renderRoute(network.Route{Destination: network.To(b), Target: local}))
+		}
 	}
 	for _, r := range routes {
 		out.Routes = append(out.Routes, renderRoute(r.Route))

@@ -29,6 +29,8 @@ import (
 type document struct {
 	format Format
 	fault  *Error // the first one, or nil
+	// whole is the document around the root, which has the comments before and after it.
+	whole *yaml.Node
 }
 
 // Parse returns the root of the one YAML document in data, which it holds to the format.
@@ -41,11 +43,19 @@ func Parse(data []byte, format Format) (Node, error) {
 	if err != nil {
 		return Node{}, &Error{Line: 1, Message: err.Error() + ": save the file as UTF-8"}
 	}
-	root, err := decode(text, format)
+	whole, err := decode(text, format)
 	if err != nil {
 		return Node{}, err
 	}
-	return newDocument(root, format)
+	if whole == nil {
+		return newDocument(nil, format)
+	}
+	root, err := newDocument(whole.Content[0], format)
+	if err != nil {
+		return Node{}, err
+	}
+	root.document.whole = whole
+	return root, nil
 }
 
 // Embedded returns the node as the root of a document of its own, which it holds to the format.
@@ -67,7 +77,7 @@ func newDocument(tree *yaml.Node, format Format) (Node, error) {
 	return root, nil
 }
 
-// decode returns the tree of the only document, or nil if there is none.
+// decode returns the only document, or nil if there is none.
 func decode(text []byte, format Format) (*yaml.Node, error) {
 	var root *yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
@@ -84,7 +94,7 @@ func decode(text []byte, format Format) (*yaml.Node, error) {
 		case root != nil:
 			return nil, &Error{Line: next.Line, Message: "a second YAML document starts here: remove the --- line"}
 		}
-		root = next.Content[0]
+		root = &next
 	}
 }
 

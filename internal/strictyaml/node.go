@@ -3,8 +3,9 @@ package strictyaml
 import "go.yaml.in/yaml/v3"
 
 const (
-	nullTag  = "!!null"
-	mergeTag = "!!merge"
+	nullTag   = "!!null"
+	mergeTag  = "!!merge"
+	stringTag = "!!str"
 )
 
 // Node is a place in a document: a value, a key, or where an absent key would be. An alias reads as what it refers to.
