@@ -60,7 +60,7 @@ type request struct {
 	Reason string `json:"reason,omitempty"`
 }
 
-// open returns a backend whose ledger is ready to read, which on a sandbox means that it has been swept.
+// open returns a backend whose ledger is ready to read, which on a sandbox file that has none means that it has been swept.
 func (a *app) open(ctx context.Context, access access) (*backend, error) {
 	b, err := a.connect(ctx, access)
 	if err == nil {
@@ -107,28 +107,6 @@ func loadConfig(path string) (*config.Config, error) {
 	return c, err
 }
 
-func (b *backend) loadSandbox() error {
-	path := b.app.sandboxFile
-	data, err := readAtMost(path, sandbox.MaxFileSize+1)
-	if err != nil {
-		return fmt.Errorf("cannot read the sandbox file: %w", err)
-	}
-	loaded, err := sandbox.Parse(data)
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	b.sandbox = loaded.Org
-	if b.app.configFile != "" {
-		b.config, err = loadConfig(b.app.configFile)
-		return err
-	}
-	b.config, err = loaded.Config()
-	if fault, ok := errors.AsType[*config.Error](err); ok {
-		fault.File = path
-	}
-	return err
-}
-
 func readAtMost(path string, limit int64) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -138,9 +116,9 @@ func readAtMost(path string, limit int64) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(file, limit))
 }
 
-// settle sweeps a sandbox, whose ledger starts empty. On AWS it does nothing.
+// settle sweeps a sandbox, whose ledger starts empty. On AWS, and on a file that has a ledger, it does nothing.
 func (b *backend) settle(ctx context.Context) error {
-	if b.sandbox == nil {
+	if b.sandbox == nil || b.app.opened.HasLedger {
 		return nil
 	}
 	_, err := b.execute(ctx, []byte("{}"), nil)

@@ -23,7 +23,9 @@ var Version string
 // app holds the global flags and the streams. Results go to out, and progress to err.
 type app struct {
 	configFile, profile, region, sandboxFile, memberRole string
-	local                                                bool
+	local, save                                          bool
+	// opened is set once the sandbox file has been read.
+	opened *openSandbox
 
 	in       io.Reader
 	out, err *screen.Screen
@@ -62,7 +64,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetArgs(append([]string{}, args...)) // to cobra, nil means os.Args
 	root.SetOut(a.out)
 	root.SetErr(a.err)
-	err := root.ExecuteContext(ctx)
+	err := a.saveAfter(root.ExecuteContext(ctx))
 	if status, ok := errors.AsType[exitStatus](err); (ok || err == nil) && a.out.Err() == nil {
 		return int(status)
 	}
@@ -103,6 +105,7 @@ Exit status: 0 all is well, 1 could not run, 2 plan has changes, 3 a person is n
 	flags.StringVar(&a.region, "region", "", "the hub's `REGION` (default: the config's); for wait, the VPC's")
 	flags.BoolVar(&a.local, "local", false, "run the workflow in this process, with nothing deployed")
 	flags.StringVar(&a.sandboxFile, "sandbox", "", "run on the simulated organization that `FILE` describes")
+	flags.BoolVar(&a.save, "save", false, "with --sandbox, write the outcome back to its file")
 	flags.StringVar(&a.memberRole, "member-role", "", "with --local, enter every account by the role with this `NAME`")
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		for _, name := range []string{"config", "profile", "region", "sandbox", "member-role"} {
@@ -110,6 +113,9 @@ Exit status: 0 all is well, 1 could not run, 2 plan has changes, 3 a person is n
 			if flag := flags.Lookup(name); flag.Changed && flag.Value.String() == "" {
 				return fmt.Errorf("--%s is empty. Give it a value, or leave it out", name)
 			}
+		}
+		if a.save && a.sandboxFile == "" {
+			return errors.New("--save goes only with --sandbox, because it writes the outcome back to that file. Add --sandbox FILE, or leave it out")
 		}
 		if a.memberRole != "" && (!a.local || a.sandboxFile != "") {
 			return errors.New("--member-role goes only with --local, because a deployed stack and a sandbox have their own roles. Add --local, or leave it out")

@@ -45,7 +45,7 @@ func parse(t *testing.T, text string) *Config {
 
 func same(t *testing.T, want, got *Config) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateComparable(netip.Prefix{}), cmpopts.IgnoreFields(Config{}, "Digest")); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.EquateComparable(netip.Prefix{}), cmpopts.IgnoreFields(Config{}, "Digest", "source")); diff != "" {
 		t.Error(diff)
 	}
 }

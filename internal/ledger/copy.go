@@ -40,7 +40,7 @@ func (l *Ledger) Copy(ctx context.Context, configDigest string) ([]orgfile.Item,
 func brakeCauses(links []item, configDigest string) []string {
 	removals := []link.Removal{{Cause: link.CauseConfig, Config: configDigest}}
 	for _, it := range links {
-		record, _ := recordIn(it) // a damaged one is not removed
+		record := recordOf(it)
 		if record == nil {
 			continue
 		}
@@ -90,15 +90,34 @@ func forFile(items []item) []orgfile.Item {
 	return copies
 }
 
+// RecordsIn returns the records among a file's items that can be read.
+func RecordsIn(items []orgfile.Item) (records []*link.Record) {
+	for _, copied := range items {
+		if record := recordOf(fromFile(copied)); record != nil {
+			records = append(records, record)
+		}
+	}
+	return records
+}
+
+func fromFile(copied orgfile.Item) item {
+	return item{address: address{copied.PK, copied.SK}, revision: copied.Revision, expires: copied.Expires, data: []byte(copied.Data)}
+}
+
+// recordOf returns nil for an item that is no record, or a damaged one.
+func recordOf(it item) *link.Record {
+	if !strings.HasPrefix(it.pk, linksPrefix) || it.revision < 1 {
+		return nil
+	}
+	record, _ := recordIn(it) // whoever reads the table reports the damage
+	return record
+}
+
 // ToTable returns what a table holds for one item of a sandbox file: the item itself, and a record's entries.
 func ToTable(copied orgfile.Item) []map[string]types.AttributeValue {
-	it := item{address: address{copied.PK, copied.SK}, revision: copied.Revision, expires: copied.Expires, data: []byte(copied.Data)}
-	if !strings.HasPrefix(it.pk, linksPrefix) || it.revision < 1 {
-		return []attributes{it.encode()}
-	}
-	record, _ := recordIn(it) // a damaged one stays so, and has no entries
+	it := fromFile(copied)
 	stored := []attributes{it.encode()}
-	for owner, entry := range record.Entries() {
+	for owner, entry := range recordOf(it).Entries() {
 		derived := item{address: address{string(owner), entryPrefix + it.sk}, revision: 1, data: encodeDocument(entry)}
 		stored = append(stored, derived.encode())
 	}

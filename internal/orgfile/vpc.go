@@ -131,7 +131,7 @@ type Interface struct {
 	Resource
 	Owner     network.Account `key:"owner"`
 	Subnet    network.ID      `key:"subnet"`
-	Addresses []netip.Addr    `key:"addresses"`
+	Addresses []netip.Addr    `key:"addresses,always"`
 	Groups    []network.ID    `key:"groups"`
 	Instance  network.ID      `key:"instance"`
 	Device    int32           `key:"device"`

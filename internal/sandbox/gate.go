@@ -60,6 +60,9 @@ func (c Call) ChangesNetwork() bool {
 	return c.Mutating && (c.Service == ServiceEC2 || c.Service == ServiceRAM)
 }
 
+// ChangesState reports whether this is a write to the network or the ledger. Making an empty table is neither.
+func (c Call) ChangesState() bool { return c.Mutating && c.Action != "CreateTable" }
+
 // after makes a change once AWS's delay has passed. An owner's changes take no time.
 func (c *Call) after(d time.Duration, change func()) {
 	if c.by == ByOwner || d <= 0 {

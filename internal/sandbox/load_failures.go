@@ -31,6 +31,7 @@ var firstCalls = map[facts.Topic]string{
 	facts.Spokes:          "DescribeTransitGatewayAttachments",
 	facts.GatewayPeerings: "DescribeTransitGatewayPeeringAttachments",
 	facts.Shares:          "GetResourceShares",
+	facts.SubnetShares:    "GetResourceShareAssociations",
 	facts.Invitations:     "GetResourceShareInvitations",
 	facts.ACLs:            "DescribeNetworkAcls",
 	facts.Interfaces:      "DescribeNetworkInterfaces",
@@ -109,6 +110,8 @@ func subjectOf(input any) network.ID {
 		filters = in.Filters
 	case *ec2.DescribeTransitGatewayAttachmentsInput:
 		filters = in.Filters
+	case *ec2.DescribeNatGatewaysInput:
+		filters = in.Filter
 	}
 	if len(filters) == 1 && len(filters[0].Values) == 1 {
 		id = cmp.Or(id, &filters[0].Values[0])

@@ -34,7 +34,7 @@ func (l *loader) pauseUntilWritten(stopClock bool) {
 	}
 	var stopWatching func()
 	stopWatching = o.Before(func(c *Call) error {
-		if !c.Mutating || c.Action == "CreateTable" {
+		if !c.ChangesState() {
 			return nil
 		}
 		stopWatching()

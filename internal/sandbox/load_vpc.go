@@ -224,7 +224,7 @@ func (l *loader) address(s *Subnet, w word) netip.Addr {
 
 func (l *loader) instance(w word) network.ID {
 	id := network.ID(network.Fold(w.text))
-	if id != "" && (id.Kind() != "i" || !l.isID(string(id))) {
+	if id != "" && (id.Kind() != network.KindInstance || !l.isID(string(id))) {
 		l.fail(w, "%q is not valid; write an instance's id such as i-0abc1234", w.text)
 	}
 	return id

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"net/netip"
 	"slices"
@@ -143,6 +144,8 @@ func (a *ACL) render(c *Call) types.NetworkAcl {
 		}
 		if hasPorts(e.Ports.Protocol) {
 			entry.PortRange = &types.PortRange{From: new(e.Ports.From), To: new(e.Ports.To)}
+		} else if e.Ports.Protocol != network.AllProtocols {
+			entry.IcmpTypeCode = &types.IcmpTypeCode{Type: new(e.Ports.From), Code: new(e.Ports.To)}
 		}
 		out.Entries = append(out.Entries, entry)
 	}
@@ -162,7 +165,7 @@ func (i *Interface) addresses(family func(netip.Addr) bool) []string {
 
 func (i *Interface) render(c *Call) types.NetworkInterface {
 	out := types.NetworkInterface{
-		NetworkInterfaceId: text(i.ID), SubnetId: text(i.Subnet.ID), VpcId: text(i.Subnet.VPC.ID), OwnerId: text(i.Account),
+		NetworkInterfaceId: text(i.ID), SubnetId: text(i.Subnet.ID), VpcId: text(i.Subnet.VPC.ID), OwnerId: text(cmp.Or(i.participant, i.Account)),
 		AvailabilityZone: new(i.Subnet.Zone), Status: types.NetworkInterfaceStatusInUse, TagSet: i.shownTags(c),
 		Groups: each(i.Groups, func(g *Group) types.GroupIdentifier { return types.GroupIdentifier{GroupId: text(g.ID)} }),
 		Ipv6Addresses: each(i.addresses(netip.Addr.Is6), func(a string) types.NetworkInterfaceIpv6Address {
@@ -172,9 +175,9 @@ func (i *Interface) render(c *Call) types.NetworkInterface {
 	if i.Instance != "" {
 		out.Attachment = &types.NetworkInterfaceAttachment{InstanceId: text(i.Instance), DeviceIndex: new(i.Device)}
 	}
-	for _, a := range i.addresses(netip.Addr.Is4) {
-		out.PrivateIpAddress = &a
-		out.PrivateIpAddresses = append(out.PrivateIpAddresses, types.NetworkInterfacePrivateIpAddress{PrivateIpAddress: &a, Primary: new(true)})
+	for n, a := range i.addresses(netip.Addr.Is4) {
+		out.PrivateIpAddress = cmp.Or(out.PrivateIpAddress, &a)
+		out.PrivateIpAddresses = append(out.PrivateIpAddresses, types.NetworkInterfacePrivateIpAddress{PrivateIpAddress: &a, Primary: new(n == 0)})
 	}
 	return out
 }

@@ -2,6 +2,7 @@
 package rehearsal
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,6 +23,19 @@ type Rehearsal struct {
 
 	loaded  *sandbox.Loaded
 	heading string
+	written bool
+}
+
+// ConfigError is a fault in a file's own config. Its line is that of the sandbox file.
+type ConfigError struct{ Fault *config.Error }
+
+func (e *ConfigError) Error() string { return e.Fault.Error() }
+
+func configError(err error) error {
+	if fault, ok := errors.AsType[*config.Error](err); ok {
+		return &ConfigError{fault}
+	}
+	return err
 }
 
 // Open reads a sandbox file. It uses the file's own config unless it is given another. A fault in the file is a *strictyaml.Error.
@@ -33,14 +47,23 @@ func Open(data []byte, other *config.Config) (*Rehearsal, error) {
 	r := &Rehearsal{Org: loaded.Org, Config: other, HasLedger: loaded.Ledger != nil, loaded: loaded, heading: headingOf(data)}
 	if other == nil {
 		if r.Config, err = loaded.Config(); err != nil {
-			return nil, err
+			return nil, configError(err)
 		}
 	}
+	r.Org.After(r.noteWrite)
 	loaded.Admit(r.Config)
 	err = r.fillTable(loaded.Ledger)
 	loaded.Ledger = nil // the table has it now, and it may be large
 	return r, err
 }
+
+func (r *Rehearsal) noteWrite(c *sandbox.Call) error {
+	r.written = r.written || c.ChangesState()
+	return nil
+}
+
+// Changed reports whether a command has written to the network or the ledger.
+func (r *Rehearsal) Changed() bool { return r.written }
 
 func (r *Rehearsal) fillTable(items []orgfile.Item) error {
 	db := r.Org.DynamoDB()
@@ -78,7 +101,7 @@ type Saved struct {
 	LostComments int
 }
 
-// Save returns the file as it is after the commands that have run.
+// Save returns the file as it is after the commands that have run. It returns none that would not load.
 func (r *Rehearsal) Save() (Saved, error) {
 	file := r.loaded.File()
 	var err error
@@ -88,6 +111,9 @@ func (r *Rehearsal) Save() (Saved, error) {
 	text, err := file.Text(r.heading)
 	if err != nil {
 		return Saved{}, err
+	}
+	if _, err := sandbox.Parse(text); err != nil {
+		return Saved{}, fmt.Errorf("the new file could not be opened again (%w)", err)
 	}
 	return Saved{Text: text, LostComments: countLost(r.loaded.Comments, string(text))}, nil
 }
