@@ -57,10 +57,11 @@ func (a *app) status(ctx context.Context, f statusFlags) error {
 		b.explainEmptyLedger(ctx)
 	}
 	now := b.clock.Now()
+	names := b.names(ctx, records)
 	records = slices.DeleteFunc(records, func(r *link.Record) bool { return !filter.keeps(r.Key, r.StateAt(now)) })
 	if !f.json {
-		printLinks(a.out, records, now)
-	} else if err = a.out.JSON(statusOf(records, now)); err != nil {
+		printNamedLinks(a.out, records, names, now)
+	} else if err = a.out.JSON(statusOf(records, names, now)); err != nil {
 		return err
 	}
 	stuck := slices.ContainsFunc(records, func(r *link.Record) bool { return r.StateAt(now).NeedsPerson() })
@@ -124,8 +125,8 @@ func stateNames() (names []string) {
 	return names
 }
 
-// printLinks lists links with the worst last, where they stay in view, and then counts them.
-func printLinks(out *screen.Screen, records []*link.Record, now time.Time) {
+// printNamedLinks lists links with the worst last, where they stay in view, and then counts them.
+func printNamedLinks(out *screen.Screen, records []*link.Record, names network.Names, now time.Time) {
 	byState := map[link.State][]*link.Record{}
 	for _, r := range records {
 		byState[r.StateAt(now)] = append(byState[r.StateAt(now)], r)
@@ -133,9 +134,12 @@ func printLinks(out *screen.Screen, records []*link.Record, now time.Time) {
 	var counts []string
 	for _, state := range link.States {
 		for _, r := range byState[state] {
-			out.Linef("%-14s  %-20s  %s", screen.State(state), r.Key.ID(), r.Key)
+			out.Linef("%-14s  %-20s  %s", screen.State(state), r.Key.ID(), r.Key.Named(names))
 			if r.Reason != "" {
 				out.Linef("%14s  %s", "", r.Reason)
+			}
+			if legend := r.Key.Legend(names.In(r.Reason)); legend != "" {
+				out.Linef("%14s  %s", "", screen.Dim.Of(legend))
 			}
 		}
 		if n := len(byState[state]); n > 0 {
@@ -166,6 +170,8 @@ type linkStatus struct {
 	Basis      string        `json:"basis,omitempty"`
 	Paused     bool          `json:"paused,omitempty"`
 	Updated    time.Time     `json:"updated,omitzero"`
+	// Names has those of the VPCs, accounts and OUs whose ids are in the other fields.
+	Names network.Names `json:"names,omitempty"`
 }
 
 // endStatus is a VPC, or one gateway of a gateway peering.
@@ -175,12 +181,13 @@ type endStatus struct {
 	Gateway network.ID `json:"gateway,omitempty"`
 }
 
-func statusOf(records []*link.Record, now time.Time) statusDocument {
+func statusOf(records []*link.Record, names network.Names, now time.Time) statusDocument {
 	document := statusDocument{Links: []linkStatus{}}
 	for _, r := range records {
 		s := linkStatus{
 			ID: r.Key.ID(), Kind: r.Key.Kind, State: r.StateAt(now), Reason: r.Reason, Connection: r.Memory.Connection, Ends: []endStatus{},
 			Gateway: r.Key.Gateway, Subnet: r.Key.Subnet, With: r.Key.With, Basis: r.Memory.Basis, Paused: r.Orders.Paused, Updated: r.Updated,
+			Names: link.NamesOf(r.Key, r.Reason+" "+r.Memory.Basis, names),
 		}
 		for _, end := range r.Key.Ends {
 			s.Ends = append(s.Ends, endStatus{Scope: end.Scope, VPC: end.ID})
@@ -191,4 +198,9 @@ func statusOf(records []*link.Record, now time.Time) statusDocument {
 		document.Links = append(document.Links, s)
 	}
 	return document
+}
+
+// printLinks is printNamedLinks without names.
+func printLinks(out *screen.Screen, records []*link.Record, now time.Time) {
+	printNamedLinks(out, records, nil, now)
 }

@@ -13,8 +13,6 @@ import (
 	"github.com/peerage/peerage/internal/cli/screen"
 	"github.com/peerage/peerage/internal/clock"
 	"github.com/peerage/peerage/internal/cloud"
-	"github.com/peerage/peerage/internal/facts"
-	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/sandbox"
 )
@@ -27,72 +25,59 @@ const (
 
 var errNoVPC = errors.New("there is no such VPC")
 
-// sighting is what a VPC's status tag says.
-type sighting struct {
-	VPC       network.ID `json:"vpc"`
-	State     link.State `json:"state,omitempty"`
-	Connected int        `json:"connected"`
-	Total     int        `json:"total"`
-	Reason    string     `json:"reason,omitempty"`
-	// Current says that the tag was written for the tags, blocks and tables that the VPC has now.
-	Current bool `json:"current"`
-}
-
-func (s sighting) settled() bool {
-	return s.Current && (s.State == link.Connected || s.State.NeedsPerson())
-}
-
-func (s sighting) String() string {
-	switch {
-	case s.State == "":
-		return fmt.Sprintf("%s has no %s tag", s.VPC, network.StatusTag)
-	case !s.Current:
-		return fmt.Sprintf("Peerage has not yet seen the latest tags, blocks and route tables of %s", s.VPC)
-	}
-	return fmt.Sprintf("%s %s %d/%d%s", s.VPC, s.State, s.Connected, s.Total, because(s.Reason))
+type waitFlags struct {
+	timeout    time.Duration
+	json, gone bool
 }
 
 func (a *app) waitCommand() *cobra.Command {
-	var timeout time.Duration
-	var asJSON bool
+	var f waitFlags
 	cmd := &cobra.Command{
-		Use: "wait VPC", Short: "Wait until a VPC's links are connected", Args: takes(1, 1), ValidArgsFunction: cobra.NoFileCompletions,
-		Long: `Wait until the VPC's peerage-status tag says connected for its current tags, blocks and route tables.
+		Use: "wait VPC", Short: "Wait until a VPC's links are connected, or gone", Args: takes(1, 1), ValidArgsFunction: cobra.NoFileCompletions,
+		Long: `Wait until the VPC's peerage-status tag says connected for its current tags, blocks and route tables,
+and for the peerage: tags of its subnets and security groups. With --gone, wait until it has no link left.
+
 It needs no config, and only ec2:DescribeVpcs and ec2:DescribeRouteTables in the VPC's own account.
-Exits 0 once connected, 3 if a person is needed, and 1 on timeout.`,
-		Example: "  peerage wait vpc-0abc1234 --region eu-west-1 --timeout 5m",
-		RunE:    func(cmd *cobra.Command, args []string) error { return a.wait(cmd.Context(), args[0], timeout, asJSON) },
+Subnets and groups are covered with ec2:DescribeSubnets and ec2:DescribeSecurityGroups.
+Exits 0 once connected or gone, 3 if a person is needed, and 1 on timeout.`,
+		Example: "  peerage wait vpc-0abc1234 --region eu-west-1 --timeout 5m\n  peerage wait vpc-0abc1234 --gone --timeout 45m",
+		RunE:    func(cmd *cobra.Command, args []string) error { return a.wait(cmd.Context(), args[0], f) },
 	}
-	cmd.Flags().DurationVar(&timeout, "timeout", 10*time.Minute, "how long to wait; 0 looks once")
-	jsonFlag(cmd, &asJSON)
+	cmd.Flags().DurationVar(&f.timeout, "timeout", 10*time.Minute, "how long to wait; 0 looks once")
+	cmd.Flags().BoolVar(&f.gone, "gone", false, "wait until the VPC has no link left, as before deleting it")
+	jsonFlag(cmd, &f.json)
 	return cmd
 }
 
-func (a *app) wait(ctx context.Context, vpc string, timeout time.Duration, asJSON bool) error {
+func (a *app) wait(ctx context.Context, vpc string, f waitFlags) error {
 	ref, err := parseVPC(vpc)
 	if err != nil {
 		return err
 	}
-	if timeout < 0 {
+	if f.timeout < 0 {
 		return errors.New("--timeout is negative. Write a time such as 90s or 10m")
 	}
 	w, err := a.watcherOf(ctx, ref)
 	if err != nil {
 		return err
 	}
-	seen, err := w.watch(ctx, timeout, a.err)
-	if err == nil && asJSON {
+	w.untilGone = f.gone
+	seen, err := w.watch(ctx, f.timeout, a.err)
+	if w.unseen != nil {
+		a.err.Linef("note: %s", w.unseen)
+	}
+	if err == nil && f.json {
 		err = a.out.JSON(seen)
 	}
 	switch {
 	case err != nil:
 		return err
-	case !seen.settled():
-		return fmt.Errorf("timed out after %s: %s. Wait longer with --timeout, or ask the hub: peerage status --vpc %s", timeout, seen, seen.VPC)
-	case !asJSON:
+	case !w.done(seen):
+		return fmt.Errorf("timed out after %s: %s. Wait longer with --timeout, or ask the hub: peerage status --vpc %s", f.timeout, seen, seen.VPC)
+	case !f.json:
 		a.out.Linef("%s", seen)
 	}
-	return exitIf(seen.State.NeedsPerson(), exitNeedsPerson)
+	return exitIf(seen.State.NeedsPerson() && !seen.Gone, exitNeedsPerson)
 }
 
 // watcher reads one VPC as its owner.
@@ -100,6 +85,10 @@ type watcher struct {
 	session *cloud.Session
 	clock   clock.Clock
 	vpc     network.Place
+	// untilGone waits for the links to go.
+	untilGone bool
+	// unseen says what the credentials do not let the watcher check.
+	unseen error
 }
 
 func (a *app) watcherOf(ctx context.Context, ref network.Ref) (*watcher, error) {
@@ -158,7 +147,7 @@ func (w *watcher) watch(ctx context.Context, timeout time.Duration, progress *sc
 		if errors.Is(err, errNoVPC) {
 			hopeless = waited >= waitForVPC
 		}
-		if hopeless || seen.settled() || waited >= timeout {
+		if hopeless || w.done(seen) || waited >= timeout {
 			return seen, err
 		}
 		if err == nil && seen != shown {
@@ -169,25 +158,4 @@ func (w *watcher) watch(ctx context.Context, timeout time.Duration, progress *sc
 			return seen, err
 		}
 	}
-}
-
-func (w *watcher) look(ctx context.Context) (sighting, error) {
-	seen := sighting{VPC: w.vpc.ID}
-	vpcs := w.session.Read(ctx, facts.Query{Topic: facts.VPCs, Scope: w.vpc.Scope, ID: w.vpc.ID})
-	if vpcs.Err != nil {
-		return seen, vpcs.Err
-	} else if len(vpcs.VPCs) == 0 {
-		return seen, fmt.Errorf("%s: %w. Check --region, and that the credentials are its owner's", w.vpc, errNoVPC)
-	}
-	status, ok := link.ParseStatus(vpcs.VPCs[0].Tags[network.StatusTag])
-	if !ok {
-		return seen, nil
-	}
-	tables := w.session.Read(ctx, facts.Query{Topic: facts.Tables, Scope: w.vpc.Scope, ID: w.vpc.ID})
-	if tables.Err != nil {
-		return seen, tables.Err
-	}
-	seen.State, seen.Connected, seen.Total, seen.Reason = status.State, status.Connected, status.Total, status.Reason
-	seen.Current = status.Digest == link.DigestOf(vpcs.VPCs[0], tables.Tables)
-	return seen, nil
 }

@@ -168,6 +168,9 @@ func mentions(err error, words ...string) bool {
 	return answered && slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(api.ErrorMessage()), word) })
 }
 
+// NotPermitted reports whether a call failed because the caller may not make it.
+func NotPermitted(err error) bool { return denied(Code(err)) }
+
 func denied(code string) bool {
 	return code == "UnauthorizedOperation" || strings.HasPrefix(code, "AccessDenied")
 }

@@ -1,7 +1,11 @@
 // Package events says which EventBridge events concern Peerage, and where each one points.
 package events
 
-import "github.com/peerage/peerage/internal/network"
+import (
+	"net/netip"
+
+	"github.com/peerage/peerage/internal/network"
+)
 
 // Hint is all that Peerage takes from an event: where to look.
 type Hint struct {
@@ -9,6 +13,8 @@ type Hint struct {
 	Scope network.Scope
 	// Resources are the EC2 ids that the event mentions, sorted. Some may be in other scopes, or gone.
 	Resources []network.ID
+	// Ranges are those that an API call mentions, sorted.
+	Ranges []netip.Prefix `json:",omitempty"`
 	// What is "tag change" or the name of the API call.
 	What string
 	// By is the caller's ARN, where the event has one.

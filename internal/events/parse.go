@@ -3,6 +3,7 @@ package events
 import (
 	"encoding/json"
 	"fmt"
+	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
@@ -68,10 +69,12 @@ func Parse(raw []byte) (hint Hint, concerns bool, err error) {
 	}
 	hint.Scope = network.Scope{Account: e.Account, Region: e.Region}
 	for _, arn := range e.Resources {
-		hint.Resources = appendIDs(hint.Resources, arn)
+		hint.note(arn)
 	}
 	slices.Sort(hint.Resources)
 	hint.Resources = slices.Compact(hint.Resources)
+	slices.SortFunc(hint.Ranges, netip.Prefix.Compare)
+	hint.Ranges = slices.Compact(hint.Ranges)
 	return hint, true, nil
 }
 
@@ -88,24 +91,28 @@ func parseTagChange(detail []byte) (hint Hint, concerns bool, err error) {
 func parseCall(detail []byte) (Hint, error) {
 	var c call
 	err := json.Unmarshal(detail, &c)
-	return Hint{What: c.Name, By: c.Caller.ARN, Resources: appendIDs(nil, []any{c.Request, c.Response})}, err
+	hint := Hint{What: c.Name, By: c.Caller.ARN}
+	hint.note([]any{c.Request, c.Response})
+	return hint, err
 }
 
-// appendIDs adds every EC2 id in a decoded JSON value, at any depth.
-func appendIDs(ids []network.ID, value any) []network.ID {
+// note takes in every EC2 id and every range in a decoded JSON value, at any depth.
+func (h *Hint) note(value any) {
 	switch v := value.(type) {
 	case string:
 		if m := idForm.FindStringSubmatch(strings.ToLower(v)); m != nil {
-			ids = append(ids, network.ID(m[1]))
+			h.Resources = append(h.Resources, network.ID(m[1]))
+		}
+		if r, err := netip.ParsePrefix(v); err == nil {
+			h.Ranges = append(h.Ranges, r)
 		}
 	case []any:
 		for _, element := range v {
-			ids = appendIDs(ids, element)
+			h.note(element)
 		}
 	case object:
 		for _, field := range v {
-			ids = appendIDs(ids, field)
+			h.note(field)
 		}
 	}
-	return ids
 }

@@ -47,7 +47,7 @@ func (l *Ledger) Forget(ctx context.Context, id link.ID) error {
 	if err := l.expireHistory(ctx, id); err != nil {
 		return err
 	}
-	if err := l.write(ctx, l.eraseUnchanged(it)); !errors.Is(err, errConflict) {
+	if err := l.write(ctx, l.eraseUnchanged(it), l.overwrite(formerItem(record, l.Clock.Now()))); !errors.Is(err, errConflict) {
 		return err
 	}
 	return nil // a run has just taken the link up again

@@ -7,13 +7,14 @@
 //	PK                        SK
 //	LINKS#<id's last digit>   <link id>             the record: state, orders, claims, lease
 //	HISTORY#<link id>         <time>#<revision>     what changed, and why
+//	FORMER#<id's last digit>  <link id>             a link whose record has gone, while its history is kept
 //	AT#<VPC or gateway>       GUARD | LINK#<id>     what each link holds there
 //	INDEX#<gateway>#<name>    GUARD | LINK#<id>     a gateway's links by range, by whom they share it with, and by forwarding segment
 //	WATCH#<account or VPC>    LINK#<id>             wishes that wait for it
 //	DECLARED                  <digest of the pair>  manual starts
 //	SEEN#<id's last digit>    <VPC id>              where the last sweep saw it
 //	HOLDS#<id's last digit>   <account>             which VPCs the last sweep saw in it
-//	HUB                       SWEEP | FULL | CONFIG | ORGANIZATION | ORGANIZATION#STAMP
+//	HUB                       SWEEP | FULL | CONFIG | ORGANIZATION | ORGANIZATION#STAMP | ORGANIZATION#NAMES#<n>
 //	BRAKE#<cause>, GATE#<scope>, SHELF#<name>, TOLD#<cause>   short-lived
 package ledger
 

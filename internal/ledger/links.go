@@ -151,6 +151,9 @@ func (k *Link) Update(ctx context.Context, edit func(*link.Record) (Edit, error)
 
 func (k *Link) store(ctx context.Context, before map[link.Owner]link.Entry, e Edit, token string) error {
 	l, next := k.ledger, k.stored
+	if e.Event != nil {
+		k.LastEvent = l.Clock.Now() // the event itself may be of a call that was made earlier
+	}
 	if next.data, next.token = encodeDocument(k.Record), token; bytes.Equal(next.data, k.stored.data) && e.Event == nil {
 		k.dirty = false
 		return nil

@@ -19,6 +19,8 @@ type Snapshot struct {
 	// reading that worked, and ReadAt is when that one was made.
 	Passing bool      `json:"passing,omitempty"`
 	ReadAt  time.Time `json:"readAt,omitzero"`
+	// NamePages is how many items of their own have the organization's names. It is zero if they are in this one.
+	NamePages int `json:"namePages,omitempty"`
 }
 
 // stampItem changes after each write of the snapshot. Every plan needs the snapshot, which grows with the
@@ -41,6 +43,9 @@ func (l *Ledger) Snapshot(ctx context.Context) (Snapshot, error) {
 		return last.Snapshot, nil
 	}
 	s, err := load[Snapshot](ctx, l, organizationItem)
+	if err == nil {
+		err = l.loadNames(ctx, &s)
+	}
 	if err == nil && stamp != "" {
 		l.snapshot.Store(&stampedSnapshot{s, stamp})
 	}
@@ -49,7 +54,11 @@ func (l *Ledger) Snapshot(ctx context.Context) (Snapshot, error) {
 
 // SetSnapshot stores the organization, unless a newer reading is stored.
 func (l *Ledger) SetSnapshot(ctx context.Context, s Snapshot) error {
-	err := change(ctx, l, organizationItem, 0, func(stored *Snapshot) bool {
+	s, err := l.storeNames(ctx, s)
+	if err != nil {
+		return err
+	}
+	err = change(ctx, l, organizationItem, 0, func(stored *Snapshot) bool {
 		newer := s.At.After(stored.At)
 		*stored = s
 		return newer

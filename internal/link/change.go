@@ -53,6 +53,8 @@ type Change struct {
 	Shared    string `json:"resource,omitempty"`
 	Principal string `json:"principal,omitempty"`
 
+	// Because names the tag or rule behind this very change, where that is not the link's basis or reason.
+	Because string `json:"because,omitempty"`
 	// Repair says that we made the resource before, and someone removed it.
 	Repair bool `json:"repair,omitempty"`
 	// Deferred says that AWS is not ready for the change. It is shown, and comes up again in a later plan.

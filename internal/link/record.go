@@ -20,6 +20,15 @@ type Record struct {
 	Memory  Memory    `json:"memory,omitzero"`
 	Claims  Claims    `json:"claims,omitempty"`
 	Lease   Lease     `json:"lease,omitzero"`
+
+	// Only people read the fields below. An earlier release may drop them, so they need no newer format.
+
+	// Names are the Name tags of the link's VPCs, as they were last read.
+	Names network.Names `json:"names,omitempty"`
+	// Unanswered are the calls that were announced, and that the history has yet to tell of.
+	Unanswered Calls `json:"unanswered,omitempty"`
+	// LastEvent is the time of the newest line of history. It is zero if that is not known.
+	LastEvent time.Time `json:"lastEvent,omitzero"`
 }
 
 // StateAt returns the state to show a person: working while a run has the lease, or a new link waits for its first.
@@ -125,19 +134,4 @@ type Shown struct {
 	Accounts []network.Account `json:"accounts,omitempty"`
 	// Consented says that the link has its consent, so that an approval does not stand in for that.
 	Consented bool `json:"consented,omitempty"`
-}
-
-// Event is one line of a link's history.
-type Event struct {
-	At   time.Time `json:"at"`
-	Link ID        `json:"link"`
-	// Order is an operator's action. State is set when the link's state or reason changed.
-	Order   string   `json:"order,omitempty"`
-	State   State    `json:"state,omitempty"`
-	Reason  string   `json:"reason,omitempty"`
-	Changes []string `json:"changes,omitempty"`
-	Basis   string   `json:"basis,omitempty"`
-	Trigger string   `json:"trigger,omitempty"`
-	By      string   `json:"by,omitempty"`
-	Config  string   `json:"config"`
 }

@@ -3,6 +3,7 @@ package link
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,7 +17,9 @@ type Status struct {
 	State            State
 	Connected, Total int
 	Digest           string
-	Reason           string
+	// Parts is the digest of the tags on the VPC's subnets and groups. An earlier release writes none, and reads it as the end of the reason.
+	Parts  string
+	Reason string
 }
 
 const maxTagValue = 256
@@ -37,6 +40,28 @@ func DigestOf(vpc network.VPC, tables []network.Table) string {
 	return Digest(parts...)[:8]
 }
 
+// PartsDigestOf stands for the peerage: tags of a VPC's subnets and of its owner's groups. It leaves out copies of the VPC's own, which do nothing.
+func PartsDigestOf(vpc network.VPC, subnets []network.Subnet, groups []network.Group) string {
+	var parts []string
+	add := func(on network.ID, tags network.Tags) {
+		for key, value := range intent.Own(tags) {
+			if own, has := vpc.Tags[key]; !has || own != value {
+				parts = append(parts, string(on)+"\x01"+key+"\x01"+value)
+			}
+		}
+	}
+	for _, subnet := range subnets {
+		add(subnet.ID, subnet.Tags)
+	}
+	for _, group := range groups {
+		if group.Participant == "" {
+			add(group.ID, group.Tags)
+		}
+	}
+	slices.Sort(parts)
+	return Digest(parts...)[:8]
+}
+
 // InStatus reports whether the link counts in the VPC's status tag.
 func (e Entry) InStatus() bool { return !e.View.Bystander }
 
@@ -47,6 +72,9 @@ func StatusOf(vpc network.VPC, entries []Entry, digest string) Status {
 	for _, e := range list.Where(entries, Entry.InStatus) {
 		if e.Key.Form != FormBadTag {
 			s.Total++
+		}
+		if e.State == Connected && e.View.Lacks {
+			e.State = Degraded
 		}
 		if e.State == Connected {
 			s.Connected++
@@ -70,14 +98,24 @@ func (s Status) String() string {
 		}
 		return r
 	}, fmt.Sprintf("%s %d/%d %s %s", s.State, s.Connected, s.Total, s.Digest, s.Reason))
-	if len(text) > maxTagValue {
-		text = text[:maxTagValue-3] + "..."
+	ending := ""
+	if s.Parts != "" {
+		ending = " [parts " + s.Parts + "]"
 	}
-	return strings.TrimSpace(text)
+	if room := maxTagValue - len(ending); len(text) > room {
+		text = text[:room-3] + "..."
+	}
+	return strings.TrimSpace(text) + ending
 }
+
+var partsForm = regexp.MustCompile(` \[parts ([0-9a-f]{8})\]$`)
 
 // ParseStatus reads the tag's value.
 func ParseStatus(value string) (s Status, ok bool) {
+	if m := partsForm.FindStringSubmatch(value); m != nil {
+		s.Parts = m[1]
+		value = strings.TrimSuffix(value, m[0])
+	}
 	if _, err := fmt.Sscanf(value, "%s %d/%d %s", &s.State, &s.Connected, &s.Total, &s.Digest); err != nil {
 		return Status{}, false
 	}

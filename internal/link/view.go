@@ -6,6 +6,8 @@ type View struct {
 	Bystander bool `json:"bystander,omitempty"`
 	// Reason, if set, stands in for the link's reason, which could show something of a VPC that has not consented.
 	Reason string `json:"reason,omitempty"`
+	// Lacks says that the link is paused, and lacks something that is asked for. The tag does not count it as connected.
+	Lacks bool `json:"lacks,omitempty"`
 }
 
 // Views are in the order of the link's ends.

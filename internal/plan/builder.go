@@ -44,6 +44,8 @@ type Builder struct {
 	// cutByConfig says that the config takes reach from the link, and lostGroups is the next Memory.LostGroups.
 	cutByConfig bool
 	lostGroups  []network.Place
+	// leaving says that the changes take the whole link down, so that its reason explains them all.
+	leaving bool
 	// owners caches ownerOf.
 	owners map[network.Place]world.End
 }
@@ -63,6 +65,10 @@ func (b *Builder) Finish(outcome Outcome) Plan {
 	p.Outcome = outcome
 	p.Memory = b.Memory
 	link.SortChanges(p.Changes)
+	if !b.leaving {
+		b.explain(p.Changes)
+	}
+	b.explain(p.whileHeld.changes)
 	if p.Held() {
 		p.Hold(p.Memory.Removal.Held)
 	}

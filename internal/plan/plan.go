@@ -45,6 +45,8 @@ type Plan struct {
 	// DoneWithout are the failed reads that the link reports, and does not wait for.
 	DoneWithout []error `json:"-"`
 	Turn        Turn    `json:"-"`
+	// Lacks says that the link is paused, and would otherwise be given something.
+	Lacks bool `json:"-"`
 	// Denial says which deny rule covers the link.
 	Denial string `json:"-"`
 

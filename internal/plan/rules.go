@@ -39,6 +39,8 @@ type groupRules struct {
 	vpc      network.Place
 	group    network.Group
 	deferred bool
+	// because names the tag whose rules are being planned.
+	because string
 	// planned is there because two tags may ask for one rule.
 	planned map[network.Rule]bool
 }
@@ -57,6 +59,7 @@ func (b *Builder) Rules(vpc network.Place, neighbours []Neighbour, deferred bool
 		}
 		g := b.rulesOf(vpc, group, deferred)
 		for _, tag := range tags.Rules {
+			g.because = g.where(tag)
 			if tag.Peer.ID.Kind() == network.KindGroup {
 				g.planGroupReference(tag, neighbours)
 			} else if n, found := list.Find(neighbours, func(n Neighbour) bool { return n.ID == tag.Peer.ID }); found {
@@ -106,7 +109,10 @@ func (g groupRules) planRule(rule network.Rule, account network.Account, n Neigh
 	case !exists && n.Unready:
 		return
 	case !exists:
-		g.Add(link.Change{Op: link.Add, Resource: resource, Phase: link.PhaseRules, Target: string(account), Tags: g.CreationTags(), Deferred: g.deferred})
+		g.Add(link.Change{
+			Op: link.Add, Resource: resource, Phase: link.PhaseRules, Target: string(account),
+			Tags: g.CreationTags(), Deferred: g.deferred, Because: g.because,
+		})
 	case !g.group.HasMarked(rule):
 		// The rule is the owner's own. It is not named, so pruning drops any claim on it.
 	case g.Own.Claimed(resource) || g.Recovering():

@@ -29,6 +29,7 @@ func (b *Builder) withdraw(v Verdict, l Link) Outcome {
 			return b.linger(v, successor, l)
 		}
 	}
+	b.leaving = true
 	b.prune(l.Retirers())
 	if !b.Own.InGatewayTables() {
 		b.Memory.Placement = nil // other links need no longer keep out of its way

@@ -37,9 +37,13 @@ type Shelf interface {
 // It is a sweep interval, and a little more because sweeps do not start on the second.
 func (e *Env) BrakeWindow() time.Duration { return e.Config.Timing.Sweep * 11 / 10 }
 
-// NewEvent starts a line of a link's history.
+// NewEvent starts a line of a link's history. It names the sender of an order only on the link that the order was for.
 func (e *Env) NewEvent(key link.Key, cause Cause) *link.Event {
-	return &link.Event{At: e.Clock.Now(), Link: key.ID(), Trigger: cause.Trigger, By: cause.By, Config: e.Config.Digest}
+	event := &link.Event{At: e.Clock.Now(), Link: key.ID(), Trigger: cause.Trigger, Config: e.Config.Digest}
+	if cause.Ordered == event.Link {
+		event.SignAsTyped(cause.By)
+	}
+	return event
 }
 
 // backoffSeconds grows quickly at first, because most waits for AWS are short.

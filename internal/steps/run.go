@@ -49,12 +49,6 @@ type Run struct {
 	Shelved string          `json:"shelved,omitempty"`
 }
 
-// Cause says what started a run, for the history.
-type Cause struct {
-	Trigger string `json:"trigger,omitempty"`
-	By      string `json:"by,omitempty"`
-}
-
 // Job is the input of a child execution: one link, or the name of what the ledger has for it, which is a page of jobs or status tags, or a part of a sweep.
 type Job struct {
 	Link *link.Key `json:"link,omitempty"`

@@ -117,7 +117,7 @@ func (t *tracer) adviseOffer(r *link.Record, e *end) Advice {
 	if !notIncluded && !contains(options.CIDRs.Exclude, e.Address) {
 		return Advice{}
 	}
-	where := whereWritten(intent.NameCIDRs, options.CIDRsFrom, e.VPC)
+	where := options.CIDRsFrom.Describe(intent.NameCIDRs, e.VPC)
 	return Advice{Link: shown(r), Fix: fmt.Sprintf("%s leaves out %s, so it is not offered to the peer. Add its range there", where, e.Address)}
 }
 
@@ -135,7 +135,7 @@ func (t *tracer) adviseSubnets(r *link.Record, e *end, effect string) Advice {
 	case len(choice.Selector) > 0:
 		how = fmt.Sprintf("Tag the subnet %s, or widen the selector", network.Quote(choice.Selector.String()))
 	}
-	where := whereWritten(intent.NameSubnets, options.SubnetsFrom, e.VPC)
+	where := options.SubnetsFrom.Describe(intent.NameSubnets, e.VPC)
 	return Advice{Link: shown(r), Fix: fmt.Sprintf("%s leaves out %s, so %s. %s", where, e.Subnet, effect, how)}
 }
 
@@ -151,16 +151,6 @@ func wouldReplace(selector network.Selector, tags network.Tags) bool {
 func (t *tracer) optionsOf(r *link.Record, e *end) world.Options {
 	options, _ := t.OptionsFor(r, e.VPC)
 	return options
-}
-
-func whereWritten(option intent.Name, source world.Source, vpc network.Place) string {
-	switch {
-	case source.Declared:
-		return fmt.Sprintf("`%s` of %s in the peering's entry", option, vpc.ID)
-	case source.Label != "":
-		return fmt.Sprintf("peerage:%s:%s on %s", option, source.Label, vpc)
-	}
-	return fmt.Sprintf("peerage:%s on %s", option, vpc)
 }
 
 func (t *tracer) tagsOf(e *end) intent.VPC { return intent.ParseVPC(t.Config, e.VPC.Scope, e.vpc.Tags) }

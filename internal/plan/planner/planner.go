@@ -26,6 +26,10 @@ func Link(w world.World, key link.Key, options plan.Options) plan.Plan {
 	p := followingOrders(w, record, options)
 	p.Basis = p.Memory.Basis
 	p.Memory.Views = viewsOf(w, record, p)
+	if p.Lacks {
+		p.Memory.Views[0].Lacks = true
+		p.Memory.Views[1].Lacks = true
+	}
 	return underMode(w, record, p)
 }
 

@@ -22,7 +22,7 @@ const staleWait = 2
 func (r *run) event(ctx context.Context, hint events.Hint) error {
 	r.Input = nil
 	r.Hint = &hint
-	r.Cause = steps.Cause{Trigger: hint.What + " in " + hint.Scope.String(), By: hint.By}
+	r.Cause = steps.Cause{Trigger: hint.What + " in " + hint.Scope.String(), Call: steps.CallOf(hint)}
 	managed, err := r.checkManaged(ctx, hint.Scope)
 	if err != nil || !managed {
 		return err
@@ -36,6 +36,7 @@ func (r *run) event(ctx context.Context, hint events.Hint) error {
 		return nil
 	case turn.Wait > 0:
 		r.Hint.Resources = nil
+		r.Hint.Ranges = nil
 		r.Hint.Tags = nil
 		r.Cause = steps.Cause{Trigger: "many events in " + hint.Scope.String()}
 		r.GoTo(statemachine.StateWaitToLook, int(turn.Wait/time.Second)+staleWait)

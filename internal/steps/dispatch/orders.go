@@ -55,6 +55,7 @@ func (r *run) changeOrders(ctx context.Context, key link.Key, order, reason stri
 	if err != nil {
 		return err
 	}
+	r.Ordered = key.ID()
 	return stored.Update(ctx, func(record *link.Record) (ledger.Edit, error) {
 		orders, err := change(record)
 		if err != nil {
@@ -75,6 +76,7 @@ func (r *run) runLink(ctx context.Context, key link.Key) error {
 	for _, changed := range []facts.Topic{facts.Declared, facts.Record, facts.Entries} {
 		r.Store.Forget(changed)
 	}
+	r.Ordered = key.ID()
 	err := r.findWork(ctx, nil, []link.Key{key})
 	r.Links = []link.ID{key.ID()}
 	r.Everything = false

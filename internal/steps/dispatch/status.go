@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/intent"
@@ -17,7 +18,7 @@ import (
 	"github.com/peerage/peerage/internal/world"
 )
 
-// A VPC's status tag has a digest of the VPC (see link.DigestOf). It tells the owner that the state
+// A VPC's status tag has a digest of the VPC (see link.DigestOf and link.PartsDigestOf, which travel here as one text). It tells the owner that the state
 // in the tag is about the VPC as it is now. So the digest is written only after all of its links were planned.
 
 // unknownDigest is in the tag of a VPC that Peerage has not yet seen whole.
@@ -39,16 +40,20 @@ func taggableVPC(w world.World, at network.Place) (vpc network.VPC, found bool) 
 // taggedDigest returns the digest that a VPC's status tag has.
 func taggedDigest(vpc network.VPC) string {
 	status, _ := link.ParseStatus(vpc.Tags[network.StatusTag])
-	return status.Digest
+	return joinDigests(status.Digest, status.Parts)
 }
 
-// currentDigest returns the digest of the VPC as it is, or "" if its tables cannot be read.
+func joinDigests(own, parts string) string { return strings.TrimSuffix(own+"+"+parts, "+") }
+
+// currentDigest returns the digest of the VPC as it is, or "" if its tables, subnets or groups cannot be read.
 func currentDigest(w world.World, vpc network.VPC) string {
-	tables, err := w.Facts.Tables(vpc.Place)
-	if err != nil {
+	tables, tablesErr := w.Facts.Tables(vpc.Place)
+	subnets, subnetsErr := w.Facts.Subnets(vpc.Place)
+	groups, groupsErr := w.Facts.Groups(vpc.Place)
+	if cmp.Or(tablesErr, subnetsErr, groupsErr) != nil {
 		return ""
 	}
-	return link.DigestOf(vpc, tables)
+	return joinDigests(link.DigestOf(vpc, tables), link.PartsDigestOf(vpc, subnets, groups))
 }
 
 // statusValue returns what the tag should say, or "" for a VPC that takes no part or is switched off. With no digest given, the tag keeps its own.
@@ -57,7 +62,10 @@ func statusValue(c *config.Config, vpc network.VPC, links []link.Entry, digest s
 	if !takesPart || intent.ParseVPC(c, vpc.Scope, vpc.Tags).Disabled {
 		return ""
 	}
-	return link.StatusOf(vpc, links, cmp.Or(digest, taggedDigest(vpc), unknownDigest)).String()
+	own, parts, _ := strings.Cut(cmp.Or(digest, taggedDigest(vpc), unknownDigest), "+")
+	status := link.StatusOf(vpc, links, own)
+	status.Parts = parts
+	return status.String()
 }
 
 // examineStaleEnds adds to the survey the links of each far end whose tag has an old digest, so that it can be given the new one.
@@ -94,6 +102,7 @@ func staleEnds(w world.World, s *survey.Survey) []network.Place {
 // statusJobs lists the ends of the links that are about to run, and the examined VPCs whose tags are wrong.
 // The ends of a link that was put off keep their digest.
 func (r *run) statusJobs(ctx context.Context, s *survey.Survey, toRun, putOff []link.Key) ([]steps.StatusJob, error) {
+	r.renameVPCs(ctx, s)
 	if !r.writesStatus() {
 		return nil, nil
 	}

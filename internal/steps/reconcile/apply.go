@@ -107,6 +107,7 @@ func (t *task) announce(ctx context.Context, attempts []*attempt) error {
 		for _, a := range attempts {
 			a.announce(&r.Claims, t.Clock.Now())
 		}
+		t.noteCalls(r, attempts)
 		return ledger.Edit{}, nil
 	})
 }
@@ -155,12 +156,13 @@ func (t *task) confirm(ctx context.Context, attempts []*attempt) error {
 	var result confirmation
 	err := t.update(ctx, func(r *link.Record) (ledger.Edit, error) {
 		result = confirmAll(r, attempts, t.Clock.Now())
+		forgetAnswered(r, attempts)
 		return ledger.Edit{Event: t.changesEvent(r, result.made)}, nil
 	})
 	if err != nil {
 		return err
 	}
-	t.Did = result.made
+	t.Did = list.Texts(result.made)
 	if len(result.made) > 0 {
 		t.Idle = 0
 	}
@@ -175,19 +177,4 @@ func (t *task) confirm(ctx context.Context, attempts []*attempt) error {
 		t.Replan = true
 	}
 	return nil
-}
-
-// changesEvent returns the line of history for changes that were made, or nil if there are none.
-func (t *task) changesEvent(r *link.Record, made []string) *link.Event {
-	if len(made) == 0 {
-		return nil
-	}
-	event := t.NewEvent(t.key, t.Job.Cause)
-	event.Changes = made
-	if t.State == link.Removing {
-		event.Reason = t.Reason
-	} else {
-		event.Basis = r.Memory.Basis
-	}
-	return event
 }

@@ -26,6 +26,8 @@ type attempt struct {
 	// before is the claim as it was before the announcement, if hadClaim.
 	before   link.Claim
 	hadClaim bool
+	// wasUnanswered says that an earlier call for the same change may have made it.
+	wasUnanswered bool
 	// result and err are the call's, if it was called.
 	called bool
 	result string
@@ -70,8 +72,8 @@ func (a *attempt) announce(claims *link.Claims, now time.Time) {
 
 // confirmation is what came of a phase's calls.
 type confirmation struct {
-	// made describes the changes that were made.
-	made []string
+	// made are the changes that were made.
+	made []link.Change
 	// replan asks for another plan. blocked says that the link cannot get its connection in this run.
 	replan, blocked bool
 }
@@ -85,7 +87,7 @@ func confirmAll(r *link.Record, attempts []*attempt, now time.Time) confirmation
 		case !a.called:
 			a.takeBack(&r.Claims)
 		case a.err == nil:
-			result.made = append(result.made, a.confirmMade(r, now).String())
+			result.made = append(result.made, a.confirmMade(r, now))
 		case cloud.ClassOf(a.err) == cloud.Uncertain:
 			// The call may have been made, so its claim stays as announced.
 		case cloud.ClassOf(a.err).Passing():
@@ -168,9 +170,9 @@ func (a *attempt) confirmMade(r *link.Record, now time.Time) link.Change {
 	changesOurs := made.MakesOurs() || made.Op == link.Modify
 	switch {
 	case made.EndsClaim():
-		r.Claims.Drop(func(c link.Claim) bool { return goesWith(made, c) })
+		r.Claims.Drop(made.Ends)
 	case claimed && changesOurs:
-		r.Claims.Put(asMade(claim, made, now))
+		r.Claims.Put(claim.AsMade(made, now))
 		if made.Type == link.Connection {
 			r.Memory.Connection = made.Target // the later phases of this pass need it
 		}
@@ -181,28 +183,6 @@ func (a *attempt) confirmMade(r *link.Record, now time.Time) link.Change {
 		}
 	}
 	return made
-}
-
-// goesWith reports whether a removal ends a claim: its own, or that of a setting on the connection that it removes.
-func goesWith(removal link.Change, c link.Claim) bool {
-	settingOnIt := removal.Type.Info().IsConnection && c.Type.Info().OnConnection && c.Target == removal.Target
-	return c.Resource == removal.Resource || settingOnIt
-}
-
-func asMade(claim link.Claim, made link.Change, now time.Time) link.Claim {
-	claim.Stage = link.Made
-	claim.Target = made.Target
-	claim.Token = ""
-	claim.Listed = false
-	claim.At = now
-	claim.Repairs = claim.RecentRepairs(now)
-	if made.Repair {
-		claim.Repairs = append(claim.Repairs, now)
-	}
-	if made.Type == link.Tags {
-		claim.Tags = made.Tags
-	}
-	return claim
 }
 
 // confirmRefused records a change that AWS would not make. One that is merely out of step with AWS is

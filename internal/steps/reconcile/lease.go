@@ -93,6 +93,9 @@ func (t *task) update(ctx context.Context, edit func(*link.Record) (ledger.Edit,
 			return ledger.Edit{}, errLeaseLost
 		}
 		r.Lease.Until = t.Clock.Now().Add(t.Config.Timing.Lease)
+		if t.names != nil {
+			r.Names = t.names
+		}
 		return edit(r)
 	})
 }

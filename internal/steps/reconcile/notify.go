@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode"
 
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
@@ -46,9 +47,31 @@ func (t *task) notify(ctx context.Context, cause string) {
 		return
 	}
 	subject := fmt.Sprintf("Peerage: %s is %s", t.ID, t.State)
-	message := fmt.Sprintf("%s  %s\n\n%s: %s\n\nWhat led to this: peerage history %s\nOther links with the same cause send no message. List them with: peerage status\n",
-		t.key.Kind, t.key, t.State, t.Reason, t.ID)
-	if err := t.Notify(ctx, subject, message); err != nil {
+	if err := t.Notify(ctx, subject, t.message(ctx)); err != nil {
 		t.log.ErrorContext(ctx, "notification not sent", "error", err.Error())
 	}
+}
+
+func (t *task) message(ctx context.Context) string {
+	names := link.NamesOf(t.key, t.Reason, t.stored.Names, t.Ledger.OrganizationNames(ctx))
+	for id, name := range names {
+		names[id] = onOneLine(name)
+	}
+	lines := []string{fmt.Sprintf("%s  %s", t.key.Kind, t.key.Named(names)), "", fmt.Sprintf("%s: %s", t.State, t.Reason)}
+	if legend := t.key.Legend(names); legend != "" {
+		lines = append(lines, legend)
+	}
+	lines = append(lines, "", "What led to this: peerage history "+string(t.ID),
+		"Other links with the same cause send no message. List them with: peerage status", "")
+	return strings.Join(lines, "\n")
+}
+
+// onOneLine keeps an owner's text from passing for a line of the message.
+func onOneLine(name string) string {
+	return strings.Map(func(r rune) rune {
+		if !unicode.IsGraphic(r) {
+			return '?'
+		}
+		return r
+	}, name)
 }

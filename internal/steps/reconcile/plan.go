@@ -76,6 +76,10 @@ func (t *task) planOnce(ctx context.Context, loader *steps.Loader) error {
 	if p.Observed {
 		p.Changes = nil
 	}
+	if err := t.settleCalls(ctx, p); err != nil {
+		return err
+	}
+	t.names = steps.NamesAsRead(loader.Store, t.stored.Record)
 	pass := startPass(p, t.stored.Lease.Refused, t.Clock.Now())
 	pass.Cause = causeOf(p.Reason, loader.Store.Failures())
 	if err := t.commit(ctx, p, pass, guardsOf(p, loader.Store)); err != nil {

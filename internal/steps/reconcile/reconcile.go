@@ -11,6 +11,7 @@ import (
 
 	"github.com/peerage/peerage/internal/ledger"
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/steps"
 	"github.com/peerage/peerage/statemachine"
 )
@@ -33,6 +34,8 @@ type task struct {
 	log       *slog.Logger
 	// stored is the link's record, once the step has loaded it.
 	stored *ledger.Link
+	// names, once the step has read the link's VPCs, go into the record with its next write.
+	names network.Names
 }
 
 // Handle runs one of the states that work on a link.

@@ -146,12 +146,7 @@ func outcomeOf(t steps.Task, refused []link.Refusal) plan.Outcome {
 
 // releaseLease ends the run, and with it the marks that told other links what it was about to do.
 func releaseLease(r *link.Record, seen int) {
-	r.Claims.Drop(func(c link.Claim) bool { return c.Stage == link.Reserved })
-	for i := range r.Claims {
-		if r.Claims[i].Stage == link.Deleting {
-			r.Claims[i].Stage = link.Made
-		}
-	}
+	r.Claims.DropMarks()
 	r.Lease = link.Lease{Epoch: r.Lease.Epoch, Wanted: r.Lease.Wanted, Served: max(r.Lease.Served, seen)}
 }
 

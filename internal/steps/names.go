@@ -1,0 +1,21 @@
+package steps
+
+import (
+	"github.com/peerage/peerage/internal/facts"
+	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/network"
+)
+
+// NamesAsRead returns the Name tags of a link's VPCs. It causes no read: a VPC that the store lacks keeps the name that the record has.
+func NamesAsRead(store *facts.Store, record *link.Record) network.Names {
+	names := network.Names{}
+	view := store.View()
+	for _, end := range record.Key.Ends {
+		name := record.Names[string(end.ID)]
+		if vpcs, _ := view.VPCs(end); len(vpcs) > 0 {
+			name = vpcs[0].Tags["Name"]
+		}
+		names.Put(string(end.ID), name)
+	}
+	return names
+}
