@@ -1,7 +1,7 @@
 MODULE    := github.com/peerage/peerage
 VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
-FUNCTIONS := resolve sweep link
+FUNCTIONS := resolve sweep link query
 LDFLAGS   := -s -w -X $(MODULE)/internal/cli.Version=$(VERSION)
 TAGS      := e2e,iam,terraform
 NPM_BIN   := node_modules/.bin
@@ -24,9 +24,11 @@ demo: build ## Tell the whole story on a simulated organization (needs only Go)
 build: ## Build the CLI as bin/peerage
 	@go build -ldflags '$(LDFLAGS)' -o bin/peerage ./cmd/peerage
 
-test: $(NPM_TOOLS) ## Run the tests, and check the state machine's definition (needs Go and Node)
+test: $(NPM_TOOLS) ## Run the tests, and check the state machines' definitions (needs Go and Node)
 	scripts/offline go test ./...
-	$(NPM_BIN)/asl-validator --json-definition "$$(sed 's/$${Partition}/aws/' statemachine/peerage.asl.json)"
+	for definition in statemachine/*.asl.json; do \
+		$(NPM_BIN)/asl-validator --json-definition "$$(sed 's/$${Partition}/aws/' $$definition)" || exit; \
+	done
 
 # With no version or commit inside, a function is deployed again only when its code changes.
 lambdas: ## Build the functions as build/lambda/NAME/bootstrap

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,15 +27,20 @@ type function struct {
 	timeout     time.Duration
 	mebibytes   int
 	publishes   bool
+	// viewer says that it may assume only viewer roles, and may not write to the ledger.
+	viewer bool
 }
 
 var (
 	sweepFunction = function{id: "Sweep", placeholder: statemachine.SweepFunction, timeout: statemachine.SweepTimeout, mebibytes: 1024}
-	functions     = []function{
+	// engine are the workflow's functions, which may write.
+	engine = []function{
 		{id: "Resolve", placeholder: statemachine.ResolveFunction, timeout: statemachine.ResolveTimeout, mebibytes: 512},
 		sweepFunction,
 		{id: "Link", placeholder: statemachine.LinkFunction, timeout: statemachine.LinkTimeout, mebibytes: 512, publishes: true},
 	}
+	queryFunction = function{id: "Query", placeholder: statemachine.QueryFunction, timeout: statemachine.QueryTimeout, mebibytes: sweepFunction.mebibytes, viewer: true}
+	functions     = append(slices.Clone(engine), queryFunction)
 )
 
 func (f function) folder() string   { return strings.ToLower(f.id) }
@@ -111,10 +117,16 @@ func newFunction(scope constructs.Construct, cfg *config.Config, f function, cod
 }
 
 func functionPolicy(cfg *config.Config, f function) permissions.Policy {
-	policy := append(entryPolicy(cfg),
-		allow("KeepLedger", hubARN(cfg, "dynamodb", "table/"+cfg.Table), "dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:DeleteItem", "dynamodb:Query"),
-		allow("WriteLogs", hubARN(cfg, "logs", "log-group:"+f.logGroup()+":*"), "logs:CreateLogStream", "logs:PutLogEvents"),
-	)
+	ledger := hubARN(cfg, "dynamodb", "table/"+cfg.Table)
+	logs := allow("WriteLogs", hubARN(cfg, "logs", "log-group:"+f.logGroup()+":*"), "logs:CreateLogStream", "logs:PutLogEvents")
+	if f.viewer {
+		return append(viewerEntryPolicy(cfg),
+			allow("ReadLedger", ledger, "dynamodb:GetItem", "dynamodb:Query"),
+			allow("StoreAnswers", hubARN(cfg, "dynamodb", "table/"+cfg.AnswersTable()), "dynamodb:PutItem"),
+			logs,
+		)
+	}
+	policy := append(entryPolicy(cfg), allow("KeepLedger", ledger, "dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:DeleteItem", "dynamodb:Query"), logs)
 	if f.publishes {
 		policy = append(policy, allow("Notify", hubARN(cfg, "sns", topicName), "sns:Publish"))
 	}

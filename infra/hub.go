@@ -24,12 +24,14 @@ func newHub(app awscdk.App, cfg *config.Config, code string) awscdk.Stack {
 	})
 	table, topic := newTable(stack, cfg), newTopic(stack, cfg)
 	deployed := newFunctions(stack, cfg, code)
-	deployed.Node().AddDependency(table, topic)
+	deployed.Node().AddDependency(table, newAnswers(stack, cfg), topic)
 	machine := newWorkflow(stack, cfg)
 	machine.Node().AddDependency(deployed)
 	deadLetters := newTriggers(stack, cfg, machine)
 	newMonitoring(stack, cfg, watched{machine, deadLetters, deployed}, topic)
 	newGateways(stack, cfg)
+	newEntrances(stack, cfg, machine)
+	newPeoplesPolicies(stack, cfg)
 
 	applyTags(stack, cfg)
 	output(stack, "ConfigDigest", cfg.Digest)
@@ -41,16 +43,22 @@ func newHub(app awscdk.App, cfg *config.Config, code string) awscdk.Stack {
 
 // newTable makes the ledger. Its fixed name lets a later install import it.
 func newTable(scope constructs.Construct, cfg *config.Config) awsdynamodb.Table {
-	return awsdynamodb.NewTable(scope, jsii.String("Ledger"), &awsdynamodb.TableProps{
-		TableName:                        &cfg.Table,
-		PartitionKey:                     &awsdynamodb.Attribute{Name: jsii.String("PK"), Type: awsdynamodb.AttributeType_STRING},
-		SortKey:                          &awsdynamodb.Attribute{Name: jsii.String("SK"), Type: awsdynamodb.AttributeType_STRING},
-		BillingMode:                      awsdynamodb.BillingMode_PAY_PER_REQUEST,
-		TimeToLiveAttribute:              jsii.String("expires"),
-		PointInTimeRecoverySpecification: &awsdynamodb.PointInTimeRecoverySpecification{PointInTimeRecoveryEnabled: jsii.Bool(true)},
-		DeletionProtection:               jsii.Bool(true),
-		RemovalPolicy:                    awscdk.RemovalPolicy_RETAIN,
-	})
+	props := tableProps(cfg.Table)
+	props.PointInTimeRecoverySpecification = &awsdynamodb.PointInTimeRecoverySpecification{PointInTimeRecoveryEnabled: jsii.Bool(true)}
+	props.DeletionProtection = jsii.Bool(true)
+	props.RemovalPolicy = awscdk.RemovalPolicy_RETAIN
+	return awsdynamodb.NewTable(scope, jsii.String("Ledger"), props)
+}
+
+// tableProps is the shape that package ledger needs of a table.
+func tableProps(name string) *awsdynamodb.TableProps {
+	return &awsdynamodb.TableProps{
+		TableName:           &name,
+		PartitionKey:        &awsdynamodb.Attribute{Name: jsii.String("PK"), Type: awsdynamodb.AttributeType_STRING},
+		SortKey:             &awsdynamodb.Attribute{Name: jsii.String("SK"), Type: awsdynamodb.AttributeType_STRING},
+		BillingMode:         awsdynamodb.BillingMode_PAY_PER_REQUEST,
+		TimeToLiveAttribute: jsii.String("expires"),
+	}
 }
 
 // newTopic makes the topic for alarms and for links that need a person.

@@ -25,10 +25,14 @@ type templates map[string]string
 func plainTemplates(cfg *config.Config, scratch string) (templates, error) {
 	plain := templates{}
 	app := newApp(filepath.Join(scratch, "members"))
-	newMemberRole(app, roleTemplate, cfg, config.Account{Role: standardRole(cfg, "*")})
+	reads := permissions.MemberViewer(cfg.Hub.Region.Partition())
+	standard := config.Account{Role: standardRole(cfg, "*")}
+	newViewerRole(newMemberRole(app, roleTemplate, cfg, standard), cfg, standard, reads)
 	for _, account := range cfg.Accounts {
 		if account.Role != standardRole(cfg, account.ID) || account.ExternalID != "" || len(account.Via) > 0 {
-			newMemberRole(app, roleTemplate+"-"+string(account.ID), cfg, account)
+			name := roleTemplate + "-" + string(account.ID)
+			newMemberRole(app, name, cfg, account)
+			newViewerRole(newViewerStack(app, name), cfg, account, reads)
 		}
 	}
 	newForwarding(app, cfg)
@@ -43,10 +47,16 @@ func plainTemplates(cfg *config.Config, scratch string) (templates, error) {
 	return plain, plain.collect(app)
 }
 
-func newMemberRole(app awscdk.App, name string, cfg *config.Config, account config.Account) {
+func newMemberRole(app awscdk.App, name string, cfg *config.Config, account config.Account) awscdk.Stack {
 	stack := newPlainStack(app, name, "Peerage: the role that the hub assumes. Deploy it in one region.", nil)
 	role := newEntryRole(stack, cfg, account, permissions.Member(cfg.Hub.Region.Partition()))
 	suppress(role, "IAM5", "Tags choose the VPCs at run time. Each write is limited by resource type, and by Peerage's tags where IAM allows it.")
+	return stack
+}
+
+// newViewerStack holds the viewer role of a role that the config names. It is apart, because that role may have been made without its template.
+func newViewerStack(app awscdk.App, beside string) awscdk.Stack {
+	return newPlainStack(app, beside+"-viewer", "Peerage: the role that viewers' questions assume, which only reads. Deploy it in one region.", nil)
 }
 
 func newOrganizationReader(app awscdk.App, cfg *config.Config) {
@@ -54,6 +64,9 @@ func newOrganizationReader(app awscdk.App, cfg *config.Config) {
 	arn := cmp.Or(cfg.Organization.Role, iamARN(cfg, "*", "role/PeerageOrganizationReader"))
 	role := newEntryRole(stack, cfg, config.Account{Role: arn}, permissions.OrganizationReader())
 	suppress(role, "IAM5", "Policy rules may name any OU, so the whole tree is read.")
+	if cfg.Organization.Role != "" {
+		newViewerRole(newViewerStack(app, "organization-reader"), cfg, config.Account{Role: arn}, permissions.OrganizationReader())
+	}
 }
 
 // newForwarding has a role of its own in each region, so that it depends on no other stack.

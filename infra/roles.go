@@ -18,24 +18,38 @@ import (
 
 // newRole makes a role with one inline policy, which therefore exists as soon as the role does.
 func newRole(scope constructs.Construct, id string, props awsiam.RoleProps, policy permissions.Policy) awsiam.Role {
-	var document map[string]any
-	raw, _ := json.Marshal(policy) // strings and lists of strings cannot fail
-	_ = json.Unmarshal(raw, &document)
-	props.InlinePolicies = &map[string]awsiam.PolicyDocument{"Peerage": awsiam.PolicyDocument_FromJson(document)}
+	props.InlinePolicies = &map[string]awsiam.PolicyDocument{"Peerage": document(policy)}
 	return awsiam.NewRole(scope, &id, &props)
 }
 
-// newEntryRole makes the role with that ARN, for the hub to assume.
+func document(policy permissions.Policy) awsiam.PolicyDocument {
+	var decoded map[string]any
+	raw, _ := json.Marshal(policy) // strings and lists of strings cannot fail
+	_ = json.Unmarshal(raw, &decoded)
+	return awsiam.PolicyDocument_FromJson(decoded)
+}
+
+// newEntryRole makes the account's role, for the workflow's functions to assume.
 func newEntryRole(scope constructs.Construct, cfg *config.Config, account config.Account, policy permissions.Policy) awsiam.Role {
+	return newRole(scope, "Role", entryProps(cfg, account, engine), policy)
+}
+
+// newViewerRole makes the role that stands for the account's in viewers' questions, for the query function to assume.
+func newViewerRole(scope constructs.Construct, cfg *config.Config, account config.Account, policy permissions.Policy) {
+	role := newRole(scope, "ViewerRole", entryProps(cfg, account.ForViewers(), []function{queryFunction}), policy)
+	suppress(role, "IAM5", "It only reads, and most reads have no resource to name.")
+}
+
+func entryProps(cfg *config.Config, account config.Account, callers []function) awsiam.RoleProps {
 	_, fullName, _ := strings.Cut(account.Role, ":role")
 	rolePath, name := path.Split(fullName)
-	return newRole(scope, "Role", awsiam.RoleProps{RoleName: &name, Path: &rolePath, AssumedBy: trusted(cfg, account)}, policy)
+	return awsiam.RoleProps{RoleName: &name, Path: &rolePath, AssumedBy: trusted(cfg, account, callers)}
 }
 
 // trusted names the callers in a condition: as principals, they would lose the trust if they were made again.
-func trusted(cfg *config.Config, account config.Account) awsiam.IPrincipal {
+func trusted(cfg *config.Config, account config.Account, calling []function) awsiam.IPrincipal {
 	var callers []string
-	for _, f := range functions {
+	for _, f := range calling {
 		callers = append(callers, iamARN(cfg, cfg.Hub.Account, "role/"+f.role()))
 	}
 	if n := len(account.Via); n > 0 {
@@ -77,6 +91,21 @@ func entryPolicy(cfg *config.Config) permissions.Policy {
 	}
 	if len(named) > 0 {
 		assume("AssumeNamedRoles", slices.Compact(slices.Sorted(slices.Values(named))))
+	}
+	return policy
+}
+
+// viewerEntryPolicy is entryPolicy with a viewer role in the place of each role.
+func viewerEntryPolicy(cfg *config.Config) permissions.Policy {
+	policy := entryPolicy(cfg)
+	for i, statement := range policy {
+		if !slices.Contains(statement.Actions, "sts:AssumeRole") {
+			continue
+		}
+		policy[i].Resources = nil
+		for _, role := range statement.Resources {
+			policy[i].Resources = append(policy[i].Resources, config.ViewerRole(role))
+		}
 	}
 	return policy
 }

@@ -13,28 +13,37 @@ import (
 	"github.com/peerage/peerage/statemachine"
 )
 
-func newWorkflow(scope constructs.Construct, cfg *config.Config) awsstepfunctions.StateMachine {
-	role := newRole(scope, "WorkflowRole", awsiam.RoleProps{AssumedBy: service(scope, "states")}, workflowPolicy(cfg))
-	suppress(role, "IAM5", "The machine follows its own executions, whose names Step Functions chooses.")
-
-	machine := awsstepfunctions.NewStateMachine(scope, jsii.String("Workflow"), &awsstepfunctions.StateMachineProps{
-		StateMachineName: jsii.String(statemachine.Name),
-		StateMachineType: awsstepfunctions.StateMachineType_STANDARD,
-		DefinitionBody:   awsstepfunctions.DefinitionBody_FromString(jsii.String(definition(cfg))),
-		Role:             role,
-	})
-	suppress(machine, "SF1", "A Standard machine keeps every execution's whole history for 90 days; a log would repeat it at a cost.")
-	suppress(machine, "SF2", "The execution history times every step, and the functions' logs carry the link id.")
-	return machine
+// machine describes one of the state machines.
+type machine struct {
+	id, name, definition string
+	policy               permissions.Policy
 }
 
-// definition fills in the placeholders here, so that the template holds exactly what will run.
-func definition(cfg *config.Config) string {
+func newWorkflow(scope constructs.Construct, cfg *config.Config) awsstepfunctions.StateMachine {
+	return newMachine(scope, cfg, machine{id: "Workflow", name: statemachine.Name, definition: statemachine.Definition, policy: workflowPolicy(cfg)})
+}
+
+func newMachine(scope constructs.Construct, cfg *config.Config, m machine) awsstepfunctions.StateMachine {
+	role := newRole(scope, m.id+"Role", awsiam.RoleProps{AssumedBy: service(scope, "states")}, m.policy)
+	suppress(role, "IAM5", "The machine follows the workflow's executions, whose names Step Functions chooses.")
+
+	made := awsstepfunctions.NewStateMachine(scope, &m.id, &awsstepfunctions.StateMachineProps{
+		StateMachineName: &m.name,
+		StateMachineType: awsstepfunctions.StateMachineType_STANDARD,
+		DefinitionBody:   awsstepfunctions.DefinitionBody_FromString(jsii.String(fillIn(m.definition, cfg))),
+		Role:             role,
+	})
+	suppress(made, "SF1", "A Standard machine keeps every execution's whole history for 90 days; a log would repeat it at a cost.")
+	suppress(made, "SF2", "The execution history times every step, and the functions' logs carry the link id.")
+	return made
+}
+
+// fillIn fills in a definition's placeholders here, so that the template holds exactly what will run.
+func fillIn(text string, cfg *config.Config) string {
 	values := map[string]string{statemachine.Self: machineARN(cfg), statemachine.Partition: cfg.Hub.Region.Partition()}
 	for _, f := range functions {
 		values[f.placeholder] = f.arn(cfg)
 	}
-	text := statemachine.Definition
 	for name, value := range values {
 		text = strings.ReplaceAll(text, "${"+name+"}", value)
 	}
@@ -43,11 +52,15 @@ func definition(cfg *config.Config) string {
 
 func workflowPolicy(cfg *config.Config) permissions.Policy {
 	invoke := permissions.Statement{Sid: "RunSteps", Actions: []string{"lambda:InvokeFunction"}}
-	for _, f := range functions {
+	for _, f := range engine {
 		invoke.Resources = append(invoke.Resources, f.arn(cfg))
 	}
+	return append(permissions.Policy{invoke}, startsWorkflow(cfg)...)
+}
+
+// startsWorkflow lets a state machine start the workflow, and wait for it.
+func startsWorkflow(cfg *config.Config) permissions.Policy {
 	return permissions.Policy{
-		invoke,
 		allow("StartLinks", machineARN(cfg), "states:StartExecution"),
 		allow("FollowLinks", hubARN(cfg, "states", "execution:"+statemachine.Name+":*"), "states:DescribeExecution", "states:StopExecution"),
 		// Step Functions keeps this rule to hear when a child execution ends.

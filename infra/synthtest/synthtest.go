@@ -44,7 +44,7 @@ func run(cmd *exec.Cmd) error {
 }
 
 // Functions are the folders in functions/.
-var Functions = []string{"resolve", "sweep", "link"}
+var Functions = []string{"resolve", "sweep", "link", "query"}
 
 // Hub is the name of the hub's template in the app's output.
 const Hub = "Peerage.template.json"

@@ -15,47 +15,92 @@ import (
 	"github.com/peerage/peerage/internal/cli/screen"
 	"github.com/peerage/peerage/internal/clock"
 	"github.com/peerage/peerage/internal/cloud"
+	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/ledger"
 	"github.com/peerage/peerage/internal/local"
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/permissions"
 	"github.com/peerage/peerage/internal/runner"
 	"github.com/peerage/peerage/internal/steps"
-	"github.com/peerage/peerage/statemachine"
 )
 
 // connect makes a loaded backend ready to run, and fails if its ledger cannot be reached.
 func (b *backend) connect(ctx context.Context, access access) error {
-	if b.sandbox != nil {
-		b.app.err.Linef("%s", screen.Dim.Of("Simulated organization: nothing here reaches AWS, and nothing is kept."))
-		b.runHere(b.sandbox, b.sandbox.DynamoDB(), b.sandbox.Clock)
-		return b.ledger.Create(ctx)
+	differs, err := b.connectQuietly(ctx, access)
+	if differs && b.deployed {
+		b.app.err.Linef("%s %s differs from the deployed config, which is the one in force. To change that: make deploy", screen.Yellow.Of("Note:"), b.app.configPath())
 	}
+	return err
+}
+
+// connectToPlan is connect for a command that sends its own config, so that the deployed one is not in force.
+func (a *app) connectToPlan(ctx context.Context) (*backend, error) {
+	b, err := a.load()
+	if err == nil {
+		_, err = b.connectQuietly(ctx, reading)
+	}
+	return b, err
+}
+
+// connectQuietly also reports whether a deployed stack uses the ledger under another config.
+func (b *backend) connectQuietly(ctx context.Context, access access) (differs bool, err error) {
+	if b.sandbox == nil {
+		return b.connectToAWS(ctx, access)
+	}
+	b.announceSandbox()
+	b.runHere(b.sandbox, b.sandbox.DynamoDB(), b.sandbox.Clock)
+	return false, b.ledger.Create(ctx)
+}
+
+func (b *backend) connectToAWS(ctx context.Context, access access) (differs bool, err error) {
 	hub := b.config.Hub
 	if err := b.app.overrideRegion(&hub.Region); err != nil {
-		return err
+		return false, err
 	}
 	base, err := b.app.awsConfig(ctx, hub.Region)
 	if err != nil {
-		return err
+		return false, err
 	}
 	b.aws = &base
 	b.runHere(&cloud.SDK{Base: base}, dynamodb.NewFromConfig(base), clock.Real{})
 	deployment, err := b.ledger.Deployment(ctx)
 	if err != nil {
-		return fmt.Errorf("cannot read the ledger in %s: %w\nSign in to the hub's account, %s, or name its profile with --profile", hub.Region, err, hub.Account)
+		return false, unreadableLedger(hub, err)
 	}
-	machine := &machine{client: sfn.NewFromConfig(base), arn: machineARN(hub), clock: b.clock}
-	differs := deployment.Config != "" && deployment.Config != b.config.Digest
+	deployed := newStack(sfn.NewFromConfig(base), hub, b.clock)
+	differs = deployment.Config != "" && deployment.Config != b.config.Digest
 	switch {
 	case !b.app.local:
-		b.deployed, b.execute, b.shelf = true, machine.run, b.ledger
-		if differs {
-			b.app.err.Linef("%s %s differs from the deployed config, which is the one in force. To change that: make deploy", screen.Yellow.Of("Note:"), b.app.configPath())
-		}
+		b.runOn(deployed)
 	case access == writing:
-		return b.prepareToWrite(ctx, hub, machine, differs)
+		err = b.prepareToWrite(ctx, hub, deployed.workflow, differs)
 	}
-	return nil
+	return differs, err
+}
+
+func unreadableLedger(hub network.Scope, err error) error {
+	fix := fmt.Sprintf("Sign in to the hub's account, %s, or name its profile with --profile", hub.Account)
+	if cloud.Denied(err) {
+		fix += ". There, reading takes at least " + permissions.Viewer.Describe()
+	}
+	return fmt.Errorf("cannot read the ledger in %s: %w\n%s", hub.Region, err, fix)
+}
+
+// runOn makes the workflow run in the deployed stack.
+func (b *backend) runOn(deployed *stack) {
+	b.deployed = true
+	b.execute = func(ctx context.Context, input []byte, observe func(runner.Event)) (steps.Run, error) {
+		in, err := intent.ParseInput(b.config, input)
+		if err != nil {
+			return steps.Run{}, err
+		}
+		output, ranOn, err := deployed.run(ctx, in.Action, input, observe)
+		b.shelf = b.ledger
+		if ranOn == deployed.questions {
+			b.shelf = b.ledger.Beside(b.config.AnswersTable())
+		}
+		return output, err
+	}
 }
 
 // prepareToWrite keeps a local run from starting a second ledger, or from undoing what a deployed stack does.
@@ -75,10 +120,6 @@ func (b *backend) prepareToWrite(ctx context.Context, hub network.Scope, machine
 			hub.Account, caller, b.app.configPath())
 	}
 	return b.ledger.Create(ctx)
-}
-
-func machineARN(hub network.Scope) string {
-	return fmt.Sprintf("arn:%s:states:%s:%s:stateMachine:%s", hub.Region.Partition(), hub.Region, hub.Account, statemachine.Name)
 }
 
 func (a *app) overrideRegion(region *network.Region) (err error) {

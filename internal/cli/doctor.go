@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sfn/types"
 	"github.com/spf13/cobra"
 
+	"github.com/peerage/peerage/internal/cloud"
 	"github.com/peerage/peerage/internal/doctor"
 	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/network"
@@ -27,7 +28,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		Long: `Check the stack and every managed account, or one, and print a fix for each failure.
 
 It changes nothing. Permissions to write are tried with DryRun on a resource that the account
-has, and CloudTrail shows those calls. Exits 3 if a check fails.`,
+has, and CloudTrail shows those calls. A viewer's run leaves those out. Exits 3 if a check fails.`,
 		Example: "  peerage doctor\n  peerage doctor 222222222222 --json",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			report, err := a.doctor(cmd.Context(), args)
@@ -75,8 +76,43 @@ func (a *app) doctor(ctx context.Context, args []string) (report doctor.Report, 
 	if err != nil && (!b.deployed || failed && failure.Name == "BadInput" || ctx.Err() != nil) {
 		return report, err
 	}
-	report.Findings = doctor.Merge(append(b.checkStack(ctx, report.Config, err), report.Findings...))
-	return report, nil
+	report.Findings = append(b.checkStack(ctx, report.Config, err), report.Findings...)
+	if b.deployed && err == nil {
+		report.Findings = append(report.Findings, b.checkRoles(ctx, account, report.Viewer)...)
+	}
+	report.Findings = doctor.Merge(report.Findings)
+	return report, ctx.Err()
+}
+
+// checkRoles judges the machines of viewers and approvers. If the other checks did not run as a viewer's, it tries the viewer roles too.
+func (b *backend) checkRoles(ctx context.Context, account network.Account, ranAsViewer bool) []doctor.Finding {
+	hub := network.Scope{Account: b.config.Hub.Account, Region: network.Region(b.aws.Region)}
+	deployed := newStack(sfn.NewFromConfig(*b.aws), hub, b.clock)
+	switch err := deployed.approvals.find(ctx); {
+	case cloud.Code(err) == noMachine:
+		return []doctor.Finding{doctor.NoEntrances()}
+	case cloud.Denied(err):
+		return []doctor.Finding{doctor.EntrancesHidden()}
+	case err != nil || ranAsViewer:
+		return []doctor.Finding{doctor.Entrances(err)}
+	}
+	report, err := b.tryViewerRoles(ctx, deployed.questions, account)
+	if startWasDenied(err) {
+		return []doctor.Finding{doctor.EntrancesHidden()}
+	}
+	return append(doctor.ForViewers(report.Findings), doctor.Entrances(err))
+}
+
+func (b *backend) tryViewerRoles(ctx context.Context, questions *machine, account network.Account) (doctor.Report, error) {
+	input, err := b.check(request{Action: intent.ActionDoctor, Args: query.DoctorArgs{Account: string(account), RolesOnly: true}})
+	if err != nil {
+		return doctor.Report{}, err
+	}
+	output, err := questions.run(ctx, input, nil)
+	if err != nil {
+		return doctor.Report{}, err
+	}
+	return steps.AnswerOf[doctor.Report](ctx, output, b.ledger.Beside(b.config.AnswersTable()))
 }
 
 // checkStack judges the hub. `ran` is how the run of the other checks ended, and `digest` is of the config that it had.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,7 +29,7 @@ type stepFunctions interface {
 	DescribeStateMachine(context.Context, *sfn.DescribeStateMachineInput, ...func(*sfn.Options)) (*sfn.DescribeStateMachineOutput, error)
 }
 
-// machine is the deployed state machine.
+// machine is a deployed state machine.
 type machine struct {
 	client stepFunctions
 	arn    string
@@ -43,10 +44,33 @@ const (
 	maxMisses = 5
 )
 
+// notStarted is the error of a call to start an execution.
+type notStarted struct {
+	message string
+	cause   error
+}
+
+func (e *notStarted) Error() string { return e.message }
+
+// startWasDenied reports whether IAM refused the start itself, so that nothing has run.
+func startWasDenied(err error) bool {
+	failure, ok := errors.AsType[*notStarted](err)
+	return ok && cloud.Denied(failure.cause)
+}
+
+// machineIsMissing reports whether there was no machine to start.
+func machineIsMissing(err error) bool {
+	failure, ok := errors.AsType[*notStarted](err)
+	return ok && cloud.Code(failure.cause) == noMachine
+}
+
 // gone reports whether the machine is known not to exist.
-func (m *machine) gone(ctx context.Context) bool {
+func (m *machine) gone(ctx context.Context) bool { return cloud.Code(m.find(ctx)) == noMachine }
+
+// find returns nil if the machine is known to exist.
+func (m *machine) find(ctx context.Context) error {
 	_, err := m.client.DescribeStateMachine(ctx, &sfn.DescribeStateMachineInput{StateMachineArn: &m.arn})
-	return cloud.Code(err) == noMachine
+	return err
 }
 
 // run starts an execution, and follows it to its end.
@@ -55,9 +79,9 @@ func (m *machine) run(ctx context.Context, input []byte, observe func(runner.Eve
 	started, err := m.client.StartExecution(ctx, &sfn.StartExecutionInput{StateMachineArn: &m.arn, Name: aws.String("cli-" + randomName()), Input: aws.String(string(input))})
 	switch {
 	case cloud.Code(err) == noMachine:
-		return output, fmt.Errorf("there is no state machine %s. Deploy it with `make deploy`, or add --local to run the workflow in this process", m.arn)
+		return output, &notStarted{cause: err, message: fmt.Sprintf("there is no state machine %s. Deploy it with `make deploy`, or add --local to run the workflow in this process", m.arn)}
 	case err != nil:
-		return output, fmt.Errorf("cannot start %s: %w\nThat takes states:StartExecution, with credentials for the hub's account", m.arn, err)
+		return output, &notStarted{cause: err, message: fmt.Sprintf("cannot start %s: %v\nThat takes states:StartExecution, with credentials for the hub's account", m.arn, err)}
 	}
 	arn := aws.ToString(started.ExecutionArn)
 	ended, err := m.follow(ctx, arn, observe)

@@ -29,7 +29,9 @@ func (s *Session) Examine(ctx context.Context, scope network.Scope) evidence.See
 	if x.Unusable = refusal("DescribeVpcs", vpcs.Err); x.Unusable != nil {
 		return x.Seen
 	}
-	x.tryWrites(ctx, x.findSamples(ctx, vpcs.VPCs))
+	if !s.cloud.Viewer { // a DryRun takes the permission to write
+		x.tryWrites(ctx, x.findSamples(ctx, vpcs.VPCs))
+	}
 	bridge := s.cloud.Dialer.EventBridge(s.Identity, scope.Region)
 	for _, rule := range events.Rules() {
 		x.Rules = append(x.Rules, x.rule(ctx, bridge, rule.Name))

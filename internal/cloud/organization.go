@@ -19,7 +19,12 @@ func (c *Cloud) Organization(ctx context.Context) (*network.Organization, error)
 		return org, nil
 	}
 	e := explain(fmt.Sprintf("cannot read organization %s", c.Config.Organization.ID), "", err)
-	if denied(Code(err)) {
+	switch role := c.organizationRole(); {
+	case !denied(Code(err)):
+	case c.Viewer && role != "":
+		e.Message = fmt.Sprintf("cannot read organization %s as %s: access was denied. Only viewers' questions use that role. "+
+			"Deploy cdk.out/templates/organization-reader-viewer.json in its account. Check with: peerage doctor", c.Config.Organization.ID, role)
+	default:
 		e.Message = fmt.Sprintf("cannot read organization %s: access was denied. Set organization.role to a role in the management account or a "+
 			"delegated administrator whose trust policy names the hub (it is now %q). Check with: peerage doctor", c.Config.Organization.ID, c.Config.Organization.Role)
 	}
@@ -28,7 +33,7 @@ func (c *Cloud) Organization(ctx context.Context) (*network.Organization, error)
 
 func (c *Cloud) readOrganization(ctx context.Context) (org *network.Organization, err error) {
 	var who Identity
-	if role := c.Config.Organization.Role; role != "" {
+	if role := c.organizationRole(); role != "" {
 		if who, err = c.assume(ctx, who, role, "", Shared); err != nil {
 			return nil, err
 		}

@@ -25,6 +25,8 @@ type Cloud struct {
 	Clock  clock.Clock
 	// Deployed is true in Lambda, where there are no named profiles.
 	Deployed bool
+	// Viewer is true in the query function, which may assume only roles that cannot write (see config.ViewerRole).
+	Viewer bool
 	// Log, if set, is told of the failures that fail no step: reads, and a refusal that did not stop a change.
 	Log *slog.Logger
 
@@ -65,7 +67,7 @@ func (c *Cloud) Enter(ctx context.Context, id network.Account, name string) (*Se
 	if s != nil && now.Before(s.until) {
 		return s, nil
 	}
-	who, err := c.identify(ctx, c.Config.Account(id), name)
+	who, err := c.identify(ctx, c.wayInto(id), name)
 	if err != nil {
 		return nil, err
 	}
@@ -112,6 +114,9 @@ func (c *Cloud) identify(ctx context.Context, account config.Account, name strin
 			externalID = account.ExternalID
 		}
 		if who, err = c.assume(ctx, who, role, externalID, name); err != nil {
+			if c.needsNoRole(ctx, account.ID, err) {
+				return Identity{}, nil
+			}
 			return who, c.cannotEnter(ctx, account, role, caller, err)
 		}
 		caller = role
@@ -167,6 +172,9 @@ func (c *Cloud) cannotEnter(ctx context.Context, account config.Account, role, c
 	what := fmt.Sprintf("cannot enter account %s: assuming %s", account.ID, role)
 	if !denied(Code(err)) {
 		return explain(what, string(account.ID), err)
+	}
+	if c.Viewer {
+		return &Error{Account: account.ID, cause: err, Message: viewerRoleMissing(what, account.ID)}
 	}
 	if caller == "" {
 		caller = c.Caller(ctx)

@@ -34,9 +34,11 @@ func Entry(account network.Account, failure string, passing bool) Finding {
 	return f
 }
 
+const checkOrganization = "organization"
+
 // Organization judges the reading of AWS Organizations.
 func Organization(org *network.Organization, c config.Organization, failure string) Finding {
-	f := Finding{Check: "organization", Outcome: Failed}
+	f := Finding{Check: checkOrganization, Outcome: Failed}
 	if org == nil {
 		f.Detail, f.Fix = withoutReferral(failure), "see `organization` in docs/deploying.md. Until then only the accounts under `accounts` are managed, and checked"
 		return f
@@ -69,7 +71,7 @@ func Region(hub network.Scope, e evidence.Seen) (findings []Finding) {
 	} else {
 		for _, area := range evidence.Areas {
 			if probes := slices.DeleteFunc(slices.Clone(e.Probes), func(p evidence.Probe) bool { return p.Area != area }); len(probes) > 0 {
-				findings = append(findings, permissions(area, probes))
+				findings = append(findings, permissionsIn(area, probes))
 			}
 		}
 		findings = append(findings, forwarding(hub, e.Rules), trail(e))
@@ -93,7 +95,7 @@ func unusable(r evidence.Refusal) Finding {
 	return f
 }
 
-func permissions(area evidence.Area, probes []evidence.Probe) Finding {
+func permissionsIn(area evidence.Area, probes []evidence.Probe) Finding {
 	var denied, doubts []string
 	skipped := map[string][]string{}
 	for _, p := range probes {

@@ -38,7 +38,9 @@ type Finding struct {
 // Report is everything that doctor found, failures first.
 type Report struct {
 	// Config is the digest of the config that the workflow ran under.
-	Config   string    `json:"config,omitempty"`
+	Config string `json:"config,omitempty"`
+	// Viewer says that the checks were made with the viewer roles, which cannot try a write.
+	Viewer   bool      `json:"viewer,omitempty"`
 	Findings []Finding `json:"findings"`
 }
 

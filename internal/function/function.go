@@ -29,6 +29,14 @@ func Env() *steps.Env {
 	return env
 }
 
+// ViewerEnv is Env for the query function. It enters accounts by their viewer roles, and keeps large answers out of the ledger.
+func ViewerEnv() *steps.Env {
+	env := Env()
+	env.Cloud.Viewer = true
+	env.Shelf = env.Ledger.Beside(env.Config.AnswersTable())
+	return env
+}
+
 func build(ctx context.Context, log *slog.Logger) (*steps.Env, error) {
 	c, err := config.Load(cmp.Or(os.Getenv("PEERAGE_CONFIG"), "peerage.yaml"))
 	if err != nil {

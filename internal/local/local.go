@@ -45,9 +45,9 @@ func New(name string, c *config.Config, dialer cloud.Dialer, db ledger.DynamoDB,
 	return &Hub{Env: env, Machine: &runner.Machine{
 		Name: name, Definition: Definition(), Clock: clk,
 		Functions: map[string]runner.Function{
-			statemachine.ResolveFunction: function(env, dispatch.Handle),
-			statemachine.SweepFunction:   function(env, sweeper.Handle),
-			statemachine.LinkFunction:    function(env, reconcile.Handle),
+			statemachine.ResolveFunction: Function(env, dispatch.Handle),
+			statemachine.SweepFunction:   Function(env, sweeper.Handle),
+			statemachine.LinkFunction:    Function(env, reconcile.Handle),
 		},
 		Timeouts: map[string]time.Duration{
 			statemachine.ResolveFunction: statemachine.ResolveTimeout,
@@ -66,8 +66,8 @@ func (h *Hub) Run(ctx context.Context, input []byte) (output steps.Run, err erro
 	return output, json.Unmarshal(data, &output)
 }
 
-// function does what the Lambda runtime does: JSON in, JSON out.
-func function[Document any](env *steps.Env, handler steps.Handler[Document]) runner.Function {
+// Function does what the Lambda runtime does: JSON in, JSON out.
+func Function[Document any](env *steps.Env, handler steps.Handler[Document]) runner.Function {
 	return func(ctx context.Context, payload []byte) ([]byte, error) {
 		var call steps.Call
 		if err := json.Unmarshal(payload, &call); err != nil {

@@ -25,6 +25,9 @@ func Member(partition string) Policy {
 	return policy
 }
 
+// MemberViewer is the policy of the role that viewers' questions assume in each managed account.
+func MemberViewer(partition string) Policy { return reads(arns(partition)) }
+
 // write is the statements that let Peerage change some types of resource.
 type write struct {
 	types      []link.ResourceType

@@ -36,7 +36,9 @@ type Machine struct {
 	Timeouts   map[string]time.Duration // by function; one that overruns fails with Sandbox.Timedout
 	// Concurrency, if not zero, is Lambda's quota: how many invocations may run at once, of all functions together.
 	Concurrency int
-	Observe     func(Event) // optional; concurrent executions and Map iterations call it concurrently
+	// Starts, if set, is the machine that ${StateMachine} stands for. Otherwise that is this one.
+	Starts  *Machine
+	Observe func(Event) // optional; concurrent executions and Map iterations call it concurrently
 
 	mu     sync.Mutex
 	random *rand.Rand

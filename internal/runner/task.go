@@ -2,6 +2,7 @@ package runner
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -140,7 +141,7 @@ func (x *execution) startChild(ctx context.Context, input []byte) ([]byte, error
 		Input, Output        json.RawMessage `json:",omitempty"`
 		Error, Cause         string          `json:",omitempty"`
 	}
-	child := x.machine.newExecution(x.id)
+	child := cmp.Or(x.machine.Starts, x.machine).newExecution(x.id)
 	output, err := child.run(ctx, input)
 	if failure := asFailure(err); failure != nil {
 		return nil, &Error{taskFailed, string(encode(description{child.id, "FAILED", input, nil, failure.Name, failure.Cause}))}

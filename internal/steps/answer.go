@@ -2,8 +2,11 @@ package steps
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/peerage/peerage/internal/link"
 )
@@ -21,9 +24,16 @@ func Respond[Answer any](ctx context.Context, inv *Invocation, answer Answer) er
 		inv.Answer = data
 		return nil
 	}
-	inv.Shelved = inv.ShelfName()
+	inv.Shelved = answerName(data)
 	return inv.Shelf.Shelve(ctx, inv.Shelved, data)
 }
+
+// answerPrefix starts the name of a shelved answer. The first release named them otherwise.
+const answerPrefix = "sha256-"
+
+// answerName is the digest of an answer. It travels in the execution's output, which nobody else can write,
+// so whoever asked can tell that the shelf still has that very answer.
+func answerName(data []byte) string { return fmt.Sprintf("%s%x", answerPrefix, sha256.Sum256(data)) }
 
 // ShelfName returns a name that no other execution uses, and no other try of this step.
 func (inv *Invocation) ShelfName() string {
@@ -37,6 +47,9 @@ func AnswerOf[Answer any](ctx context.Context, output Run, shelf Shelf) (answer 
 		data, err = shelf.Unshelve(ctx, output.Shelved)
 		if err != nil {
 			return answer, err
+		}
+		if strings.HasPrefix(output.Shelved, answerPrefix) && answerName(data) != output.Shelved {
+			return answer, errors.New("the stored answer is not the one that was given: it has expired, or has been changed. Run the command again")
 		}
 	}
 	err = json.Unmarshal(data, &answer)

@@ -16,6 +16,8 @@ import (
 // DoctorArgs says which account to check. With none, every managed one is. The answer is a doctor.Report.
 type DoctorArgs struct {
 	Account string `json:"account,omitempty"`
+	// RolesOnly checks only that each account can be entered, and that the organization can be read.
+	RolesOnly bool `json:"rolesOnly,omitempty"`
 }
 
 // examiners is how many accounts are checked at once.
@@ -38,12 +40,19 @@ func examineAccounts(ctx context.Context, inv *steps.Invocation, in intent.Input
 	bounded, cancel := inv.Clock.WithDeadline(ctx, inv.Clock.Now().Add(steps.ReadingTime))
 	defer cancel()
 	// It gets a Cloud of its own, because a session from an earlier run would not show that the role can be assumed now.
-	fresh := &cloud.Cloud{Config: inv.Config, Dialer: inv.Cloud.Dialer, Clock: inv.Clock, Deployed: inv.Cloud.Deployed}
+	fresh := &cloud.Cloud{Config: inv.Config, Dialer: inv.Cloud.Dialer, Clock: inv.Clock, Deployed: inv.Cloud.Deployed, Viewer: inv.Cloud.Viewer}
 	byAccount := make([][]doctor.Finding, len(accounts))
-	inv.Clock.Each(len(accounts), examiners, func(i int) { byAccount[i] = examine(bounded, fresh, accounts[i]) })
+	inv.Clock.Each(len(accounts), examiners, func(i int) { byAccount[i] = examine(bounded, fresh, accounts[i], args.RolesOnly) })
 
-	findings := slices.Concat(managed.findings, slices.Concat(byAccount...), []doctor.Finding{doctor.Shares()})
-	return doctor.Report{Config: inv.Config.Digest, Findings: doctor.Merge(findings)}, nil
+	findings := slices.Concat(managed.findings, slices.Concat(byAccount...))
+	switch {
+	case args.RolesOnly:
+	case fresh.Viewer:
+		findings = append(findings, doctor.WritesUntried())
+	default:
+		findings = append(findings, doctor.Shares())
+	}
+	return doctor.Report{Config: inv.Config.Digest, Viewer: fresh.Viewer, Findings: doctor.Merge(findings)}, nil
 }
 
 // managedAccounts are the accounts that the config manages, with the findings of working that out.
@@ -86,15 +95,22 @@ func (m managedAccounts) narrowedTo(asked string) ([]network.Account, error) {
 	return nil, steps.BadInputf("account %s is not managed, so Peerage does not enter it. Add it to `accounts`, or move it into a managed OU", id)
 }
 
-func examine(ctx context.Context, c *cloud.Cloud, account network.Account) []doctor.Finding {
+func examine(ctx context.Context, c *cloud.Cloud, account network.Account, rolesOnly bool) []doctor.Finding {
+	entry := doctor.Entry
+	if c.Viewer {
+		entry = doctor.ViewerEntry
+	}
 	if ctx.Err() != nil {
-		return []doctor.Finding{doctor.Entry(account, "time ran out. Run: peerage doctor ACCOUNT", true)}
+		return []doctor.Finding{entry(account, "time ran out. Run: peerage doctor ACCOUNT", true)}
 	}
 	session, err := c.Enter(ctx, account, cloud.Shared)
 	if err != nil {
-		return []doctor.Finding{doctor.Entry(account, err.Error(), cloud.ClassOf(err).Passing())}
+		return []doctor.Finding{entry(account, err.Error(), cloud.ClassOf(err).Passing())}
 	}
-	findings := []doctor.Finding{doctor.Entry(account, "", false)}
+	findings := []doctor.Finding{entry(account, "", false)}
+	if rolesOnly {
+		return findings
+	}
 	for _, region := range c.Config.RegionsOf(account) {
 		seen := session.Examine(ctx, network.Scope{Account: account, Region: region})
 		findings = append(findings, doctor.Region(c.Config.Hub, seen)...)

@@ -42,6 +42,11 @@ func inspect(ctx context.Context, inv *steps.Invocation) error {
 	if err != nil {
 		return err
 	}
+	return Answer(ctx, inv, in)
+}
+
+// Answer puts the answer to a question into the Run.
+func Answer(ctx context.Context, inv *steps.Invocation, in intent.Input) error {
 	answer, isQuestion := questions[in.Action]
 	if !isQuestion {
 		return steps.BadInputf("%s is not a question. Start the workflow with it, and do not call this step directly", in.Action)
