@@ -27,12 +27,19 @@ func TestStatefulResourcesKeepTheirIDsAndOutliveTheStack(t *testing.T) {
 		}
 	}
 	equal(t, map[string]string{
+		"Answers9615456C":                        "Delete",
 		"LedgerB7379752":                         "Retain",
 		"NetworksNetworkcoreGatewayC81A8222":     "RetainExceptOnCreate",
 		"NetworksNetworkcoreTabledev287A6978":    "RetainExceptOnCreate",
 		"NetworksNetworkcoreTableprod601B3582":   "RetainExceptOnCreate",
 		"NetworksNetworkcoreTablesharedA6390200": "RetainExceptOnCreate",
 	}, kept)
+}
+
+// The names of these are fixed, so a new logical id would fail the upgrade.
+func TestTheWorkflowAndTheMemberRoleKeepTheirIDs(t *testing.T) {
+	equal(t, "AWS::StepFunctions::StateMachine", example.hub(t).Resources["Workflow193EF7C1"].Type)
+	equal(t, "AWS::IAM::Role", example.template(t, "templates/member-role.json").Resources["Role1ABCC5F0"].Type)
 }
 
 func TestTable(t *testing.T) {
@@ -43,7 +50,7 @@ func TestTable(t *testing.T) {
 		"TimeToLiveSpecification": {"AttributeName": "expires", "Enabled": true},
 		"PointInTimeRecoverySpecification": {"PointInTimeRecoveryEnabled": true},
 		"Tags": [{"Key": "Name", "Value": "peerage"}]
-	}`, all[json.RawMessage](t, custom.hub(t), "AWS::DynamoDB::Table")[0])
+	}`, custom.hub(t).Resources["LedgerB7379752"].Properties)
 }
 
 func TestEachFunctionShipsItsBinaryAndTheConfig(t *testing.T) {
@@ -51,9 +58,12 @@ func TestEachFunctionShipsItsBinaryAndTheConfig(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	definition := all[struct{ DefinitionString string }](t, example.hub(t), "AWS::StepFunctions::StateMachine")[0].DefinitionString
-	if strings.Contains(definition, "${") || !json.Valid([]byte(definition)) {
-		t.Errorf("the definition is not ready to run:\n%s", definition)
+	var definitions string
+	for _, m := range all[struct{ DefinitionString string }](t, example.hub(t), "AWS::StepFunctions::StateMachine") {
+		if strings.Contains(m.DefinitionString, "${") || !json.Valid([]byte(m.DefinitionString)) {
+			t.Errorf("a definition is not ready to run:\n%s", m.DefinitionString)
+		}
+		definitions += m.DefinitionString
 	}
 	for _, f := range all[struct {
 		FunctionName string
@@ -67,8 +77,8 @@ func TestEachFunctionShipsItsBinaryAndTheConfig(t *testing.T) {
 		if info, err := os.Stat(example.path(t, binary)); err != nil || info.Mode().Perm() != 0o755 {
 			t.Errorf("%s is not executable by all: %v", binary, err)
 		}
-		if !strings.Contains(definition, `"arn:aws:lambda:us-east-1:123456789012:function:`+f.FunctionName+`"`) {
-			t.Errorf("the definition never calls %s", f.FunctionName)
+		if !strings.Contains(definitions, `"arn:aws:lambda:us-east-1:123456789012:function:`+f.FunctionName+`"`) {
+			t.Errorf("no definition calls %s", f.FunctionName)
 		}
 	}
 }
@@ -107,7 +117,7 @@ func TestEveryAlarmNotifiesAndIsDocumented(t *testing.T) {
 		AlarmName    string
 		AlarmActions []json.RawMessage
 	}](t, example.hub(t), "AWS::CloudWatch::Alarm")
-	equal(t, 6, len(alarms))
+	equal(t, 7, len(alarms))
 	for _, alarm := range alarms {
 		if len(alarm.AlarmActions) != 1 || !strings.Contains(string(page), "`"+alarm.AlarmName+"`") {
 			t.Errorf("%s needs one action, and a row in docs/deploying.md", alarm.AlarmName)
@@ -135,10 +145,12 @@ func TestWhatCannotDeployIsRefused(t *testing.T) {
 		t.Error(err)
 	}
 	for want, cfg := range map[string]config.Config{
-		"through organization": {Accounts: accounts(maxListedAccounts+1, config.MemberRole)},
-		"use the default role": {Accounts: accounts(maxListedAccounts, "NetworkAutomation")},
-		"at most 24h":          {Timing: config.Timing{Sweep: 25 * time.Hour}},
-		`"Team"`:               {Tags: network.Tags{"Team": "net, ops"}},
+		"through organization":    {Accounts: accounts(maxListedAccounts+1, config.MemberRole)},
+		"use the default role":    {Accounts: accounts(maxListedAccounts, "NetworkAutomation")},
+		"name of the viewer role": {Accounts: accounts(1, "PeerageMemberViewer")},
+		"table is too long":       {Table: strings.Repeat("t", maxTableName)},
+		"at most 24h":             {Timing: config.Timing{Sweep: 25 * time.Hour}},
+		`"Team"`:                  {Tags: network.Tags{"Team": "net, ops"}},
 	} {
 		if err := checkLimits(&cfg); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %s", err, want)

@@ -24,7 +24,30 @@ type role struct {
 
 func onlyRole(t *testing.T, a assembly, name string) role {
 	t.Helper()
-	return all[role](t, a.template(t, "templates/"+name+".json"), "AWS::IAM::Role")[0]
+	return roleIn(t, a, name, "Role1ABCC5F0")
+}
+
+func viewerRole(t *testing.T, a assembly, name string) role {
+	t.Helper()
+	return roleIn(t, a, name, "ViewerRoleC52FDEA4")
+}
+
+func roleIn(t *testing.T, a assembly, name, id string) role {
+	t.Helper()
+	return decode[role](t, a.template(t, "templates/"+name+".json").Resources[id].Properties)
+}
+
+func TestViewerRolesTrustOnlyTheViewersWayIn(t *testing.T) {
+	standard := viewerRole(t, example, "member-role")
+	own := viewerRole(t, custom, "member-role-222222222222-viewer")
+	reader := viewerRole(t, custom, "organization-reader-viewer")
+	equal(t, []string{"/PeerageMemberViewer", "/net/NetViewer", "/audit/ReaderViewer"},
+		[]string{standard.Path + standard.RoleName, own.Path + own.RoleName, reader.Path + reader.RoleName})
+	equalJSON(t, `[{"Effect": "Allow", "Action": "sts:AssumeRole", "Principal": {"AWS": "arn:aws:iam::123456789012:root"},
+		"Condition": {"ArnEquals": {"aws:PrincipalArn": ["arn:aws:iam::123456789012:role/PeerageQuery"]}}}]`, standard.AssumeRolePolicyDocument.Statement)
+	equalJSON(t, `[{"Effect": "Allow", "Action": "sts:AssumeRole", "Principal": {"AWS": "arn:aws-us-gov:iam::444444444444:root"},
+		"Condition": {"ArnEquals": {"aws:PrincipalArn": ["arn:aws-us-gov:iam::444444444444:role/HopViewer"]},
+		"StringEquals": {"sts:ExternalId": "x7"}}}]`, own.AssumeRolePolicyDocument.Statement)
 }
 
 func TestMembersTrustExactlyTheFunctionRoles(t *testing.T) {
@@ -35,7 +58,7 @@ func TestMembersTrustExactlyTheFunctionRoles(t *testing.T) {
 		}
 	}
 	slices.Sort(callers)
-	equal(t, []string{"PeerageLink", "PeerageResolve", "PeerageSweep"}, callers)
+	equal(t, []string{"PeerageLink", "PeerageQuery", "PeerageResolve", "PeerageSweep"}, callers)
 
 	for name, want := range map[string]string{"member-role": "PeerageMember", "organization-reader": "PeerageOrganizationReader"} {
 		r := onlyRole(t, example, name)
@@ -72,7 +95,7 @@ func TestFunctionsAssumeOnlyTheFirstRoleOfEachWay(t *testing.T) {
 
 func TestPlainTemplatesNeedNoBootstrapAndStayInTheirPartition(t *testing.T) {
 	files, _ := filepath.Glob(custom.path(t, "templates/*.json"))
-	equal(t, 6, len(files))
+	equal(t, 8, len(files))
 	for _, file := range files {
 		body := string(custom.read(t, "templates/"+filepath.Base(file)))
 		for _, unwanted := range []string{"AWS::Lambda", "Custom::", "cdk-hnb659fds", "BootstrapVersion", "Transform", "arn:aws:"} {

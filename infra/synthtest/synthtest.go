@@ -111,3 +111,14 @@ type Function struct {
 type Reference struct {
 	GetAtt [2]string `json:"Fn::GetAtt"`
 }
+
+// Strings is a list in a policy. CDK writes a list of one as its item.
+type Strings []string
+
+// UnmarshalJSON takes either form.
+func (s *Strings) UnmarshalJSON(data []byte) error {
+	if data[0] != '[' {
+		data = []byte("[" + string(data) + "]")
+	}
+	return json.Unmarshal(data, (*[]string)(s))
+}

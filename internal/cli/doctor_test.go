@@ -22,7 +22,7 @@ func TestDoctorOnADeployedStack(t *testing.T) {
 		status        int
 		want          string
 	}{
-		"healthy":        {"", "", 0, `0 failed, 0 not checked, 4 ok`},
+		"healthy":        {"", "", 0, `0 failed, 0 not checked, 5 ok`},
 		"no machine":     {"StartExecution", noMachine, 3, `^FAILED +state machine: there is no state machine`},
 		"no table":       {"DescribeTable", "ResourceNotFoundException", 3, `^FAILED +table: peerage does not exist\n +Fix: make deploy`},
 		"never swept":    {"GetItem", "{}", 3, `^FAILED +last sweep: there has been none`},
@@ -38,8 +38,8 @@ func TestDoctorOnADeployedStack(t *testing.T) {
 			}
 			hub.replies = map[string]string{
 				"StartExecution": `{"executionArn": "arn:doctor"}`, "DescribeExecution": execution(local.Digest, time.Minute),
-				"DescribeTable": `{"Table": {"TableStatus": "ACTIVE"}}`,
-				"GetItem":       `{"Item": {"format": {"N": "1"}, "rev": {"N": "1"}, "data": {"S": "{\"holder\": \"arn:sweep\"}"}}}`,
+				"DescribeTable": `{"Table": {"TableStatus": "ACTIVE"}}`, "DescribeStateMachine": "{}",
+				"GetItem": `{"Item": {"format": {"N": "1"}, "rev": {"N": "1"}, "data": {"S": "{\"holder\": \"arn:sweep\"}"}}}`,
 			}
 			hub.replies[c.action] = c.reply
 			var out strings.Builder

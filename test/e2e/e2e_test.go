@@ -4,8 +4,6 @@ package e2e
 
 import (
 	"encoding/json"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -20,6 +18,8 @@ func TestDeployed(t *testing.T) {
 		{"a tag connects two accounts, and its removal parts them", s.testTags},
 		{"the CLI starts and follows a run", s.testCLI},
 		{"a link that needs approval is announced once", s.testApproval},
+		{"a viewer plans a proposed config, and changes nothing", s.testViewer},
+		{"an approver approves and rejects, and nothing else", s.testApprover},
 		{"a local write under another config is refused", s.testGuard},
 		{"the operator's commands work deployed and with --local", s.testOperator},
 		{"the runner and moto visit the same states", s.testEngines},
@@ -95,10 +95,7 @@ func (s *stack) testApproval(t *testing.T) {
 
 func (s *stack) testGuard(t *testing.T) {
 	s.peerage(t, 0, "sync") // as follows every deploy
-	deployed, err := os.ReadFile(configFile)
-	must(t, err)
-	other := filepath.Join(t.TempDir(), "peerage.yaml")
-	must(t, os.WriteFile(other, append(deployed, "maxRemovals: 99\n"...), 0o600))
+	other := proposed(t, "maxRemovals: 99\n")
 
 	a, b := s.pair(t)
 	_, stderr := s.peerage(t, 1, "--local", "--config", other, "connect", a.ref(), b.ref())
@@ -138,7 +135,7 @@ func (s *stack) testLogs(t *testing.T) {
 	}
 	for _, l := range lines {
 		byRuntime := l.Step == "" && strings.Contains(l.Msg, "errorType") // it repeats a step's error
-		if l.Link == "" && !byRuntime && !slices.Contains([]string{"Resolve", "Look", "Report", "Sweep", "Inspect"}, l.Step) {
+		if l.Link == "" && !byRuntime && !slices.Contains([]string{"Resolve", "Look", "Report", "Sweep", "Inspect", "CheckOrder"}, l.Step) {
 			t.Errorf("a link's step logged without its id: %+v", l)
 		}
 	}

@@ -77,6 +77,10 @@ func (s *stack) testOperator(t *testing.T) {
 		expectText(t, run(0, "history", "--vpc", a.id), "order to adopt", "order to release")
 		expectJoined(t, true, a, b)
 
-		expectText(t, run(3, "doctor", a.account), "no trail is logging", "ok           role")
+		report := run(3, "doctor", a.account)
+		expectText(t, report, "no trail is logging", "ok           role")
+		if mode != "--local" {
+			expectText(t, report, "ok           viewer role")
+		}
 	}
 }

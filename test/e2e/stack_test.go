@@ -27,6 +27,7 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"github.com/peerage/peerage/infra/synthtest"
+	"github.com/peerage/peerage/statemachine"
 )
 
 // The accounts and regions of testdata/peerage.yaml.
@@ -39,6 +40,8 @@ const (
 // stack is Peerage, deployed on the emulators.
 type stack struct {
 	cli, assembly, endpoint, machine string
+	// cliEndpoint is where the CLI sends its calls.
+	cliEndpoint string
 	// product signs as the hub, and its calls can be faulted. Those of `as` cannot.
 	product aws.Config
 	lambda  *lambda
@@ -102,6 +105,7 @@ func (s *stack) startAWS(t *testing.T, lambdaEndpoint string) {
 	})
 	must(t, serve(t, cmd, addresses[0]))
 	s.endpoint = "http://" + addresses[0]
+	s.cliEndpoint = s.endpoint
 	t.Setenv("AWS_ENDPOINT_URL", s.endpoint)
 	s.product, err = awsconfig.LoadDefaultConfig(t.Context(), awsconfig.WithRegion(east))
 	must(t, err)
@@ -124,28 +128,37 @@ func only[T any](t *testing.T, s *stack, kind string) T {
 	return properties
 }
 
+func every[T any](t *testing.T, s *stack, kind string) map[string]T {
+	properties, err := synthtest.Resources[T](filepath.Join(s.assembly, synthtest.Hub), kind)
+	must(t, err)
+	return properties
+}
+
 // createHub does CloudFormation's work. Where a resource's properties have the API's names, they are passed as they are.
 func (s *stack) createHub(t *testing.T, subscriber string) {
 	ctx, c := t.Context(), s.as(hub, east)
-	functions, err := synthtest.Resources[synthtest.Function](filepath.Join(s.assembly, synthtest.Hub), "AWS::Lambda::Function")
-	must(t, err)
-	for _, f := range functions {
+	for _, f := range every[synthtest.Function](t, s, "AWS::Lambda::Function") {
 		s.lambda.functions[f.FunctionName] = f
 	}
-	_, err = dynamodb.NewFromConfig(c).CreateTable(ctx, only[*dynamodb.CreateTableInput](t, s, "AWS::DynamoDB::Table"))
-	must(t, err)
+	for _, table := range every[*dynamodb.CreateTableInput](t, s, "AWS::DynamoDB::Table") {
+		_, err := dynamodb.NewFromConfig(c).CreateTable(ctx, table)
+		must(t, err)
+	}
 
 	topic, err := sns.NewFromConfig(c).CreateTopic(ctx, &sns.CreateTopicInput{Name: only[struct{ TopicName *string }](t, s, "AWS::SNS::Topic").TopicName})
 	must(t, err)
 	_, err = sns.NewFromConfig(c).Subscribe(ctx, &sns.SubscribeInput{TopicArn: topic.TopicArn, Protocol: new("http"), Endpoint: &subscriber})
 	must(t, err)
 
-	workflow := only[struct{ StateMachineName, DefinitionString *string }](t, s, "AWS::StepFunctions::StateMachine")
-	machine, err := s.sfn.CreateStateMachine(ctx, &sfn.CreateStateMachineInput{
-		Name: workflow.StateMachineName, Definition: workflow.DefinitionString, RoleArn: new("arn:aws:iam::" + hub + ":role/Workflow"),
-	})
-	must(t, err)
-	s.machine = *machine.StateMachineArn
+	for _, m := range every[struct{ StateMachineName, DefinitionString *string }](t, s, "AWS::StepFunctions::StateMachine") {
+		machine, err := s.sfn.CreateStateMachine(ctx, &sfn.CreateStateMachineInput{
+			Name: m.StateMachineName, Definition: m.DefinitionString, RoleArn: new("arn:aws:iam::" + hub + ":role/Workflow"),
+		})
+		must(t, err)
+		if *m.StateMachineName == statemachine.Name {
+			s.machine = *machine.StateMachineArn
+		}
+	}
 }
 
 // createRules makes the hub's bus and its rules, and the forwarding rules in each member's regions.

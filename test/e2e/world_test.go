@@ -139,7 +139,7 @@ func (s *stack) peerage(t *testing.T, status int, args ...string) (stdout, stder
 	t.Helper()
 	var out, progress strings.Builder
 	cmd := exec.CommandContext(t.Context(), s.cli, args...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(cmd.Environ(), "PEERAGE_CONFIG="+configFile), &out, &progress
+	cmd.Env, cmd.Stdout, cmd.Stderr = append(cmd.Environ(), "PEERAGE_CONFIG="+configFile, "AWS_ENDPOINT_URL="+s.cliEndpoint), &out, &progress
 	if err := cmd.Run(); !errors.As(err, new(*exec.ExitError)) {
 		must(t, err)
 	}

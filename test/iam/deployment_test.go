@@ -4,6 +4,7 @@ package iam
 
 import (
 	"encoding/json"
+	"errors"
 	"io/fs"
 	"maps"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/peerage/peerage/infra/synthtest"
+	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/statemachine"
 	"github.com/peerage/peerage/test/rig"
@@ -32,16 +34,21 @@ type role struct {
 type deployment struct {
 	functions map[string]role   // by placeholder
 	topics    map[string]string // likewise
-	entries   map[string]role   // by template
+	entries   map[string]role   // by template, with viewerSuffix for a viewer role
+	// hub has a role with each managed policy, by the policy's name, and each state machine's role, by the machine's.
+	hub    map[string]role
+	config *config.Config
 }
 
 const (
 	memberTemplate = "member-role"
 	readerTemplate = "organization-reader"
+	viewerSuffix   = "-viewer"
 )
 
 var placeholders = map[string]string{
 	"peerage-resolve": statemachine.ResolveFunction, "peerage-sweep": statemachine.SweepFunction, "peerage-link": statemachine.LinkFunction,
+	"peerage-query": statemachine.QueryFunction,
 }
 
 // synthesise runs the CDK app on each config that a call was made under.
@@ -58,9 +65,12 @@ func synthesise(t *testing.T, calls []rig.Record) map[string]*deployment {
 	configs := slices.Sorted(maps.Keys(all))
 	folders, err := synthtest.Synthesise(t.TempDir(), lambdas, configs...)
 	must(t, err)
-	for i, config := range configs {
-		must(t, all[config].readHub(filepath.Join(folders[i], synthtest.Hub)))
-		must(t, all[config].readEntries(filepath.Join(folders[i], "templates")))
+	for i, text := range configs {
+		d := all[text]
+		d.config, err = config.Parse([]byte(text))
+		must(t, err)
+		must(t, d.readHub(filepath.Join(folders[i], synthtest.Hub)))
+		must(t, d.readEntries(filepath.Join(folders[i], "templates")))
 	}
 	return all
 }
@@ -77,7 +87,28 @@ func (d *deployment) readHub(template string) error {
 		r.kind = r.RoleName
 		d.functions[placeholder], d.topics[placeholder] = r, f.Environment.Variables["PEERAGE_TOPIC"]
 	}
-	return err
+	return errors.Join(err, d.readPeople(template, roles))
+}
+
+func (d *deployment) readPeople(template string, roles map[string]role) error {
+	policies, policiesErr := synthtest.Resources[struct {
+		ManagedPolicyName string
+		PolicyDocument    json.RawMessage
+	}](template, "AWS::IAM::ManagedPolicy")
+	machines, machinesErr := synthtest.Resources[struct {
+		StateMachineName string
+		RoleArn          synthtest.Reference
+	}](template, "AWS::StepFunctions::StateMachine")
+	d.hub = map[string]role{}
+	for _, p := range policies {
+		d.hub[p.ManagedPolicyName] = role{RoleName: p.ManagedPolicyName, Policies: []struct{ PolicyDocument json.RawMessage }{{p.PolicyDocument}}}
+	}
+	for _, m := range machines {
+		r := roles[m.RoleArn.GetAtt[0]]
+		r.RoleName = m.StateMachineName
+		d.hub[m.StateMachineName] = r
+	}
+	return errors.Join(policiesErr, machinesErr)
 }
 
 func (d *deployment) readEntries(folder string) error {
@@ -88,12 +119,19 @@ func (d *deployment) readEntries(folder string) error {
 			return err
 		}
 		for _, template := range templates {
-			r, err := synthtest.Only[role](filepath.Join(folder, template), "AWS::IAM::Role")
+			roles, err := synthtest.Resources[role](filepath.Join(folder, template), "AWS::IAM::Role")
 			if err != nil {
 				return err
 			}
-			r.kind = kind
-			d.entries[strings.TrimSuffix(template, ".json")] = r
+			for id, r := range roles {
+				name := strings.TrimSuffix(strings.TrimSuffix(template, ".json"), viewerSuffix)
+				r.kind = kind
+				if strings.HasPrefix(id, "Viewer") {
+					name += viewerSuffix
+					r.kind += viewerSuffix
+				}
+				d.entries[name] = r
+			}
 		}
 	}
 	return nil
@@ -103,8 +141,10 @@ func (d *deployment) readEntries(folder string) error {
 // such as a hop in `via`, is as generous as can be: it trusts the caller, and may do anything.
 func (d *deployment) role(account network.Account, name string) role {
 	for _, template := range []string{memberTemplate + "-" + string(account), memberTemplate, readerTemplate} {
-		if r := d.entries[template]; r.RoleName == name {
-			return r
+		for _, r := range []role{d.entries[template], d.entries[template+viewerSuffix]} {
+			if r.RoleName == name {
+				return r
+			}
 		}
 	}
 	return role{
@@ -132,7 +172,7 @@ func (r role) grants(t *testing.T) (all []grant) {
 		var document struct {
 			Statement []struct {
 				Sid    string
-				Action oneOrMany
+				Action synthtest.Strings
 			}
 		}
 		must(t, json.Unmarshal(policy.PolicyDocument, &document))
@@ -143,13 +183,4 @@ func (r role) grants(t *testing.T) (all []grant) {
 		}
 	}
 	return all
-}
-
-type oneOrMany []string
-
-func (o *oneOrMany) UnmarshalJSON(data []byte) error {
-	if data[0] != '[' {
-		data = []byte("[" + string(data) + "]")
-	}
-	return json.Unmarshal(data, (*[]string)(o))
 }

@@ -73,6 +73,17 @@ var forbidden = []struct {
 	{"enter with the wrong external id", "AssumeRole", enters("Net"), func(c *rig.Record) { c.Parameters.ExternalID = "other" }},
 	{"enter past the chain in `via`", "AssumeRole", enters("Net"), func(c *rig.Record) { c.Account, c.Role = "123456789012", "" }},
 
+	{"enter a viewer role from another hub role", "AssumeRole", enters("PeerageMemberViewer"), func(c *rig.Record) { c.Role = "Administrator" }},
+	{"enter a viewer role outside the organization", "AssumeRole", enters("PeerageMemberViewer"), entersOutsider},
+	{"enter a viewer role with the wrong external id", "AssumeRole", enters("NetViewer"), func(c *rig.Record) { c.Parameters.ExternalID = "other" }},
+	{"go on from a viewer's hop to the role that writes", "AssumeRole", enters("NetViewer"), func(c *rig.Record) {
+		c.Parameters.RoleArn = strings.TrimSuffix(c.Parameters.RoleArn, "Viewer")
+	}},
+	{"go on from a viewer role to the member role", "AssumeRole", entersMember, func(c *rig.Record) {
+		c.Account, _ = roleOf(c.Parameters.RoleArn)
+		c.Role = "PeerageMemberViewer"
+	}},
+
 	{"change the network as a function", "CreateRoute", nil, func(c *rig.Record) { c.Role = "" }},
 	{"write to another table", "PutItem", nil, func(c *rig.Record) { c.Parameters.TableName += "-other" }},
 	{"delete the table", "PutItem", nil, action("DeleteTable")},

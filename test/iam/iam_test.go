@@ -34,6 +34,14 @@ func TestPolicies(t *testing.T) {
 	for name, call := range forbiddenCalls(t, calls) {
 		forbidden[name] = c.hear(call)
 	}
+	viewerReads, viewerOthers := asViewer(c, calls)
+	reads, others, answers := c.hearAll(viewerReads), c.hearAll(viewerOthers), c.hearAll(readsOfAnswers(calls))
+	for _, trials := range reads {
+		for _, trial := range trials {
+			real[trial] = true
+		}
+	}
+	people := c.hearPeople()
 	c.judge(t)
 
 	t.Run("no call is denied", func(t *testing.T) {
@@ -53,6 +61,34 @@ func TestPolicies(t *testing.T) {
 		}
 		t.Logf("%d forbidden calls", len(forbidden))
 	})
+	t.Run("the query function can make every read", func(t *testing.T) { expectAll(t, reads, true) })
+	t.Run("the query function can do nothing else", func(t *testing.T) { expectAll(t, others, false) })
+	t.Run("no function reads the table of answers", func(t *testing.T) { expectAll(t, answers, false) })
+	t.Run("each person and machine may do exactly their part", func(t *testing.T) {
+		distinct := map[*trial]bool{}
+		for _, r := range people {
+			if !distinct[r.trial] && r.allowed() != r.allow {
+				t.Errorf("allowed is %t: %s", r.allowed(), r.trial)
+			}
+			distinct[r.trial] = true
+		}
+		t.Logf("%d requests", len(distinct))
+	})
+}
+
+// expectAll wants one verdict on every request of every call.
+func expectAll(t *testing.T, calls map[string][]*trial, allowed bool) {
+	if len(calls) == 0 {
+		t.Error("no scenario makes such a call")
+	}
+	for _, trials := range calls {
+		for _, trial := range trials {
+			if trial.allowed() != allowed {
+				t.Errorf("allowed is %t: %s", trial.allowed(), trial)
+			}
+		}
+	}
+	t.Logf("%d calls of distinct shape", len(calls))
 }
 
 // checkGrantsAreUsed wants each action of each statement to have allowed some call. A dry run does not count.

@@ -76,6 +76,11 @@ func readOrganization(t *testing.T) {
 		r.Must(err)
 		_, err = r.Hub.Machine.Run(t.Context(), job)
 		r.Must(err)
+
+		r.Account(rig.C).Roles["ReaderViewer"] = sandbox.Role{}
+		if output := r.Questions(rig.A, rig.B, rig.C).Start(`{"action": "plan"}`); len(output.Problems) > 0 {
+			t.Errorf("a viewer's plan has problems: %q", output.Problems)
+		}
 	}
 }
 

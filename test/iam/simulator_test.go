@@ -82,13 +82,31 @@ func (c *court) hear(call rig.Record) (trials []*trial) {
 			account, name := roleOf(r.resource)
 			s.Request.Resource.Account, s.Trust = string(account), d.role(account, name).AssumeRolePolicyDocument
 		}
-		shape := s.shape()
-		if c.trials[shape] == nil {
-			c.trials[shape] = &trial{simulation: s, kind: caller.kind}
-		}
-		trials = append(trials, c.trials[shape])
+		trials = append(trials, c.trialOf(s, caller.kind))
 	}
 	return trials
+}
+
+func (c *court) trialOf(s simulation, kind string) *trial {
+	shape := s.shape()
+	if c.trials[shape] == nil {
+		c.trials[shape] = &trial{simulation: s, kind: kind}
+	}
+	return c.trials[shape]
+}
+
+// hearAll returns the trials of each distinct call among many.
+func (c *court) hearAll(calls []rig.Record) map[string][]*trial {
+	heard := map[string][]*trial{}
+	for _, call := range calls {
+		trials := c.hear(call)
+		var key string
+		for _, trial := range trials {
+			key += fmt.Sprintf("%p", trial)
+		}
+		heard[key] = trials
+	}
+	return heard
 }
 
 // simulationOf puts the resource in the caller's account: whether another's gateway may be used is RAM's affair, not the role's.
