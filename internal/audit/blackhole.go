@@ -35,8 +35,13 @@ func (a *auditor) blackholes() []Finding {
 		}
 		tables, _ := a.Facts.GatewayTables(g.Place)
 		for _, table := range tables {
-			if dropped := a.unexplainedBlackholes(g.Place, table); len(dropped) > 0 {
-				findings = append(findings, a.gatewayBlackhole(g.Place, table.ID, dropped))
+			dropped := a.unexplainedBlackholes(g.Place, table)
+			if len(dropped) == 0 {
+				continue
+			}
+			// What a table for VPNs alone drops concerns no VPC, unless it is a VPC's addresses.
+			if f := a.gatewayBlackhole(g.Place, table.ID, dropped); len(f.VPCs) > 0 || !a.servesOnlyPremises(g.Place, table.ID) {
+				findings = append(findings, f)
 			}
 		}
 	}
@@ -72,8 +77,11 @@ func (a *auditor) deadTarget(vpc network.Place, dead []deadRoute) Finding {
 	case a.isLeftover(vpc, first):
 		f.Fix = fmt.Sprintf("Point each such route at what has replaced %s. If nothing has, sign in to %s and delete them, as here for one:", first.route.Target, a.account(vpc.Account))
 		f.Command = ec2(vpc.Region, "delete-route --route-table-id %s --destination-cidr-block %s", first.table.ID, first.route.Destination)
+	case first.route.Target.Kind() == network.KindGateway:
+		f.Fix = fmt.Sprintf("The VPC has no working attachment to %s. Attach it, or point the route elsewhere. Signed in to %s, see the table:", a.label(first.route.Target), a.account(vpc.Account))
+		f.Command = describeTable(vpc.At(first.table.ID))
 	default:
-		f.Fix = fmt.Sprintf("Bring %s up, or point the route at something that works. Signed in to %s, see the table:", first.route.Target, a.account(vpc.Account))
+		f.Fix = fmt.Sprintf("Restore %s, or point the route at something that works. Signed in to %s, see the table:", first.route.Target, a.account(vpc.Account))
 		f.Command = describeTable(vpc.At(first.table.ID))
 	}
 	return f
@@ -108,6 +116,12 @@ func (a *auditor) unexplainedBlackholes(gateway network.Place, table network.Gat
 		}
 	}
 	return dropped
+}
+
+// servesOnlyPremises reports whether a table is in use, and by nothing but VPNs, Direct Connect and the like.
+func (a *auditor) servesOnlyPremises(gateway network.Place, table network.ID) bool {
+	users := list.Where(a.network.Gateway(gateway).Attachments, func(user *reach.Attachment) bool { return slices.Contains(user.Tables, table) })
+	return len(users) > 0 && !slices.ContainsFunc(users, func(user *reach.Attachment) bool { return hasTables(user.Resource) })
 }
 
 func (a *auditor) gatewayBlackhole(gateway network.Place, table network.ID, dropped []network.Destination) Finding {

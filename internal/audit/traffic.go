@@ -174,8 +174,12 @@ func (t *traffic) isExternal(at network.Place) bool {
 
 // isUnseen reports whether Peerage never reads the routes of what is behind an attachment.
 func (t *traffic) isUnseen(behind network.Place) bool {
-	hasTables := isVPC(behind) || behind.ID.Kind() == network.KindGateway
-	return !hasTables || t.isExternal(behind)
+	return !hasTables(behind) || t.isExternal(behind)
+}
+
+// hasTables tells a VPC or a gateway from a VPN, Direct Connect and the like.
+func hasTables(behind network.Place) bool {
+	return isVPC(behind) || behind.ID.Kind() == network.KindGateway
 }
 
 // enter notes that packets for some addresses get into a place, and returns their way and the place's number.

@@ -8,7 +8,7 @@ import (
 	"github.com/peerage/peerage/internal/network"
 )
 
-const adoptFix = "Nothing has to be done. To have Peerage look after it, start with the config that describes it as it is:"
+const adoptFix = "Nothing has to be done. To hand it to Peerage, print the config that describes it as it is:"
 
 func (a *auditor) orphans() []Finding {
 	var findings []Finding
@@ -112,7 +112,7 @@ func (a *auditor) unmanagedOn(gateway network.ID, all []attached) Finding {
 		f.Resources = append(f.Resources, one.id)
 	}
 	f.VPCs = idsOf(vpcs)
-	f.Text = fmt.Sprintf("Gateway %s has %s, for %s.", a.label(gateway), counted(len(all), "such attachment"), a.labels(vpcs))
+	f.Text = fmt.Sprintf("Gateway %s has %s that Peerage does not look after, for %s.", a.label(gateway), counted(len(all), "attachment"), a.labels(vpcs))
 	return f
 }
 

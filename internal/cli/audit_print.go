@@ -32,7 +32,8 @@ func printAudit(out *screen.Screen, report audit.Report, all bool) {
 		out.Linef("")
 	}
 	out.Linef("%s", screen.Bold.Of(verdictOn(report)))
-	printSentences(out, "", "", whatWasExamined(report.Examined))
+	out.Linef("%s", whatWasExamined(report.Examined))
+	out.Linef("Nothing was changed. Only routes were judged, and not security groups or network ACLs.")
 	for _, note := range report.Notes {
 		printSentences(out, "", "", note)
 	}
@@ -73,10 +74,10 @@ func printAlike(out *screen.Screen, alike []audit.Finding, all bool) {
 
 // printSentences breaks a text into lines between words. An id stays on the line of its name.
 func printSentences(out *screen.Screen, first, later, text string) {
-	words := strings.Split(screen.Safe(text), " ")
+	words := wordsOf(screen.Safe(text))
 	line := first + words[0]
 	for _, word := range words[1:] {
-		if utf8.RuneCountInString(line+word) >= auditWidth && !strings.HasPrefix(word, "(") {
+		if utf8.RuneCountInString(line+word) >= auditWidth {
 			out.Linef("%s", line)
 			line = later + word
 		} else {
@@ -84,6 +85,18 @@ func printSentences(out *screen.Screen, first, later, text string) {
 		}
 	}
 	out.Linef("%s", line)
+}
+
+func wordsOf(text string) []string {
+	var words []string
+	for word := range strings.SplitSeq(text, " ") {
+		if len(words) > 0 && strings.HasPrefix(word, "(") {
+			words[len(words)-1] += " " + word
+		} else {
+			words = append(words, word)
+		}
+	}
+	return words
 }
 
 func verdictOn(report audit.Report) string {
@@ -106,7 +119,7 @@ func verdictOn(report audit.Report) string {
 }
 
 func whatWasExamined(e audit.Examined) string {
-	return fmt.Sprintf("Looked at %s in %s: %s, %s, %s and %s, against %s. Routes alone were judged, not security groups or network ACLs. Nothing was changed.",
+	return fmt.Sprintf("Looked at %s in %s: %s, %s, %s, %s and %s.",
 		screen.Count(e.Accounts, "account"), screen.Count(e.Regions, "region"), screen.Count(e.VPCs, "VPC"), screen.Count(e.Peerings, "peering"),
 		screen.Count(e.Gateways, "gateway"), screen.Count(e.Attachments, "VPC attachment"), screen.Count(e.DenyRules, "deny rule"))
 }
