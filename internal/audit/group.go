@@ -82,8 +82,8 @@ func (a *auditor) findingOf(kind Kind, g *group, example string) Finding {
 	if a.unseen.Test(g.from) {
 		f.Text += fmt.Sprintf(" The routes of %s cannot be seen, so it is taken to send there.", a.at(g.from).ID)
 	}
-	if g.way.assumed {
-		f.Text += " That depends on what an appliance on the way does with them, which routes cannot show."
+	if g.way.assumption != "" {
+		f.Text += " " + g.way.assumption
 	}
 	if f.Pairs > 1 {
 		f.Text += fmt.Sprintf(" That is one of %d such pairs among %s.", f.Pairs, counted(len(f.VPCs), "VPC"))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/peerage/peerage/internal/audit"
 	"github.com/peerage/peerage/internal/cloud"
+	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/facts"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/local"
@@ -34,9 +35,8 @@ func TestWhatPeerageBuildsHasNoFinding(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	const rule = "\nconfig:\n  policy: [{between: [ou-ab12-22222222, ou-ab12-33333333], effect: deny}]\n"
-	loaded, err := sandbox.Parse([]byte(strings.Replace(string(data), "\nconfig:\n", rule, 1)))
 	r := &rig.Rig{T: t}
+	loaded, err := sandbox.Parse(data)
 	r.Must(err)
 	c, err := loaded.Config()
 	r.Must(err)
@@ -44,6 +44,8 @@ func TestWhatPeerageBuildsHasNoFinding(t *testing.T) {
 	r.Hub = local.New("hub", c, r.Org, r.DynamoDB(), r.Clock)
 	r.DynamoDB().AddTable(c.Table)
 	r.Sweep()
+	production, development := network.Principal{Unit: "ou-ab12-22222222"}, network.Principal{Unit: "ou-ab12-33333333"}
+	c.Policy = []config.Rule{{Between: [2][]network.Principal{{production}, {development}}, Effect: config.Deny}}
 	report := expectNone(r, audit.Kinds...)
 	if e := report.Examined; e.Attachments < 60 || e.Gateways != 3 || e.DenyRules != 1 || len(report.Problems) > 0 {
 		t.Errorf("got %s", show(report))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
+	"strings"
 
 	"github.com/bits-and-blooms/bitset"
 
@@ -26,7 +27,7 @@ func (a *auditor) oneWay(flows reach.Flows) []Finding {
 	onGateways := judged.Difference(a.forwarders())
 	var found groups
 	for _, w := range a.ways {
-		if w.passing || w.assumed {
+		if w.passing || w.assumption != "" {
 			continue
 		}
 		place := w.place()
@@ -74,7 +75,7 @@ func (a *auditor) oneWayFinding(g *group) Finding {
 	if reply, found := a.lostReply(g); found {
 		text += " " + a.whereLost(reply)
 		if create := a.routeBackCommand(g, reply); create != "" {
-			fix = fmt.Sprintf("If the two are not to talk, remove the routes to %s. If they are, sign in to %s and add the route back, as here for one table:", g.way.peering, a.account(to.Account))
+			fix = fmt.Sprintf("If the two are not to talk, remove the routes to %s. If they are, sign in to %s and add the routes back:", g.way.peering, a.account(to.Account))
 			command = create
 		}
 	}
@@ -112,20 +113,32 @@ func (a *auditor) whereLost(reply reach.Path) string {
 	return fmt.Sprintf("Table %s sends %s to %s, which does not lead back.", table, reply.To[0], last.Route.Target)
 }
 
-// routeBackCommand adds a route over a peering that is not Peerage's. It returns "" if that would
-// take packets from another route, or open a way that a rule or an inspection is against.
+// routeBackCommand adds routes over a peering that is not Peerage's, in each table where they take packets from no other route.
+// It returns "" if they could open a way round an inspection, or one for the packets that the receiver forwards.
 func (a *auditor) routeBackCommand(g *group, reply reach.Path) string {
 	from, to := a.at(g.from), a.at(g.to)
 	inspected := a.placements[from].main().config.Inspect != "" || a.placements[to].main().config.Inspect != ""
-	if g.way.kind() != link.Peering || inspected || a.ledger.owners[string(g.way.peering)] != "" {
-		return ""
-	}
 	sender, _ := a.ManagedVPC(from)
 	block, found := list.Find(network.IPv4Only(sender.Blocks), reply.To[0].Overlaps)
-	table := tableOf(a.World, to, reply.Hops[0].Table.ID)
-	isTaken := func(s reach.Share) bool { return s.Route.Target != "" && !reach.LeadsToInternet(s.Route.Target) }
-	if !found || slices.ContainsFunc(a.network.Split(to.Scope, table.Routes, []netip.Prefix{block}), isTaken) {
+	if !found || g.way.kind() != link.Peering || inspected || a.isEnteredInPassing(g.to) || a.ledger.owners[string(g.way.peering)] != "" {
 		return ""
 	}
-	return ec2(to.Region, "create-route --route-table-id %s --destination-cidr-block %s --vpc-peering-connection-id %s", table.ID, block, g.way.peering)
+	isTaken := func(s reach.Share) bool { return s.Route.Target != "" && !isDefaultToInternet(s.Route) }
+	tables, _ := a.Facts.Tables(to)
+	subnets, _ := a.Facts.Subnets(to)
+	var commands []string
+	for _, table := range tables {
+		if len(usersOf(table, tables, subnets)) > 0 && !slices.ContainsFunc(a.network.Split(to.Scope, table.Routes, []netip.Prefix{block}), isTaken) {
+			commands = append(commands, ec2(to.Region, "create-route --route-table-id %s --destination-cidr-block %s --vpc-peering-connection-id %s", table.ID, block, g.way.peering))
+		}
+	}
+	return strings.Join(commands, " && ")
+}
+
+func (a *auditor) isEnteredInPassing(vpc uint) bool {
+	return slices.ContainsFunc(a.ways, func(w *way) bool { return w.passing && w.entries[vpc] != nil })
+}
+
+func isDefaultToInternet(r network.Route) bool {
+	return r.Destination.Range.Bits() == 0 && (reach.LeadsToInternet(r.Target) || reach.IsNAT(r.Target))
 }

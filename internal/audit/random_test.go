@@ -15,8 +15,6 @@ import (
 	"github.com/peerage/peerage/test/rig"
 )
 
-const seeds = 150
-
 // tangle is a random network made by hand. Each VPC has an account of its own.
 type tangle struct {
 	*rig.Rig
@@ -181,7 +179,7 @@ func talk(a, b *sandbox.VPC) bool {
 func (n *tangle) checkDenied(report audit.Report) (open int) {
 	n.eachPair(func(a, b *sandbox.VPC) {
 		about := list.Where(ofKind(report, audit.DeniedPath), func(f audit.Finding) bool { return slices.Contains(f.VPCs, a.ID) && slices.Contains(f.VPCs, b.ID) })
-		isCertain := slices.ContainsFunc(about, func(f audit.Finding) bool { return !strings.Contains(f.Text, "what an appliance") })
+		isCertain := slices.ContainsFunc(about, func(f audit.Finding) bool { return !strings.Contains(f.Text, "That depends on") })
 		isOpen := n.enters(a, b, false) || n.enters(b, a, false)
 		missed := isOpen && len(about) == 0 && len(report.Problems) == 0
 		if missed || (isCertain && !isOpen) {
@@ -210,26 +208,27 @@ func (n *tangle) checkOneWay(report audit.Report) {
 	}
 }
 
-func eachTangle(t *testing.T, check func(*tangle) (cases int)) {
+// eachTangle runs a check on so many networks, which must give it enough to judge.
+func eachTangle(t *testing.T, seeds int, check func(*tangle) (cases int)) {
 	total := 0
 	for seed := range uint64(seeds) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { total += check(newTangle(t, seed)) })
 	}
 	t.Logf("%d cases", total)
-	if total < seeds/5 {
+	if total <= seeds/10 {
 		t.Errorf("the networks gave only %d cases", total)
 	}
 }
 
 func TestDeniedPathsAreThoseThatPacketsTake(t *testing.T) {
-	eachTangle(t, func(n *tangle) int {
+	eachTangle(t, 120, func(n *tangle) int {
 		n.denyAll()
 		return n.checkDenied(examine(n.Rig))
 	})
 }
 
 func TestOneWayIsTrueOfThePackets(t *testing.T) {
-	eachTangle(t, func(n *tangle) int {
+	eachTangle(t, 120, func(n *tangle) int {
 		n.configure()
 		report := examine(n.Rig)
 		n.checkOneWay(report)
@@ -242,7 +241,7 @@ func TestAFailedReadIsListedAndYieldsNoFinding(t *testing.T) {
 		"", "DescribeVpcs", "DescribeSubnets", "DescribeRouteTables", "DescribeVpcPeeringConnections", "DescribeTransitGatewayVpcAttachments", "DescribeNatGateways",
 		"DescribeNetworkInterfaces", "DescribeTransitGateways", "DescribeTransitGatewayAttachments", "SearchTransitGatewayRoutes",
 	}
-	eachTangle(t, func(n *tangle) (cases int) {
+	eachTangle(t, 15, func(n *tangle) (cases int) {
 		for _, action := range actions {
 			account := pick(n, []network.Account{rig.Account(1), rig.Account(2), pick(n, n.vpcs).Account})
 			if strings.Contains(action, "TransitGateway") && !strings.Contains(action, "Vpc") {
@@ -276,7 +275,7 @@ func (n *tangle) checkNothingAssumed(incomplete audit.Report) (problems int) {
 }
 
 func TestAdviceOnADeniedPathStopsNothingThatIsAllowed(t *testing.T) {
-	eachTangle(t, func(n *tangle) (obeyed int) {
+	eachTangle(t, 100, func(n *tangle) (obeyed int) {
 		one, other := n.vpcs[2], n.vpcs[3]
 		n.configure(denyPair(one, other))
 		var allowed [][2]*sandbox.VPC

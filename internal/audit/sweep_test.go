@@ -59,7 +59,8 @@ func TestOnlyASweepThatSeesEverythingClearsTheAlarm(t *testing.T) {
 	wholeAndInParts(t, deny(A, B), func(r *rig.Rig) {
 		a := r.VPC(A, 1)
 		p := routedPeering(r, a, r.VPC(B, 2))
-		expectAlarm(r, r.ScheduledSweep, 1)
+		r.Sweep() // which records that the peering is denied
+		expectAlarm(r, r.Sweep, 1)
 		expectAlarm(r, r.ScheduledSweep, unknown)
 
 		mend := r.Fail(sandbox.Fault{Action: "DescribeRouteTables", Code: "UnauthorizedOperation"})
@@ -116,7 +117,7 @@ func TestWithNoDenyTheAlarmCostsNoCall(t *testing.T) {
 }
 
 func TestTheAlarmCountsTheRulesThatTheAuditFindsBroken(t *testing.T) {
-	eachTangle(t, func(n *tangle) int {
+	eachTangle(t, 20, func(n *tangle) int {
 		for _, vpc := range n.vpcs {
 			vpc.Untag("peerage:transit")
 		}

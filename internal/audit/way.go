@@ -24,9 +24,15 @@ type course struct {
 	carriers []network.ID
 	// passing says that the packets are not for the place that they get into. Its owner sees them all the same.
 	passing bool
-	// assumed says that the course depends on what an appliance does, which routes cannot show.
-	assumed bool
+	// assumption, if set, is what the course depends on that routes cannot show.
+	assumption string
 }
+
+// The assumptions.
+const (
+	byAppliance = "That depends on what an appliance on the way does with them, which routes cannot show."
+	byBouncing  = "That depends on a gateway sending them back over the peering that they came by."
+)
 
 // way is a course, with who sends packets along it to whom. All the VPCs of a segment share a few ways.
 type way struct {
@@ -51,12 +57,12 @@ func (c course) kind() link.Kind {
 }
 
 func (c course) key() string {
-	return fmt.Sprint(c.tables, c.gateways, c.peering, c.carriers, c.passing, c.assumed)
+	return fmt.Sprint(c.tables, c.gateways, c.peering, c.carriers, c.passing, c.assumption)
 }
 
 // place returns the same text for a course and for the one that leads back.
 func (c course) place() string {
-	return fmt.Sprint(distinct(c.gateways), c.peering, distinct(c.through), c.assumed)
+	return fmt.Sprint(distinct(c.gateways), c.peering, distinct(c.through), c.assumption)
 }
 
 // courseOf describes the hops of a path up to one that enters a receiver.
@@ -65,7 +71,12 @@ func courseOf(hops []reach.Hop) course {
 	translated := false
 	for i, hop := range hops {
 		target := hop.Route.Target
-		c.assumed = c.assumed || hop.Assumed
+		switch {
+		case hop.Assumed:
+			c.assumption = byAppliance
+		case i > 0 && hop.Enters.ID.Kind() == network.KindGateway && hop.Enters == hops[i-1].Gateway:
+			c.assumption = byBouncing
+		}
 		if hop.Gateway.ID != "" {
 			c.tables = append(c.tables, hop.Table)
 			c.gateways = append(c.gateways, hop.Gateway)
@@ -75,7 +86,9 @@ func courseOf(hops []reach.Hop) course {
 		case target.Kind() == network.KindPeering:
 			c.peering = target
 			// A peering takes another VPC's packets only once they have been given an address of this one.
-			c.assumed = c.assumed || (len(c.through) > 0 && !translated)
+			if len(c.through) > 0 && !translated {
+				c.assumption = byAppliance
+			}
 		case reach.IsNAT(target):
 			c.carriers = append(c.carriers, target)
 			translated = true

@@ -28,7 +28,9 @@ func printAudit(out *screen.Screen, report audit.Report, all bool) {
 	}
 	if len(report.Problems) > 0 {
 		out.Linef("%s  %s", screen.Red.Of("not read"), screen.Bold.Of("What these reads would have shown is missing"))
-		printProblems(out, report.Problems)
+		for _, problem := range report.Problems {
+			printUnread(out, problem)
+		}
 		out.Linef("")
 	}
 	out.Linef("%s", screen.Bold.Of(verdictOn(report)))
@@ -70,6 +72,18 @@ func printAlike(out *screen.Screen, alike []audit.Finding, all bool) {
 		out.Linef("  - and %d more. See them with --all.", more)
 	}
 	out.Linef("")
+}
+
+// printUnread prints a failed read. The command that ends it, if any, gets a line of its own.
+func printUnread(out *screen.Screen, problem string) {
+	const lead = "Check with:"
+	at := strings.LastIndex(problem, lead+" ")
+	if at < 0 {
+		printSentences(out, "  ! ", "    ", problem)
+		return
+	}
+	printSentences(out, "  ! ", "    ", problem[:at+len(lead)])
+	out.Linef("      %s", screen.Cyan.Of(strings.TrimSpace(problem[at+len(lead):])))
 }
 
 // printSentences breaks a text into lines between words. An id stays on the line of its name.

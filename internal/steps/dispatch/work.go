@@ -125,6 +125,7 @@ func (r *run) workOf(ctx context.Context, s *survey.Survey) (work, error) {
 	for _, c := range found.Candidates {
 		toRun = append(toRun, c.Key)
 	}
+	r.renameVPCs(ctx, s)
 	found.Statuses, err = r.statusJobs(ctx, s, toRun, putOff)
 	r.ReportFailedReads()
 	found.Problems = r.Problems
