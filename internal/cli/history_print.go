@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"slices"
 	"time"
 
 	"github.com/peerage/peerage/internal/cli/screen"
@@ -20,10 +21,29 @@ func printHistory(out *screen.Screen, document historyDocument) {
 		out.Linef("No history.")
 	}
 	p := historyPrinter{out: out, historyDocument: document}
-	for _, e := range document.Events {
+	for _, e := range inStretches(document.Events) {
 		p.printHeading(e)
 		p.printEvent(e)
 	}
+}
+
+// stretchGap is the longest pause within one stretch of a link's events.
+const stretchGap = time.Minute
+
+// inStretches keeps together the events of one link that follow each other closely, since links are worked on side by side.
+func inStretches(events []link.Event) []link.Event {
+	var stretches [][]link.Event
+	latest := map[link.ID]int{}
+	for _, e := range events {
+		i, begun := latest[e.Link]
+		if !begun || e.At.Sub(stretches[i][len(stretches[i])-1].At) > stretchGap {
+			i = len(stretches)
+			latest[e.Link] = i
+			stretches = append(stretches, nil)
+		}
+		stretches[i] = append(stretches[i], e)
+	}
+	return slices.Concat(stretches...)
 }
 
 func (p *historyPrinter) printHeading(e link.Event) {

@@ -21,6 +21,9 @@ accounts:
 ## Report what would change, and change nothing.
 # mode: observe
 
+## Under `mode: observe`, act all the same on the links whose managed ends are all among these accounts, OUs or VPCs.
+# enforce: ["111111111111", "222222222222"]
+
 ## Who is told when a link needs approval or goes wrong.
 # notify: [netops@example.com]
 

@@ -22,11 +22,14 @@ func NamesOf(key Key, text string, sources ...network.Names) network.Names {
 func (k Key) Named(names network.Names) string {
 	var pairs []string
 	for _, at := range k.Places() {
-		shown := at
+		own := names[string(at.ID)]
 		if k.Subnet != "" {
-			shown = at.At(k.Subnet)
+			at = at.At(k.Subnet)
 		}
-		pairs = append(pairs, shown.String(), named(shown, names[string(at.ID)], names[string(at.Account)]))
+		if k.Subnet != "" && own != "" {
+			own = "a subnet of " + own
+		}
+		pairs = append(pairs, at.String(), named(at, own, names[string(at.Account)]))
 	}
 	if k.With != "" {
 		pairs = append(pairs, k.With, names.Label(k.With))
