@@ -15,6 +15,16 @@ import (
 type Map struct {
 	Nodes []Node `json:"nodes"`
 	Edges []Edge `json:"edges"`
+	// Notices are the links that have no second end and need a look.
+	Notices []LinkNotice `json:"notices,omitempty"`
+	// Findings are the audit's, worst first.
+	Findings []Finding `json:"findings,omitempty"`
+	Segments []Segment `json:"segments,omitempty"`
+	Reach    Reach     `json:"reach"`
+	// Names are those of accounts and OUs. A VPC's or a gateway's is in its node.
+	Names network.Names `json:"names,omitempty"`
+	// Notes say what else limits the findings and the matrices, such as a gateway that is not managed.
+	Notes []string `json:"notes,omitempty"`
 	// Problems are the reads that failed. What they would have shown is missing.
 	Problems []string `json:"problems,omitempty"`
 }
@@ -40,6 +50,12 @@ type Node struct {
 	Region  network.Region  `json:"region,omitempty"`
 	Name    string          `json:"name,omitempty"`
 	Blocks  []netip.Prefix  `json:"blocks,omitempty"`
+	// Unit is the OU that its account is directly in, or the organization if that is in none.
+	Unit network.Unit `json:"unit,omitempty"`
+	// Segment is the one that a VPC is attached in.
+	Segment string `json:"segment,omitempty"`
+	// Tables are the route tables of a VPC or a gateway.
+	Tables []network.ID `json:"tables,omitempty"`
 	// External says that Peerage does not enter its account and region.
 	External bool   `json:"external,omitempty"`
 	Flaws    []Flaw `json:"flaws,omitempty"`
@@ -58,19 +74,28 @@ type Edge struct {
 	Link   link.ID    `json:"link,omitempty"`
 	// Connection is the peering, the attachment, or the subnet that is shared.
 	Connection network.ID `json:"connection,omitempty"`
-	Flaws      []Flaw     `json:"flaws,omitempty"`
+	// Segment is set on the attachment that puts a VPC in it.
+	Segment string `json:"segment,omitempty"`
+	Flaws   []Flaw `json:"flaws,omitempty"`
 }
 
-// FlawKind is a way in which something is amiss.
+// ID is the edge's link, or else its connection.
+func (e Edge) ID() string { return cmp.Or(string(e.Link), string(e.Connection)) }
+
+// LinkNotice is a link with no second end: a bad tag, an unknown peer, or a gateway's static routes.
+type LinkNotice struct {
+	Link   link.ID    `json:"link"`
+	State  link.State `json:"state"`
+	Reason string     `json:"reason"`
+	// Node is empty for a notice about the config.
+	Node string `json:"node,omitempty"`
+}
+
+// FlawKind is a way in which something is amiss: the kind of a finding, or Notice.
 type FlawKind string
 
-// The kinds of flaw.
-const (
-	Blackhole FlawKind = "blackhole"
-	OneWay    FlawKind = "one-way"
-	// Notice is a link with no second end: a bad tag, an unknown peer, or a gateway's static routes.
-	Notice FlawKind = "notice"
-)
+// Notice marks the node of a LinkNotice.
+const Notice FlawKind = "notice"
 
 // Flaw is something to mark on a node or an edge.
 type Flaw struct {
@@ -113,69 +138,8 @@ func (e Edge) label() string {
 	if e.Kind == link.Share {
 		words[0] = "shares " + string(e.Connection) + ": " + words[0]
 	}
+	if e.Segment != "" {
+		words[0] = strings.Map(printable, e.Segment) + ": " + words[0]
+	}
 	return strings.Join(append(words, kinds(e.Flaws)...), ", ")
-}
-
-// look is how a state is drawn. The mark and the dashes tell states apart without colour.
-type look struct {
-	State              link.State
-	Colour, Dash, Mark string
-}
-
-var looks = []look{
-	{link.Connected, "#15803d", "", ""},
-	{link.Working, "#2563eb", "8 3", "…"},
-	{link.Waiting, "#0e7490", "2 5", "‖"},
-	{link.Removing, "#7c3aed", "5 7", "−"},
-	{link.Degraded, "#b45309", "14 3", "~"},
-	{link.NeedsApproval, "#a21caf", "6 4", "?"},
-	{link.Blocked, "#dc2626", "10 3 2 3", "!"},
-	{link.Denied, "#991b1b", "3 9", "×"},
-	{Unmanaged, "#64748b", "1 4", "u"},
-}
-
-func lookOf(state link.State) look {
-	if i := slices.IndexFunc(looks, func(l look) bool { return l.State == state }); i >= 0 {
-		return looks[i]
-	}
-	return looks[len(looks)-1]
-}
-
-// account and region are how every format groups nodes. An OU or organization is in the account with no id.
-type account struct {
-	ID      network.Account
-	Regions []region
-}
-
-type region struct {
-	Name  network.Region
-	Nodes []Node
-}
-
-func (m Map) accounts() (all []account) {
-	for _, n := range m.Nodes {
-		if len(all) == 0 || all[len(all)-1].ID != n.Account {
-			all = append(all, account{ID: n.Account})
-		}
-		a := &all[len(all)-1]
-		if len(a.Regions) == 0 || a.Regions[len(a.Regions)-1].Name != n.Region {
-			a.Regions = append(a.Regions, region{Name: n.Region})
-		}
-		r := &a.Regions[len(a.Regions)-1]
-		r.Nodes = append(r.Nodes, n)
-	}
-	return all
-}
-
-// Title names the account, and says if all that is shown of it is external.
-func (a account) Title() string {
-	if a.ID == "" {
-		return "organization"
-	}
-	for _, r := range a.Regions {
-		if slices.ContainsFunc(r.Nodes, func(n Node) bool { return !n.External }) {
-			return string(a.ID)
-		}
-	}
-	return string(a.ID) + " (external)"
 }

@@ -5,8 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/peerage/peerage/internal/layout"
-	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/audit"
 	"github.com/peerage/peerage/internal/network"
 )
 
@@ -25,96 +24,62 @@ func capped(flaws []Flaw) (kept []Flaw) {
 	return kept
 }
 
-func (e *Edge) oneWay(format string, args ...any) {
-	e.Flaws = append(e.Flaws, Flaw{OneWay, fmt.Sprintf(format, args...)})
+// Finding is one of the audit's, with where the map marks it.
+type Finding struct {
+	audit.Finding
+	// Marks are ids of edges or, if the finding is about no connection, of nodes.
+	Marks []string `json:"marks"`
 }
 
-// markBlackholes marks each dead route on its connection, or on its VPC if the connection is gone.
-func (s *surveyor) markBlackholes() {
-	for vpc, tables := range s.tables {
-		for _, table := range tables {
-			for _, r := range table.Routes {
-				if !r.Blackhole {
-					continue
-				}
-				flaw := Flaw{Blackhole, fmt.Sprintf("%s sends %s to %s, which drops it", table.ID, r.Destination, r.Target)}
-				if e := s.drawn[r.Target]; e != nil {
-					e.Flaws = append(e.Flaws, flaw)
-				} else if n := s.nodes[string(vpc)]; n != nil {
-					n.Flaws = append(n.Flaws, flaw)
-				}
+// isBreach reports whether a kind of finding says that packets go where they should not.
+func isBreach(kind audit.Kind) bool {
+	return kind == audit.DeniedPath || kind == audit.Isolation || kind == audit.Bypass
+}
+
+// mark puts each finding on the edges or nodes that it is about, as a flaw.
+func (s *surveyor) mark(findings []audit.Finding) []Finding {
+	var marked []Finding
+	for _, f := range findings {
+		flaw := Flaw{FlawKind(f.Kind), f.Text}
+		marks := []string{}
+		for _, e := range lookUp(f.Resources, func(id network.ID) *Edge { return s.drawn[id] }) {
+			marks = append(marks, e.ID())
+			if f.Kind != audit.Unmanaged { // the edge's state says that
+				e.Flaws = append(e.Flaws, flaw)
 			}
 		}
-	}
-}
-
-// routes reports whether some table of a VPC has a live route to a target, and whether its tables were read.
-func (s *surveyor) routes(vpc, target network.ID) (routed, known bool) {
-	tables, known := s.tables[vpc]
-	return slices.ContainsFunc(tables, func(t network.Table) bool { return leadsTo(t.Routes, target) }), known
-}
-
-func leadsTo(routes []network.Route, target network.ID) bool {
-	return slices.ContainsFunc(routes, func(r network.Route) bool { return r.Target == target && !r.Blackhole })
-}
-
-func (s *surveyor) markOneWayPeering(e *Edge, p network.Peering) {
-	for _, ends := range [][2]network.ID{{p.Requester.ID, p.Accepter.ID}, {p.Accepter.ID, p.Requester.ID}} {
-		there, _ := s.routes(ends[0], p.ID)
-		if back, known := s.routes(ends[1], p.ID); there && known && !back {
-			e.oneWay("%s routes over %s, and no table of %s routes back", ends[0], p.ID, ends[1])
-		}
-	}
-}
-
-func (s *surveyor) markGateway(gateway network.Place, spokes []network.Spoke, tables []network.GatewayTable) {
-	n := s.node(gateway)
-	// targets says, by table, which attachments it routes to. answers says whose ranges it has any way back to.
-	targets, answers := map[[2]network.ID]bool{}, map[[2]network.ID]bool{}
-	spokes = slices.DeleteFunc(slices.Clone(spokes), func(spoke network.Spoke) bool {
-		return spoke.State != network.AttachmentAvailable || spoke.Resource.ID.Kind() != network.KindVPC
-	})
-	for _, table := range tables {
-		for _, r := range table.Routes {
-			targets[[2]network.ID{table.ID, r.Target}] = !r.Blackhole
-			if r.Blackhole && !layout.IsEgressBlackhole(s.NetworkOf(gateway), gateway.Region, table, r) {
-				n.Flaws = append(n.Flaws, Flaw{Blackhole, fmt.Sprintf("%s drops %s", cmp.Or(table.Name, string(table.ID)), r.Destination)})
+		if len(marks) == 0 {
+			for _, n := range s.nodesOf(f) {
+				marks = append(marks, n.ID)
+				n.Flaws = append(n.Flaws, flaw)
 			}
 		}
-		for _, spoke := range spokes {
-			answers[[2]network.ID{table.ID, spoke.Attachment}] = mayReach(table, s.node(spoke.Resource))
-		}
+		marked = append(marked, Finding{Finding: f, Marks: marks})
 	}
-	for _, a := range spokes {
-		e := s.drawn[a.Attachment]
-		routed, known := s.routes(a.Resource.ID, gateway.ID)
-		reached := slices.ContainsFunc(tables, func(t network.GatewayTable) bool { return targets[[2]network.ID{t.ID, a.Attachment}] })
-		switch {
-		case reached && known && !routed:
-			e.oneWay("the gateway routes to %s, and no table of that VPC routes back", a.Resource.ID)
-		case reached && a.Table == "":
-			e.oneWay("the gateway routes to %s, whose attachment is associated with no table", a.Resource.ID)
-		case routed && !reached:
-			e.oneWay("%s routes to the gateway, and no table of the gateway routes back", a.Resource.ID)
-		case routed && !s.forwards(a.Resource, gateway):
-			for _, b := range spokes {
-				if b.Table != "" && a != b && targets[[2]network.ID{a.Table, b.Attachment}] && !answers[[2]network.ID{b.Table, a.Attachment}] {
-					e.oneWay("%s reaches %s, whose gateway table %s has no route back", a.Resource.ID, b.Resource.ID, b.Table)
-				}
-			}
-		}
-	}
+	return marked
 }
 
-// forwards reports whether a VPC is an egress VPC or a firewall. Its table routes for others, so nobody needs a way back to it.
-func (s *surveyor) forwards(vpc, gateway network.Place) bool {
-	placement := s.RecordOf(link.Attach(vpc, gateway)).Memory.Placement
-	return placement != nil && placement.Forwards
+// nodesOf returns the owner of a blackhole's table, or else a finding's VPCs, or else its gateways.
+func (s *surveyor) nodesOf(f audit.Finding) []*Node {
+	owners := lookUp(f.Resources, func(id network.ID) *Node { return s.owners[id] })
+	if f.Kind == audit.Blackhole && len(owners) > 0 {
+		return owners
+	}
+	byID := func(id network.ID) *Node { return s.nodes[string(id)] }
+	if vpcs := lookUp(f.VPCs, byID); len(vpcs) > 0 {
+		return vpcs
+	}
+	return lookUp(f.Resources, byID)
 }
 
-// mayReach reports whether a table has a route that may cover some of a VPC. It errs toward yes.
-func mayReach(table network.GatewayTable, vpc *Node) bool {
-	return slices.ContainsFunc(table.Routes, func(r network.Route) bool {
-		return !r.Blackhole && (!r.Destination.Range.IsValid() || len(vpc.Blocks) == 0 || slices.ContainsFunc(vpc.Blocks, r.Destination.Range.Overlaps))
-	})
+// lookUp returns what these ids stand for, each once.
+func lookUp[T any](ids []network.ID, find func(network.ID) *T) (found []*T) {
+	seen := map[*T]bool{nil: true}
+	for _, id := range ids {
+		if thing := find(id); !seen[thing] {
+			seen[thing] = true
+			found = append(found, thing)
+		}
+	}
+	return found
 }

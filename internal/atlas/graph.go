@@ -49,7 +49,7 @@ func (m Map) DOT() string {
 	b.WriteString("  node [fontname=Helvetica, fontsize=11]\n  edge [fontname=Helvetica, fontsize=10, penwidth=2]\n")
 	handles, shapes := m.handles(), map[Kind]string{Gateway: "hexagon", Principal: "folder"}
 	for i, a := range m.accounts() {
-		fmt.Fprintf(&b, "  subgraph cluster_%d {\n    label=%s\n", i, dotText(a.Title()))
+		fmt.Fprintf(&b, "  subgraph cluster_%d {\n    label=%s\n", i, dotText(a.lines()...))
 		for j, r := range a.Regions {
 			fmt.Fprintf(&b, "    subgraph cluster_%d_%d {\n      label=%s\n", i, j, dotText(string(r.Name)))
 			for _, n := range r.Nodes {
@@ -60,7 +60,7 @@ func (m Map) DOT() string {
 		b.WriteString("  }\n")
 	}
 	for _, e := range m.Edges {
-		look, style := lookOf(e.State), "dashed"
+		look, style := e.look(), "dashed"
 		if look.Dash == "" {
 			style = "solid"
 		} else if look.State == Unmanaged {
@@ -93,7 +93,7 @@ func (m Map) Mermaid() string {
 	b.WriteString("flowchart LR\n")
 	handles, shapes := m.handles(), map[Kind]string{Gateway: "{{%s}}", Principal: "([%s])"}
 	for i, a := range m.accounts() {
-		fmt.Fprintf(&b, "  subgraph a%d [%s]\n", i, mermaidText(a.Title()))
+		fmt.Fprintf(&b, "  subgraph a%d [%s]\n", i, mermaidText(strings.Join(a.lines(), " ")))
 		for j, r := range a.Regions {
 			fmt.Fprintf(&b, "    subgraph a%dr%d [%s]\n", i, j, mermaidText(cmp.Or(string(r.Name), "any region")))
 			for _, n := range r.Nodes {
@@ -104,7 +104,7 @@ func (m Map) Mermaid() string {
 		b.WriteString("  end\n")
 	}
 	for i, e := range m.Edges {
-		look, line := lookOf(e.State), "-.-"
+		look, line := e.look(), "-.-"
 		if look.Dash == "" {
 			line = "---"
 		}

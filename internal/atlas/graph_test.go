@@ -2,6 +2,7 @@ package atlas_test
 
 import (
 	"encoding/xml"
+	"fmt"
 	"html"
 	"os/exec"
 	"regexp"
@@ -16,7 +17,7 @@ import (
 const hostile = "</script><img src=x onerror=\"document.title='owned'\"> \\N \\\" &amp; `**b**` %%{init}%% #35; \"]\n} --> x \\"
 
 func hostileMap(t *testing.T) atlas.Map {
-	org, survey := example(t)
+	org, survey := edited(t, "organization.yaml", "name: shop}", fmt.Sprintf("name: %q}", hostile), "name: tooling}", fmt.Sprintf("name: %q}", hostile))
 	org.VPCNamed("checkout").Tag("Name", hostile)
 	return survey()
 }

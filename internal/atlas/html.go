@@ -2,12 +2,12 @@ package atlas
 
 import (
 	"crypto/sha256"
-	_ "embed"
+	"embed"
 	"encoding/base64"
 	"html/template"
 	"io"
-	"slices"
 	"strings"
+	"time"
 )
 
 var (
@@ -15,33 +15,98 @@ var (
 	pageSource string
 	//go:embed page/map.css
 	style string
-	//go:embed page/map.js
-	script string
+	//go:embed page/*.js
+	scriptFiles embed.FS
 )
 
+// scripts are joined into one in this order. They share one scope, and only the last does anything when it loads.
+var scripts = []string{
+	"dom", "model", "addresses", "search", "state", "groups", "arrange",
+	"lines", "board", "cards", "routing", "wires", "matrix", "steps", "rows", "panel", "main",
+}
+
+// Origin says where and when a page was made.
+type Origin struct {
+	Made time.Time
+	// Simulated says that the organization is a sandbox.
+	Simulated bool
+	// Flags, quoted for a shell, make a peerage command run where the map was made.
+	Flags string
+}
+
 type page struct {
-	Map
-	Accounts []account
-	// Looks are those of the states that the map has.
-	Looks  []look
+	Origin
+	Data   pageData
 	Policy string
 	Style  template.CSS
 	Script template.JS
 }
 
+// pageData is what the script reads. page/model.js has its types.
+type pageData struct {
+	Map
+	Concerns []Concern `json:"concerns"`
+	Looks    []look    `json:"looks"`
+	// Remarks are the reasons of the edges that are no concern, by their ids.
+	Remarks map[string][]Step `json:"remarks"`
+	// Program is how a peerage command starts.
+	Program string `json:"program"`
+}
+
+func (m Map) pageData(flags string) pageData {
+	data := pageData{Map: m, Concerns: m.Concerns(), Looks: looks, Remarks: map[string][]Step{}, Program: strings.TrimSpace("peerage " + flags)}
+	for _, e := range m.Edges {
+		if e.Reason != "" && !e.isConcern() {
+			data.Remarks[e.ID()] = stepsOf(e.Reason)
+			runBy(data.Program, data.Remarks[e.ID()])
+		}
+	}
+	for _, concern := range data.Concerns {
+		for _, c := range concern.Cases {
+			runBy(data.Program, c.Steps)
+		}
+	}
+	return data
+}
+
+// runBy makes each peerage command start with the program.
+func runBy(program string, steps []Step) {
+	for i, step := range steps {
+		if arguments, ours := strings.CutPrefix(step.Command, "peerage "); ours {
+			steps[i].Command = program + " " + arguments
+		}
+	}
+}
+
 // HTML writes the map as one page, which may load nothing and run only its own script.
-func (m Map) HTML(w io.Writer) error {
-	t, err := template.New("map").Funcs(template.FuncMap{"kinds": kinds}).Parse(pageSource)
+func (m Map) HTML(w io.Writer, origin Origin) error {
+	t, err := template.New("map").Parse(pageSource)
+	if err != nil {
+		return err
+	}
+	script, err := joinScripts()
 	if err != nil {
 		return err
 	}
 	return t.Execute(w, page{
-		Map: m, Accounts: m.accounts(), Style: template.CSS(style), Script: template.JS(script),
-		Looks: slices.DeleteFunc(slices.Clone(looks), func(l look) bool {
-			return !slices.ContainsFunc(m.Edges, func(e Edge) bool { return e.State == l.State })
-		}),
+		Origin: origin,
+		Data:   m.pageData(origin.Flags),
 		Policy: "default-src 'none'; base-uri 'none'; form-action 'none'; style-src " + hash(style) + "; script-src " + hash(script),
+		Style:  template.CSS(style),
+		Script: template.JS(script),
 	})
+}
+
+func joinScripts() (string, error) {
+	var b strings.Builder
+	for _, name := range scripts {
+		source, err := scriptFiles.ReadFile("page/" + name + ".js")
+		if err != nil {
+			return "", err
+		}
+		b.Write(source)
+	}
+	return b.String(), nil
 }
 
 // hash is of the text as a browser parses it, so a checkout with CRLF line ends works too.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/peerage/peerage/internal/audit"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/world"
@@ -20,14 +21,22 @@ type surveyor struct {
 	drawn     map[network.ID]*Edge
 	// attached has each gateway with each thing whose attachment has an edge.
 	attached map[[2]string]bool
-	// tables has an entry for each VPC whose route tables were read.
-	tables map[network.ID][]network.Table
+	// owners has the VPC or gateway of each route table.
+	owners  map[network.ID]*Node
+	notices []LinkNotice
 }
 
 // Survey maps the ledger's links and all that the managed scopes show. A read that failed adds
 // nothing, and no flaw is inferred from its absence; the caller lists such reads in Problems.
 func Survey(w world.World, records []*link.Record) Map {
-	s := &surveyor{World: w, nodes: map[string]*Node{}, unclaimed: map[[2]string]*Edge{}, drawn: map[network.ID]*Edge{}, attached: map[[2]string]bool{}, tables: map[network.ID][]network.Table{}}
+	s := &surveyor{
+		World:     w,
+		nodes:     map[string]*Node{},
+		unclaimed: map[[2]string]*Edge{},
+		drawn:     map[network.ID]*Edge{},
+		attached:  map[[2]string]bool{},
+		owners:    map[network.ID]*Node{},
+	}
 	scopes, _ := w.Scopes()
 	var gateways []network.Gateway
 	for _, scope := range scopes {
@@ -43,8 +52,22 @@ func Survey(w world.World, records []*link.Record) Map {
 		s.addPeerings(scope)
 		s.addAttachments(scope)
 	}
-	s.markBlackholes()
-	return s.result()
+	segments := s.addSegments(audit.Segments(w, records))
+	report := audit.Examine(w, records)
+	if len(w.Facts.Missing) > 0 {
+		return Map{} // the caller makes those reads, and asks again
+	}
+	findings := s.mark(report.Findings)
+	names := w.Names(nil)
+	s.addOrganization(names)
+
+	m := s.result()
+	m.Segments = segments
+	m.Findings = findings
+	m.Names = names
+	m.Notes = report.Notes
+	m.Reach = reachOf(w, m)
+	return m
 }
 
 // addResources adds a scope's VPCs and the gateways that it sees, and returns those that it owns.
@@ -57,7 +80,7 @@ func (s *surveyor) addResources(scope network.Scope) (owned []network.Gateway) {
 	if len(vpcs) > 0 {
 		tables, _ := s.Facts.Tables(scope.At(""))
 		for _, table := range tables {
-			s.tables[table.VPC] = append(s.tables[table.VPC], table)
+			s.addTable(scope.At(table.VPC), table.ID)
 		}
 	}
 	gateways, _ := s.Facts.Gateways(scope)
@@ -78,6 +101,32 @@ func (s *surveyor) node(at network.Place) *Node {
 		s.nodes[string(at.ID)] = &Node{ID: string(at.ID), Kind: kind, Account: at.Account, Region: at.Region, External: at.Account != "" && !s.Manages(at.Scope)}
 	}
 	return s.nodes[string(at.ID)]
+}
+
+func (s *surveyor) addTable(owner network.Place, table network.ID) {
+	n := s.node(owner)
+	n.Tables = append(n.Tables, table)
+	s.owners[table] = n
+}
+
+// addOrganization gives each node its OU, and each principal its name.
+func (s *surveyor) addOrganization(names network.Names) {
+	if s.Config.Organization == nil {
+		return
+	}
+	org, err := s.Facts.Organization()
+	if err != nil {
+		return
+	}
+	byDepth := func(a, b network.Unit) int { return cmp.Compare(len(org.Above[a]), len(org.Above[b])) }
+	for _, n := range s.nodes {
+		if units := org.Members[n.Account].Units; len(units) > 0 {
+			n.Unit = slices.MaxFunc(units, byDepth)
+		}
+		if n.Kind == Principal {
+			n.Name = names[n.ID]
+		}
+	}
 }
 
 func (s *surveyor) principal(id string, near network.Region) *Node {
@@ -101,10 +150,7 @@ func (s *surveyor) addLink(r *link.Record) {
 	}
 	far, joins := key.Far()
 	if !joins {
-		if at := key.Near(); at.ID != "" && e.State != link.Connected {
-			n := s.node(at)
-			n.Flaws = append(n.Flaws, Flaw{Notice, fmt.Sprintf("%s is %s: %s", e.Link, e.State, e.Reason)})
-		}
+		s.addNotice(LinkNotice{Link: e.Link, State: e.State, Reason: e.Reason}, key.Near())
 		return
 	}
 	if far.Principal != "" {
@@ -117,17 +163,28 @@ func (s *surveyor) addLink(r *link.Record) {
 	s.edges, s.unclaimed[pair(e.From, e.To)] = append(s.edges, e), e
 }
 
+func (s *surveyor) addNotice(notice LinkNotice, at network.Place) {
+	if notice.State == link.Connected {
+		return
+	}
+	if at.ID != "" {
+		n := s.node(at)
+		n.Flaws = append(n.Flaws, Flaw{Notice, fmt.Sprintf("%s is %s: %s", notice.Link, notice.State, notice.Reason)})
+		notice.Node = n.ID
+	}
+	s.notices = append(s.notices, notice)
+}
+
 func pair(a, b string) [2]string { return [2]string{min(a, b), max(a, b)} }
 
 // connect gives a connection its edge: that of the link between its two nodes, or else an unmanaged one.
-func (s *surveyor) connect(kind link.Kind, id network.ID, from, to *Node, state string) *Edge {
+func (s *surveyor) connect(kind link.Kind, id network.ID, from, to *Node, state string) {
 	e := s.unclaimed[pair(from.ID, to.ID)]
 	if delete(s.unclaimed, pair(from.ID, to.ID)); e == nil {
 		e = &Edge{Kind: kind, From: from.ID, To: to.ID, State: Unmanaged, Reason: "It is " + state + ", and Peerage leaves it alone."}
 		s.edges = append(s.edges, e)
 	}
 	e.Connection, s.drawn[id] = id, e
-	return e
 }
 
 func (s *surveyor) addPeerings(scope network.Scope) {
@@ -142,15 +199,16 @@ func (s *surveyor) addPeerings(scope network.Scope) {
 				ends[i].Blocks = side.Blocks
 			}
 		}
-		if e := s.connect(link.Peering, p.ID, ends[0], ends[1], string(p.State)); p.State == network.PeeringActive {
-			s.markOneWayPeering(e, p)
-		}
+		s.connect(link.Peering, p.ID, ends[0], ends[1], string(p.State))
 	}
 }
 
 func (s *surveyor) addSpokes(gateway network.Place) {
-	spokes, err := s.Facts.Spokes(gateway)
-	tables, tablesErr := s.Facts.GatewayTables(gateway)
+	tables, _ := s.Facts.GatewayTables(gateway)
+	for _, table := range tables {
+		s.addTable(gateway, table.ID)
+	}
+	spokes, _ := s.Facts.Spokes(gateway)
 	for _, spoke := range spokes {
 		spoke.Resource.ID = cmp.Or(spoke.Resource.ID, spoke.Attachment)
 		kind, ends := link.Transit, pair(string(spoke.Resource.ID), string(gateway.ID))
@@ -161,9 +219,6 @@ func (s *surveyor) addSpokes(gateway network.Place) {
 			s.attached[ends] = true
 			s.connect(kind, spoke.Attachment, s.node(spoke.Resource), s.node(gateway), string(spoke.State))
 		}
-	}
-	if err == nil && tablesErr == nil {
-		s.markGateway(gateway, spokes, tables)
 	}
 }
 
@@ -181,9 +236,10 @@ func (s *surveyor) addAttachments(scope network.Scope) {
 }
 
 func (s *surveyor) result() Map {
-	m := Map{Nodes: []Node{}, Edges: []Edge{}}
+	m := Map{Nodes: []Node{}, Edges: []Edge{}, Notices: s.notices}
 	for _, n := range s.nodes {
 		n.Flaws = capped(n.Flaws)
+		slices.Sort(n.Tables)
 		m.Nodes = append(m.Nodes, *n)
 	}
 	for _, e := range s.edges {
@@ -194,6 +250,7 @@ func (s *surveyor) result() Map {
 		// "~" puts what has no account last.
 		return cmp.Or(cmp.Compare(cmp.Or(a.Account, "~"), cmp.Or(b.Account, "~")), cmp.Compare(a.Region, b.Region), cmp.Compare(a.Title(), b.Title()), cmp.Compare(a.ID, b.ID))
 	})
+	slices.SortFunc(m.Notices, func(a, b LinkNotice) int { return cmp.Compare(a.Link, b.Link) })
 	slices.SortFunc(m.Edges, func(a, b Edge) int {
 		return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To), cmp.Compare(a.Connection, b.Connection), cmp.Compare(a.Link, b.Link))
 	})

@@ -32,14 +32,11 @@ func swept(t *testing.T, org *sandbox.Org, c *config.Config) func() atlas.Map {
 		t.Fatal(err)
 	}
 	must(hub.Run(t.Context(), []byte("{}")))
-	return func() atlas.Map {
-		return must(steps.AnswerOf[atlas.Map](t.Context(), must(hub.Run(t.Context(), []byte(`{"action": "survey"}`))), hub.Env.Shelf))
-	}
+	return func() atlas.Map { return mapOf(t, hub) }
 }
 
-func example(t *testing.T) (*sandbox.Org, func() atlas.Map) {
-	loaded := must(sandbox.Parse(must(os.ReadFile("../../examples/sandbox/organization.yaml"))))
-	return loaded.Org, swept(t, loaded.Org, must(loaded.Config()))
+func mapOf(t *testing.T, hub *local.Hub) atlas.Map {
+	return must(steps.AnswerOf[atlas.Map](t.Context(), must(hub.Run(t.Context(), []byte(`{"action": "survey"}`))), hub.Env.Shelf))
 }
 
 // outline lists each edge, and each node that is marked or external.
@@ -75,7 +72,7 @@ func TestSurveyShowsLinksAndWhatPeerageDoesNotManage(t *testing.T) {
 		"peering vpc-09000001 analytics unmanaged",
 		"peering warehouse analytics connected",
 		"peering warehouse notebooks blocked",
-		"share services 555555555555 connected",
+		"share services tooling connected",
 		"transit services core connected",
 		"transit staging core connected",
 		"transit storefront core connected",
@@ -88,13 +85,13 @@ func TestSurveyShowsLinksAndWhatPeerageDoesNotManage(t *testing.T) {
 
 func TestSurveyMarksWhatBreaks(t *testing.T) {
 	for want, harm := range map[string]func(o *sandbox.Org, core *sandbox.Gateway){
-		"transit staging core connected !one-way": func(o *sandbox.Org, _ *sandbox.Gateway) {
+		"transit services core connected !one-way|transit staging core connected !one-way": func(o *sandbox.Org, _ *sandbox.Gateway) {
 			o.VPCNamed("staging").Main.DeleteRoute("10.0.0.0/8")
 		},
-		"transit services core connected !one-way": func(o *sandbox.Org, core *sandbox.Gateway) {
+		"transit services core connected !one-way|transit staging core connected !one-way|transit storefront core connected !one-way": func(o *sandbox.Org, core *sandbox.Gateway) {
 			o.VPCNamed("services").AttachmentTo(core).Associate(nil)
 		},
-		"transit storefront core connected !one-way": func(o *sandbox.Org, core *sandbox.Gateway) {
+		"transit staging core connected !one-way|transit storefront core connected !one-way": func(o *sandbox.Org, core *sandbox.Gateway) {
 			o.VPCNamed("staging").AttachmentTo(core).Propagate(core.Table("prod"), true)
 		},
 		"core !blackhole": func(_ *sandbox.Org, core *sandbox.Gateway) { core.Table("dev").AddRoute("10.99.0.0/16", nil) },
@@ -108,7 +105,7 @@ func TestSurveyMarksWhatBreaks(t *testing.T) {
 		harm(org, org.Gateways()[0])
 		org.Clock.Advance(time.Minute)
 		changed := slices.DeleteFunc(outline(survey()), func(line string) bool { return slices.Contains(before, line) })
-		if !slices.Equal(changed, []string{want}) {
+		if strings.Join(changed, "|") != want {
 			t.Errorf("got %q, want %q", changed, want)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -21,7 +22,8 @@ func (a *app) mapCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "map", Short: "Draw every VPC and connection, as one HTML page or a graph", Args: takes(0, 0),
 		Long: `Draw every VPC, gateway, share and connection, to standard output. The HTML page is
-self-contained, and has search and details.
+self-contained. It lists what needs attention with each fix, groups VPCs by segment, OU
+or account, and shows which segment reaches which.
 
 Exits 3 if some account could not be read. The map then shows the rest.`,
 		Example: "  peerage map > map.html\n  peerage map --format dot | dot -Tsvg > map.svg\n  peerage map --format mermaid",
@@ -51,7 +53,7 @@ func (a *app) drawMap(ctx context.Context, format string) error {
 	}
 	switch format {
 	case "html":
-		err = m.HTML(a.out)
+		err = m.HTML(a.out, atlas.Origin{Made: time.Now(), Simulated: b.sandbox != nil, Flags: a.globalFlags()})
 	case "dot":
 		_, err = io.WriteString(a.out, m.DOT())
 	case "mermaid":

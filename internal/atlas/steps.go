@@ -1,0 +1,67 @@
+package atlas
+
+import (
+	"regexp"
+	"strings"
+)
+
+// Step is some words, and the command that they lead up to, if any.
+type Step struct {
+	Text    string `json:"text"`
+	Command string `json:"command,omitempty"`
+}
+
+// A reason is a sentence that may have commands in it, and may also repeat what someone wrote in a tag. So these
+// patterns admit only the commands that reasons give, with arguments that mean nothing to a shell.
+const (
+	anID          = `[a-z]+(?:-[a-z]+)*-[0-9a-f]{8,17}\b`
+	aPlace        = `\d{12}/[a-z0-9-]+/` + anID
+	peerageOrders = `(?:approve|adopt|resume|release|disconnect) ` + anID + `|connect ` + aPlace + ` ` + aPlace
+	peerageOthers = `doctor(?: \d{12})?|status(?: --vpc ` + anID + `)?|sync(?: --allow-removals \d+)?|recover --apply|plan`
+	awsCalls      = `ec2 (?:create-route|replace-route|create-transit-gateway-route-table|disable-transit-gateway-route-table-propagation|` +
+		`accept-transit-gateway-peering-attachment)|ram (?:enable-sharing-with-aws-organization|create-resource-share)|sts get-caller-identity`
+	plainWord  = `[\w./:-]*\w`
+	quotedWord = `'[^'[:cntrl:]]*'(?:\\''[^'[:cntrl:]]*')*|"[\w .@+-]*"`
+	awsOptions = `(?: --[a-z0-9-]+ (?:` + plainWord + `|` + quotedWord + `))*`
+	aCommand   = `peerage (?:` + peerageOrders + `|` + peerageOthers + `)|aws (?:` + awsCalls + `)` + awsOptions
+	// quotedText is how a reason repeats someone's text.
+	quotedText = `"(?:[^"\\]|\\.)*"`
+)
+
+// commandOrQuote takes in quoted text too, so that a command inside it is passed over.
+var commandOrQuote = regexp.MustCompile(quotedText + `|: (` + aCommand + `)`)
+
+var coveredRanges = regexp.MustCompile(`^ \(ranges: [^)]*\)`)
+
+// stepsOf splits a reason after each command.
+func stepsOf(reason string) []Step {
+	var steps []Step
+	done := 0
+	for _, match := range commandOrQuote.FindAllStringSubmatchIndex(reason, -1) {
+		start, end := match[2], match[3]
+		if start < 0 || !endsCommand(reason[end:]) {
+			continue
+		}
+		// What an approval would cover belongs before the command, where it is read in time.
+		covered := coveredRanges.FindString(reason[end:])
+		steps = append(steps, Step{Text: trimJoint(reason[done:match[0]] + covered + ":"), Command: reason[start:end]})
+		done = end + len(covered)
+	}
+	if rest := trimJoint(reason[done:]); rest != "" {
+		steps = append(steps, Step{Text: rest})
+	}
+	return steps
+}
+
+// endsCommand reports whether this may follow a whole command. Half of one is worse than none.
+func endsCommand(after string) bool {
+	for _, joint := range []string{". ", ", ", "; ", " (", ") "} {
+		if strings.HasPrefix(after+" ", joint) {
+			return true
+		}
+	}
+	return after == ""
+}
+
+// trimJoint takes off the punctuation that joined a text to the command before it.
+func trimJoint(text string) string { return strings.TrimSpace(strings.TrimLeft(text, ".,; ")) }
