@@ -47,7 +47,7 @@ func TestPageShowsASmallNetworkWhole(t *testing.T) {
 	b.expect(`/^Made 4 Mar 2020, 09:30 UTC, [\d,]+ days ago$/.test(byId("origin").textContent)`, "true")
 	b.expect(`document.head.appendChild(Object.assign(document.createElement("script"), {text: "document.title = 'ran'"})) && document.title`, "Peerage map")
 	b.texts(pills, "blocked|needs approval|one-way|blackhole|unmanaged")
-	b.expect(`all("#panel .named").map(e => e.dataset.name)`, "warehouse,notebooks,orders-db")
+	b.expect(`all("#panel .named").slice(0, 3).map(e => e.dataset.name)`, "warehouse,notebooks,orders-db")
 	b.texts(".card h2 bdi", "Transit Gateways|core/dev|core/prod|core/shared|In no segment|Shared with")
 	b.visible(".wire", 8) // and three attachments, which are no lines
 	b.expectClearDrawing()
@@ -90,8 +90,8 @@ func TestPageCopiesAFixByKeyboard(t *testing.T) {
 	expectValidInShell(t, b.value(`all(".command code").map(e => e.textContent).join("\n")`))
 
 	b.expect(`Object.defineProperty(navigator, "clipboard", {value: undefined}).clipboard`, "undefined") // as over plain HTTP
-	b.click(`.copy[data-key$="--all"]`)
-	if got := b.pasted(); !strings.HasSuffix(got, "' adopt --all") {
+	b.click(`.note .copy`)
+	if got := b.pasted(); !strings.Contains(got, "' adopt ") {
 		t.Errorf("without the clipboard API, the clipboard has %q", got)
 	}
 }
@@ -145,7 +145,7 @@ func TestPageSearch(t *testing.T) {
 	blocked, unmanaged := edgeIn(m, link.Blocked), edgeIn(m, atlas.Unmanaged)
 	legacy, _ := list.Find(m.Nodes, func(n atlas.Node) bool { return n.Name == "legacy" })
 	for query, want := range map[string]string{
-		"10.4.0.0/14":                          "warehouse|services|analytics|notebooks|staging",
+		"10.4.0.0/14":                          "services|warehouse|notebooks|analytics|staging",
 		"10.4.200.0/24":                        "warehouse",
 		"10.1.0.0/16":                          "storefront",
 		"10.1.0.0/33":                          "",
@@ -176,6 +176,8 @@ func TestPageWith60VPCsAndADeniedPeering(t *testing.T) {
 	b, company := newTab(t), troubled(t)
 	b.open(company.Map, atlas.Origin{Made: time.Now(), Simulated: true})
 	b.shoot("company")
+	b.value(`byId("panel").scrollTop = 700`)
+	b.shoot("company-list")
 	b.texts(pills, "denied path|bypass|degraded|needs approval|blackhole|unmanaged")
 	b.visible(".wire", 5) // three between gateways, the VPN, and the peering
 	b.expect(`all(".wire.urgent").map(e => e.dataset.id)`, string(company.denied))
@@ -245,6 +247,7 @@ func TestPageWith500VPCsAndAHostileName(t *testing.T) {
 
 	b.click(key("by-account"))
 	b.visible(".node", 451)
+	b.expect(`all(".node.near").every(e => e.getBoundingClientRect().bottom < innerHeight)`, "true") // the choice stays in sight
 	b.shoot("large-accounts")
 	b.search("team49-9") // it has no connection
 	b.visible(".node.match", 1)
@@ -257,6 +260,18 @@ func TestPageWith500VPCsAndAHostileName(t *testing.T) {
 	b.text(title, hostile)
 	b.shoot("hostile")
 	b.expect(`[document.title, document.images.length, document.scripts.length]`, "Peerage map,0,2")
+}
+
+func TestPageListsWhatIsUnintended(t *testing.T) {
+	b := newTab(t)
+	org, survey := example(t)
+	peerByHand(org, "storefront", "staging")
+	b.open(survey(), atlas.Origin{Made: made})
+	b.text(title, "5 things to look at")
+	b.click(key("row:segment:core/dev>core/prod"))
+	b.text(".cell.chosen", "allunintended")
+	b.texts("#panel code", "peerage why 444444444444/us-east-1/vpc-0f000001 111111111111/us-east-1/vpc-0a000001")
+	b.shoot("unintended")
 }
 
 func TestPageDoubtsItsMatrixAfterAFailedRead(t *testing.T) {

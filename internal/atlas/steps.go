@@ -24,12 +24,9 @@ const (
 	quotedWord = `'[^'[:cntrl:]]*'(?:\\''[^'[:cntrl:]]*')*|"[\w .@+-]*"`
 	awsOptions = `(?: --[a-z0-9-]+ (?:` + plainWord + `|` + quotedWord + `))*`
 	aCommand   = `peerage (?:` + peerageOrders + `|` + peerageOthers + `)|aws (?:` + awsCalls + `)` + awsOptions
-	// quotedText is how a reason repeats someone's text.
-	quotedText = `"(?:[^"\\]|\\.)*"`
 )
 
-// commandOrQuote takes in quoted text too, so that a command inside it is passed over.
-var commandOrQuote = regexp.MustCompile(quotedText + `|: (` + aCommand + `)`)
+var commandInText = regexp.MustCompile(`: (` + aCommand + `)`)
 
 var coveredRanges = regexp.MustCompile(`^ \(ranges: [^)]*\)`)
 
@@ -37,9 +34,10 @@ var coveredRanges = regexp.MustCompile(`^ \(ranges: [^)]*\)`)
 func stepsOf(reason string) []Step {
 	var steps []Step
 	done := 0
-	for _, match := range commandOrQuote.FindAllStringSubmatchIndex(reason, -1) {
+	repeated := repeatedIn(reason)
+	for _, match := range commandInText.FindAllStringSubmatchIndex(reason, -1) {
 		start, end := match[2], match[3]
-		if start < 0 || !endsCommand(reason[end:]) {
+		if repeated.has(start) || !endsCommand(reason[end:]) {
 			continue
 		}
 		// What an approval would cover belongs before the command, where it is read in time.

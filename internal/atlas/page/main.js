@@ -41,6 +41,15 @@ function revealChosen() {
   for (const element of [shown.at(-1), shown[0]]) element?.scrollIntoView({block: "nearest", inline: "nearest"});
 }
 
+/** Keeps the choice only if the new view has it. @param {{view: string, by: Grouping}} next */
+function switchTo({view, by}) {
+  if (view === state.view && by === state.by) return;
+  const keepsChoice = view === state.view && chosenThing()?.type !== "group";
+  go({view, by, chosen: keepsChoice ? state.chosen : ""});
+  byId("stage").scrollTop = 0;
+  revealChosen();
+}
+
 function onType() {
   const continuesSearch = state.q !== "" && searchField.value !== "" && state.chosen === "" && state.view === "map";
   if (continuesSearch) amend({q: searchField.value});
@@ -72,11 +81,9 @@ function showAge() {
 
 function listen() {
   for (const each of all("#views button")) {
-    each.addEventListener("click", () => each.dataset.view !== state.view && go({view: each.dataset.view, chosen: ""}));
+    each.addEventListener("click", () => switchTo({view: each.dataset.view, by: state.by}));
   }
-  for (const by of GROUPINGS) {
-    byKey(`by-${by}`).addEventListener("click", () => by !== state.by && go({by, chosen: chosenThing()?.type === "group" ? "" : state.chosen}));
-  }
+  for (const by of GROUPINGS) byKey(`by-${by}`).addEventListener("click", () => switchTo({view: state.view, by}));
   byId("idle").addEventListener("click", () => toggleFold("idle"));
   byId("skip").addEventListener("click", () => byId("stage").focus());
   byId("cards").addEventListener("click", event => {

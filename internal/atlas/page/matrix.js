@@ -73,6 +73,22 @@ function cellElement(cell) {
   return toned(element, verdict?.colour);
 }
 
+/** @param {Cell} cell */
+function cellRow(cell) {
+  const verdict = verdictOf(cell);
+  const notes = [extentInWords(cell), verdict?.word].filter(Boolean).join(" · ");
+  return toned(button("row", `row:${cell.id}`, () => follow(cell), ...cellTitle(cell), html("small", "", notes)), verdict?.colour);
+}
+
+/** @param {Cell} cell */
+const cellTitle = cell => [isolated(rowTitle(cell.by, cell.from)), " → ", isolated(rowTitle(cell.by, cell.to))];
+
+/** @returns {Cell[]} one for each two segments that meet against the config, unless a finding already tells of that */
+function unintendedCells() {
+  const cells = atlas.reach.segments.cells.filter(cell => cell.unintended && !cell.findings);
+  return cells.filter((cell, i) => !cells.slice(0, i).some(earlier => earlier.from === cell.to && earlier.to === cell.from));
+}
+
 /** @param {string} segment @returns {string} such as "reaches itself, shared (some)", or nothing if it reaches no segment or has no row */
 function reachInWords(segment) {
   const reached = atlas.reach.segments.cells.filter(cell => cell.from === segment && cell.joined > 0 && segments.has(cell.to));
@@ -91,7 +107,7 @@ function cellDetails(cell) {
     ...pairSteps(cell.unintended),
   ];
   return [
-    html("h2", "", isolated(rowTitle(cell.by, cell.from)), " → ", isolated(rowTitle(cell.by, cell.to))),
+    html("h2", "", ...cellTitle(cell)),
     html("p", "", cellInWords(cell)),
     ...(cell.oneWay && segments.get(cell.from)?.forwards ? [html("p", "soft", "That is normal for a firewall or an egress VPC, which passes on the packets of others.")] : []),
     ...section("What is wrong", [...concernCards(marks), ...unintended]),

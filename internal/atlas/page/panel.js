@@ -1,15 +1,10 @@
 // Fills the panel: with what to look at, with the results of a search, or with the details of the choice.
 
-const URGENCIES = [["urgent", "Urgent"], ["attention", "Needs attention"], ["note", "For information"]];
-
 /** @param {Result[]} results */
 function renderPanel(results) {
   const chosen = chosenThing();
   if (chosen) {
-    const lines = linesOf(chosen);
-    const drawn = untangled(lines).length;
-    const remark = drawn < lines.length ? [html("p", "soft", `${drawn} of ${lines.length} lines are drawn. Choose any from the list to draw it.`)] : [];
-    byId("panel").replaceChildren(button("plain back", "back", leave, "← Back (Esc)"), ...remark, ...detailsOf(chosen));
+    byId("panel").replaceChildren(button("plain back", "back", leave, "← Back (Esc)"), ...detailsOf(chosen));
     return;
   }
   const lost = state.chosen ? [html("p", "warning", "This map does not have ", isolated(state.chosen), ". It may have gone since the address was made.")] : [];
@@ -17,11 +12,17 @@ function renderPanel(results) {
 }
 
 function overview() {
-  const pressing = atlas.concerns.filter(concern => concern.urgency !== "note").length;
+  /** @param {string} urgency */
+  const rows = urgency => folded(urgency, atlas.concerns.filter(concern => concern.urgency === urgency), rowFor);
+  const unintended = unintendedCells();
+  const pressing = atlas.concerns.filter(concern => concern.urgency !== "note").length + unintended.length;
   return [
     html("h2", "", pressing > 0 ? `${counted(pressing, "thing")} to look at` : "Nothing needs attention"),
     html("p", "soft", "Choose a box, a line or a card's title for its details."),
-    ...URGENCIES.flatMap(([urgency, heading]) => section(heading, folded(urgency, atlas.concerns.filter(concern => concern.urgency === urgency), rowFor))),
+    ...section("Urgent", rows("urgent")),
+    ...section("Segments that the config keeps apart", folded("unintended", unintended, cellRow)),
+    ...section("Needs attention", rows("attention")),
+    ...section("For information", rows("note")),
     ...section("Limits of this map", (atlas.notes ?? []).map(note => html("p", "soft", ...prose(note)))),
   ];
 }
@@ -42,6 +43,13 @@ function detailsOf(thing) {
     case "concern": return concernDetails(thing);
     case "cell": return cellDetails(thing);
   }
+}
+
+/** @param {Thing} thing @returns {HTMLElement[]} a remark, if some of its lines are not drawn */
+function undrawn(thing) {
+  const lines = linesOf(thing);
+  const drawn = untangled(lines).length;
+  return drawn < lines.length ? [html("p", "soft", `${drawn} of ${lines.length} lines are drawn. Choose any from the list to draw it.`)] : [];
 }
 
 /** @param {[string, Content | undefined][]} pairs */
@@ -71,7 +79,7 @@ function boxDetails(box) {
     ]),
     ...(box.external ? [html("p", "soft", "It is external: Peerage does not enter its account and region.")] : []),
     ...section("To look at", concernCards(marksOf(box))),
-    ...section(counted(box.edges.length, "connection"), folded(`edges:${box.id}`, worstFirst(box.edges), rowFor)),
+    ...section(counted(box.edges.length, "connection"), [...undrawn(box), ...folded(`edges:${box.id}`, worstFirst(box.edges), rowFor)]),
   ];
 }
 
@@ -96,9 +104,6 @@ function edgeDetails(edge) {
 function groupDetails(group) {
   const segment = group.by === "segment" ? segments.get(group.key) : undefined;
   const cells = MATRICES.flatMap(([, matrix]) => matrix.cells).filter(cell => cell.by === group.by && group.key && cell.from === group.key);
-  /** @param {Cell} cell */
-  const cellRow = cell => toned(button("row", `row:${cell.id}`, () => follow(cell),
-    isolated(rowTitle(cell.by, cell.to)), html("small", "", [extentInWords(cell), verdictOf(cell)?.word].filter(Boolean).join(" · "))), verdictOf(cell)?.colour);
   return [
     html("h2", "", isolated(group.title)),
     fieldList([["Id", segment ? undefined : idList(group.key)], ["Tables", idList(...(segment?.tables ?? []))]]),
@@ -120,6 +125,7 @@ function concernDetails(concern) {
   return [
     pillFor(concern),
     html("h2", "", ...headlineOf(concern, concern.cases)),
+    ...undrawn(concern),
     ...folded(`cases:${concern.id}`, [...concern.cases.keys()], i => caseCard(concern.cases[i], i)),
   ];
 }
