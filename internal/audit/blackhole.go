@@ -121,7 +121,7 @@ func (a *auditor) unexplainedBlackholes(gateway network.Place, table network.Gat
 // servesOnlyPremises reports whether a table is in use, and by nothing but VPNs, Direct Connect and the like.
 func (a *auditor) servesOnlyPremises(gateway network.Place, table network.ID) bool {
 	users := list.Where(a.network.Gateway(gateway).Attachments, func(user *reach.Attachment) bool { return slices.Contains(user.Tables, table) })
-	return len(users) > 0 && !slices.ContainsFunc(users, func(user *reach.Attachment) bool { return hasTables(user.Resource) })
+	return len(users) > 0 && !slices.ContainsFunc(users, func(user *reach.Attachment) bool { return isVPC(user.Resource) || isGateway(user.Resource) })
 }
 
 func (a *auditor) gatewayBlackhole(gateway network.Place, table network.ID, dropped []network.Destination) Finding {

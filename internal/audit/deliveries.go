@@ -38,7 +38,7 @@ func (t *traffic) deliveriesOf(g *reach.Gateway, table network.ID) *deliveries {
 			if !t.isReceiver(hop.Enters) {
 				continue
 			}
-			if hop.Enters.ID.Kind() == network.KindGateway {
+			if isGateway(hop.Enters) {
 				t.foreign[hop.Enters] = true
 			}
 			c := courseOf(p.Hops[:i+1])
@@ -56,8 +56,8 @@ func (t *traffic) deliveriesOf(g *reach.Gateway, table network.ID) *deliveries {
 
 // isReceiver reports whether getting into a place counts. A managed gateway only passes packets on.
 func (t *traffic) isReceiver(at network.Place) bool {
-	if at.ID.Kind() == network.KindGateway {
-		return t.isExternal(at)
+	if isGateway(at) {
+		return t.isForeign(at)
 	}
 	return at.ID != ""
 }

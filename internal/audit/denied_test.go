@@ -170,6 +170,15 @@ func TestExternalAccounts(t *testing.T) {
 		expectIn(r, expectOne(r, audit.DeniedPath, ours), g.ID, attachment.ID)
 		expectIn(r, examine(r).Notes, g.ID)
 	})
+	t.Run("a gateway in a region that is not managed", func(t *testing.T) {
+		r, ours, _ := setUp(t)
+		r.Configure(deny(A, B))
+		g, foreign := r.Gateway(C, rig.East), r.Gateway(B, rig.North)
+		g.Peer(foreign)
+		attach(g, ours, "prod", "peering")
+		place(g.SideToward(foreign), "peering")
+		expectIn(r, expectOne(r, audit.DeniedPath, ours), foreign.ID, "cannot be seen")
+	})
 	t.Run("their gateway peered with ours", func(t *testing.T) {
 		r, ours, _ := setUp(t)
 		g, foreign := r.Gateway(C, rig.East), r.Gateway(Vendor, rig.West)

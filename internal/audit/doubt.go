@@ -30,7 +30,8 @@ func (d doubts) soundHops(p reach.Path) (sound int, whole bool) {
 		if d.restsOnUnreadList(hop, in) {
 			return i, false
 		}
-		if d.leadsIntoUnread(hop, in) {
+		endsAtGateway := i == len(p.Hops)-1 && isGateway(hop.Enters)
+		if endsAtGateway || d.leadsIntoUnread(hop, in) {
 			return i + 1, false
 		}
 		in = cmp.Or(hop.Enters, in)
@@ -72,7 +73,7 @@ func (d doubts) leadsIntoUnread(hop reach.Hop, in network.Place) bool {
 func (d doubts) cannotRead(at network.Place) bool {
 	if _, known := d.isUnread[at]; !known {
 		switch {
-		case at.ID.Kind() == network.KindGateway:
+		case isGateway(at):
 			d.isUnread[at] = !d.Manages(at.Scope) || gatewayErr(d.World, at) != nil
 		case isVPC(at) && !d.isExternal(at):
 			d.isUnread[at] = !d.Manages(at.Scope) || vpcErr(d.World, at) != nil

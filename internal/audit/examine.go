@@ -105,7 +105,7 @@ func ByCause(findings []Finding) [][]Finding {
 }
 
 func merged(alike []Finding) Finding {
-	all := Finding{Kind: alike[0].Kind, Cause: alike[0].Cause, Fix: alike[0].Fix, Command: alike[0].Command}
+	all := Finding{Kind: alike[0].Kind, Cause: alike[0].Cause, Fix: alike[0].Fix, Command: alike[0].Command, Merged: len(alike)}
 	all.Text = fmt.Sprintf("This stands for %d more findings of the same cause. The first of them: %s", len(alike), alike[0].Text)
 	for _, f := range alike {
 		all.VPCs = append(all.VPCs, f.VPCs...)
@@ -146,7 +146,7 @@ func (a *auditor) notes() []string {
 	}
 	if len(a.foreign) > 0 {
 		gateways := idsOf(slices.SortedFunc(maps.Keys(a.foreign), network.Place.Compare))
-		notes = append(notes, fmt.Sprintf("Packets were not followed beyond %s, which no managed account that could be read owns. Add the owner to `accounts` in the config.", some(gateways)))
+		notes = append(notes, fmt.Sprintf("Packets were not followed beyond %s, whose account or region is not managed, or could not be read. To follow them, add it to the config.", some(gateways)))
 	}
 	toUnit := func(s share) bool { _, err := network.ParseAccount(s.principal); return err != nil }
 	if s, found := list.Find(a.shares, toUnit); found && a.Config.Organization == nil {

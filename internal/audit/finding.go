@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 )
 
@@ -45,6 +46,8 @@ type Finding struct {
 	Text      string       `json:"text"`
 	// Pairs, for a finding about packets, is how many pairs it stands for. Text tells of the first.
 	Pairs int `json:"pairs,omitempty"`
+	// Merged, if not zero, is how many findings of the same cause this one stands for.
+	Merged int `json:"merged,omitempty"`
 	// Cause is a headline, and is the same for findings that have one cause.
 	Cause string `json:"cause"`
 	// Fix is the next step, in words. Command, if set, is one line for a shell that takes that step.
@@ -79,13 +82,16 @@ type Examined struct {
 
 // Count returns how many findings are of a kind.
 func (r Report) Count(kind Kind) int {
-	count := 0
-	for _, f := range r.Findings {
-		if f.Kind == kind {
-			count++
-		}
+	return Total(list.Where(r.Findings, func(f Finding) bool { return f.Kind == kind }))
+}
+
+// Total counts findings, with all those that were merged.
+func Total(findings []Finding) int {
+	total := 0
+	for _, f := range findings {
+		total += max(1, f.Merged)
 	}
-	return count
+	return total
 }
 
 // WithFlags returns the report with global flags in each peerage command, so that the command looks at the same network.

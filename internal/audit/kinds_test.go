@@ -224,7 +224,11 @@ func TestWhatIsNotPeeragesIsListedAndManyAlikeAreMerged(t *testing.T) {
 		peer(r, a, r.VPC(B, n+110))
 		east.Attach(a)
 	}
-	runs := audit.ByCause(ofKind(examine(r), audit.Unmanaged))
+	report := examine(r)
+	if count := report.Count(audit.Unmanaged); count != 112 {
+		t.Errorf("%d findings are counted, want 112", count)
+	}
+	runs := audit.ByCause(report.Findings)
 	var got []string
 	for _, run := range runs {
 		got = append(got, fmt.Sprint(len(run), " ending with ", len(run[len(run)-1].Resources)))

@@ -110,4 +110,6 @@ func isNamed(table network.GatewayTable, name string) bool {
 	return name == table.Name || name == string(table.ID)
 }
 
+func isGateway(at network.Place) bool { return at.ID.Kind() == network.KindGateway }
+
 func isVPC(at network.Place) bool { return at.ID.Kind() == network.KindVPC }

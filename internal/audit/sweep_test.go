@@ -129,3 +129,21 @@ func TestTheAlarmCountsTheRulesThatTheAuditFindsBroken(t *testing.T) {
 		return broken
 	})
 }
+
+func TestWhatADenyAddsToTheCallsOfASweep(t *testing.T) {
+	calls := func(policy string) (full, quick int) {
+		r := rig.New(t)
+		r.Configure(policy, "regions: [us-east-1]", `accounts: ["111111111111"]`)
+		r.VPC(A, 1)
+		count := func(sweep func() steps.Run) int {
+			r.ResetCalls()
+			sweep()
+			return r.Count(sandbox.ServiceEC2, "") + r.Count(sandbox.ServiceRAM, "")
+		}
+		return count(r.Sweep), count(r.ScheduledSweep)
+	}
+	without, _ := calls("policy: []")
+	if full, quick := calls(deny(A, B)); full > without+3 || quick != 1 {
+		t.Errorf("where nothing takes part, a full sweep makes %d calls against %d, and a quick one %d", full, without, quick)
+	}
+}

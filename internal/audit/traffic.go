@@ -174,12 +174,22 @@ func (t *traffic) isExternal(at network.Place) bool {
 
 // isUnseen reports whether Peerage never reads the routes of what is behind an attachment.
 func (t *traffic) isUnseen(behind network.Place) bool {
-	return !hasTables(behind) || t.isExternal(behind)
+	if isGateway(behind) {
+		return t.isForeign(behind)
+	}
+	return !isVPC(behind) || t.isExternal(behind)
 }
 
-// hasTables tells a VPC or a gateway from a VPN, Direct Connect and the like.
-func hasTables(behind network.Place) bool {
-	return isVPC(behind) || behind.ID.Kind() == network.KindGateway
+// isForeign is isExternal for the gateway behind a peering attachment, which names its account but not its region.
+func (t *traffic) isForeign(gateway network.Place) bool {
+	owner := t.Account(gateway.Account)
+	if !owner.Reachable() {
+		return owner.Err == nil && owner.Gone == ""
+	}
+	return !slices.ContainsFunc(t.ScopesOf(gateway.Account), func(scope network.Scope) bool {
+		gateways, err := t.Facts.Gateways(scope)
+		return err != nil || slices.ContainsFunc(gateways, func(g network.Gateway) bool { return g.ID == gateway.ID })
+	})
 }
 
 // enter notes that packets for some addresses get into a place, and returns their way and the place's number.

@@ -74,7 +74,7 @@ func courseOf(hops []reach.Hop) course {
 		switch {
 		case hop.Assumed:
 			c.assumption = byAppliance
-		case i > 0 && hop.Enters.ID.Kind() == network.KindGateway && hop.Enters == hops[i-1].Gateway:
+		case i > 0 && isGateway(hop.Enters) && hop.Enters == hops[i-1].Gateway:
 			c.assumption = byBouncing
 		}
 		if hop.Gateway.ID != "" {

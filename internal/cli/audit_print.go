@@ -68,8 +68,8 @@ func printAlike(out *screen.Screen, alike []audit.Finding, all bool) {
 		}
 		commands = nil
 	}
-	if more := len(alike) - len(shown); more > 0 {
-		out.Linef("  - and %d more. See them with --all.", more)
+	if more := audit.Total(alike[len(shown):]); more > 0 {
+		out.Linef("  - and %d more. See more with --all.", more)
 	}
 	out.Linef("")
 }
@@ -120,7 +120,7 @@ func verdictOn(report audit.Report) string {
 			counts = append(counts, fmt.Sprintf("%d %s", n, kind))
 		}
 	}
-	found := fmt.Sprintf("%s: %s.", screen.Count(len(report.Findings), "finding"), strings.Join(counts, ", "))
+	found := fmt.Sprintf("%s: %s.", screen.Count(audit.Total(report.Findings), "finding"), strings.Join(counts, ", "))
 	switch complete := len(report.Problems) == 0; {
 	case complete && len(counts) == 0:
 		return "No findings."
