@@ -51,7 +51,7 @@ Exits 2 if there are changes, or else 3 if a person is needed.`,
 }
 
 func (a *app) plan(ctx context.Context, format string) error {
-	b, err := a.connect(ctx, reading)
+	b, err := a.connectToPlan(ctx)
 	if err != nil {
 		return err
 	}

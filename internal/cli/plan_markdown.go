@@ -54,7 +54,7 @@ func linksInDetail(links []forecast.Link, answer query.PlanAnswer) []string {
 	slices.SortStableFunc(links, func(a, b forecast.Link) int { return urgency(b) - urgency(a) })
 	var lines []string
 	for _, l := range links {
-		lines = append(lines, fmt.Sprintf("# %s  %s  %s", l.Key.Kind, planTitle(l.Key, answer.Names), l.ID))
+		lines = append(lines, fmt.Sprintf("# %s  %s  %s", l.Key.Kind, l.Key.Named(answer.Names), l.ID))
 		lines = append(lines, diffLines(linesOf(l))...)
 	}
 	return lines

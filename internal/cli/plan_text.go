@@ -7,7 +7,6 @@ import (
 
 	"github.com/peerage/peerage/internal/cli/screen"
 	"github.com/peerage/peerage/internal/link"
-	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan"
 	"github.com/peerage/peerage/internal/steps/forecast"
 	"github.com/peerage/peerage/internal/steps/query"
@@ -24,7 +23,7 @@ func printPlan(out *screen.Screen, answer query.PlanAnswer) {
 		if !worthShowing(l) {
 			continue
 		}
-		out.Linef("%s  %s  %s", screen.Bold.Of(string(l.Key.Kind)), planTitle(l.Key, answer.Names), screen.Dim.Of(string(l.ID)))
+		out.Linef("%s  %s  %s", screen.Bold.Of(string(l.Key.Kind)), l.Key.Named(answer.Names), screen.Dim.Of(string(l.ID)))
 		for _, line := range linesOf(l) {
 			out.Linef("  %s%s", line.lead, line.text)
 		}
@@ -43,19 +42,6 @@ func printPlan(out *screen.Screen, answer query.PlanAnswer) {
 
 func worthShowing(l forecast.Link) bool {
 	return len(l.Changes)+len(l.Notes)+len(l.Then) > 0 || l.Reason != "" || l.State != link.Connected
-}
-
-// planTitle is the key's text, with the name before each end that has one.
-func planTitle(key link.Key, names network.Names) string {
-	var pairs []string
-	for _, end := range key.Places() {
-		pairs = append(pairs, end.String(), names.Place(end))
-	}
-	title := key.String()
-	if key.With != "" {
-		title = strings.TrimSuffix(title, key.With) + names.Label(key.With)
-	}
-	return strings.NewReplacer(pairs...).Replace(title)
 }
 
 func linesOf(l forecast.Link) []planLine {
