@@ -20,7 +20,7 @@ func (a *auditor) bypasses() []Finding {
 	}
 	var found groups
 	for _, g := range a.estate.gateways {
-		for _, inspected := range a.cohortsOn(g.Place) {
+		for _, inspected := range a.cohorts[g.Place] {
 			if inspected.config.Inspect != "" {
 				a.addBypasses(&found, inspected, &ordinary)
 			}

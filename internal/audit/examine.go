@@ -23,7 +23,9 @@ type auditor struct {
 	ledger     holdings
 	names      network.Names
 	placements map[network.Place]placements
-	shares     []share
+	// cohorts are by gateway.
+	cohorts map[network.Place][]*cohort
+	shares  []share
 	// denied are the pairs of all denied paths.
 	denied pairs
 }
@@ -55,6 +57,10 @@ func Examine(w world.World, records []*link.Record) Report {
 	}
 	a.names = namesOf(w, a.estate)
 	a.placements = placementsOf(w, a.estate.gateways, records)
+	a.cohorts = map[network.Place][]*cohort{}
+	for _, g := range a.estate.gateways {
+		a.cohorts[g.Place] = a.cohortsOn(g.Place)
+	}
 	return a.report(flows)
 }
 

@@ -35,17 +35,13 @@ func (a *auditor) cohortsOn(gateway network.Place) []*cohort {
 
 // isolation has a finding for each two segments that should not meet, and each place where a VPC joins them.
 func (a *auditor) isolation() []Finding {
-	cohorts := map[network.Place][]*cohort{}
-	for _, g := range a.estate.gateways {
-		cohorts[g.Place] = a.cohortsOn(g.Place)
-	}
 	var found groups
 	for _, w := range a.ways {
 		if len(w.through) == 0 || w.passing || w.peering != "" {
 			continue
 		}
-		for _, senders := range cohorts[w.gateways[0]] {
-			for _, receivers := range cohorts[w.gateways[len(w.gateways)-1]] {
+		for _, senders := range a.cohorts[w.gateways[0]] {
+			for _, receivers := range a.cohorts[w.gateways[len(w.gateways)-1]] {
 				if senders.Table == w.tables[0] && a.shouldNotMeet(senders, receivers, w) {
 					addBetween(&found, w, senders, receivers)
 				}
@@ -80,11 +76,8 @@ func addBetween(found *groups, w *way, senders, receivers *cohort) {
 // shouldNotMeet goes by `propagate`. Where the config does not have both segments, it goes by what the tables show to be meant:
 // a route straight to some VPC of the receivers, or an appliance that decides.
 func (a *auditor) shouldNotMeet(senders, receivers *cohort, w *way) bool {
-	if senders.Configured && receivers.Configured && senders.network == receivers.network {
-		tables, _ := a.Facts.GatewayTables(senders.Gateway)
-		return !slices.ContainsFunc(tables, func(t network.GatewayTable) bool {
-			return t.ID == senders.Table.ID && slices.ContainsFunc(receivers.config.Propagate, func(name string) bool { return isNamed(t, name) })
-		})
+	if senders.sharesNetworkWith(receivers.placement) {
+		return !senders.isToReach(receivers.placement)
 	}
 	leadsStraightThere := func(one delivery) bool {
 		return len(one.way.through) == 0 && !one.way.passing && receivers.members.Test(one.receiver)

@@ -149,6 +149,18 @@ func TestAGatewayTableWithNoWayBack(t *testing.T) {
 	expectIn(r, expectOne(r, audit.OneWay, a, b, c), "Table shared ("+g.Table("shared").ID+") has no route", "one of 2 such pairs")
 }
 
+func TestAConfigThatLeadsOnlyOneWay(t *testing.T) {
+	r := rig.New(t)
+	g := r.Gateway(C, rig.East)
+	prod, shared := r.Spoke(A, rig.East, 1, "prod"), r.Spoke(B, rig.East, 2, "shared")
+	r.Configure(core(g, "prod: {propagate: [prod]}", "shared: {propagate: [prod]}"))
+	r.Sweep()
+	expectIn(r, expectOne(r, audit.OneWay, prod, shared), "add shared to the `propagate` of core/prod")
+	r.Configure(core(g, "prod: {propagate: [prod, shared]}", "shared: {propagate: [prod]}"))
+	r.Sweep()
+	expectNone(r, audit.Kinds...)
+}
+
 func TestRoutesThatAreLeftOfAPeering(t *testing.T) {
 	r := rig.New(t)
 	a, b := r.VPC(A, 1), r.VPC(B, 2)

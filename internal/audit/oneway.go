@@ -25,7 +25,7 @@ func (a *auditor) oneWay(flows reach.Flows) []Finding {
 	judged := a.fullySeen()
 	// A firewall's or an egress VPC's table routes for others, so nobody needs a way back to that VPC.
 	onGateways := judged.Difference(a.forwarders())
-	var found groups
+	var found, configured groups
 	for _, w := range a.ways {
 		if w.passing || w.assumption != "" {
 			continue
@@ -40,7 +40,8 @@ func (a *auditor) oneWay(flows reach.Flows) []Finding {
 			case w.kind() == link.Peering:
 				found.add(cause{peeringOneWay, [2]*bitset.BitSet{only(from), lost}}, place, w, from, lost)
 			case onGateways.Test(from) && lost.Any():
-				found.add(cause{noRouteBack, [2]*bitset.BitSet{only(from), lost}}, place, w, from, lost.Intersection(onGateways))
+				lost = a.takeConfigured(&configured, w, from, lost.Intersection(onGateways))
+				found.add(cause{noRouteBack, [2]*bitset.BitSet{only(from), lost}}, place, w, from, lost)
 			}
 		}
 	}
@@ -48,7 +49,33 @@ func (a *auditor) oneWay(flows reach.Flows) []Finding {
 	for _, g := range found.all {
 		findings = append(findings, a.oneWayFinding(g))
 	}
+	for _, g := range configured.all {
+		findings = append(findings, a.oneWayByConfig(g))
+	}
 	return findings
+}
+
+// takeConfigured groups the receivers that `propagate` itself leaves with no way back to a sender, and returns the others.
+func (a *auditor) takeConfigured(configured *groups, w *way, from uint, lost *bitset.BitSet) *bitset.BitSet {
+	senders := a.placements[a.at(from)].on(w.gateways[0])
+	for _, receivers := range a.cohorts[w.gateways[len(w.gateways)-1]] {
+		if senders.isToReach(receivers.placement) && !receivers.isToReach(senders) {
+			headline := fmt.Sprintf("The config has segment %s reach %s, with no way back", senders.Name, receivers.Name)
+			configured.add(cause{headline, [2]*bitset.BitSet{only(from), lost}}, "", w, from, lost.Intersection(&receivers.members))
+			lost = lost.Difference(&receivers.members)
+		}
+	}
+	return lost
+}
+
+func (a *auditor) oneWayByConfig(g *group) Finding {
+	senders := a.placements[a.at(g.from)].on(g.way.gateways[0])
+	receivers := a.placements[a.at(g.to)].on(g.way.gateways[len(g.way.gateways)-1])
+	f := a.oneWayFinding(g)
+	f.Fix = fmt.Sprintf("If the two are to talk, add %s to the `propagate` of %s. Otherwise take %s out of that of %s. Then see who gains or loses reach:",
+		receivers.config.Associate, senders.Name, senders.config.Associate, receivers.Name)
+	f.Command = "peerage plan"
+	return f
 }
 
 // fullySeen returns the VPCs all of whose packets were followed. Of any other, it is unknown whether it answers.

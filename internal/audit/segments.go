@@ -28,6 +28,18 @@ type placement struct {
 	vpc     network.Place
 	network string
 	config  config.Segment
+	// tableName is the Name tag of its Table.
+	tableName string
+}
+
+// isToReach reports whether the config has this segment's table lead to the VPCs of another.
+func (p placement) isToReach(other placement) bool {
+	table := network.GatewayTable{ID: p.Table.ID, Name: p.tableName}
+	return p.sharesNetworkWith(other) && slices.ContainsFunc(other.config.Propagate, func(name string) bool { return isNamed(table, name) })
+}
+
+func (p placement) sharesNetworkWith(other placement) bool {
+	return p.Configured && other.Configured && p.network == other.network
 }
 
 // Segments returns the segment of each VPC whose attachment is associated with a table. It goes by that table, so it needs neither
@@ -86,6 +98,7 @@ func placementsOf(w world.World, gateways []network.Gateway, records []*link.Rec
 			p := placementIn(n, table, recorded[attached{spoke.Resource, g.Place}])
 			p.vpc = spoke.Resource
 			p.Table = g.At(table.ID)
+			p.tableName = table.Name
 			p.Gateway = g.Place
 			all[p.vpc] = append(all[p.vpc], p)
 		}
