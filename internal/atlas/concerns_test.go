@@ -44,7 +44,7 @@ func TestAReasonIsSplitAtItsCommands(t *testing.T) {
 	const id, place = "peering-0123456789ab", "111111111111/us-east-1/vpc-0a000001"
 	const route = "aws ec2 replace-route --region us-east-1 --route-table-id rtb-0a000001 --destination-ipv6-cidr-block 2600:1f18::/56 --transit-gateway-id tgw-0e000001"
 	for reason, want := range map[string][]string{ // a text, its command, and so on
-		"Remove one of the two": {"Remove one of the two", ""},
+		`"a. B" overlaps. Remove one. Or both`: {`"a. B" overlaps.`, "", "Remove one. Or both", ""},
 		"An operator can run: peerage approve " + id + " (ranges: 10.3.0.0/16, 10.6.0.0/16)": {
 			"An operator can run (ranges: 10.3.0.0/16, 10.6.0.0/16):", "peerage approve " + id,
 		},
@@ -64,7 +64,7 @@ func TestAReasonIsSplitAtItsCommands(t *testing.T) {
 		`peerage:peer:" on ` + place + `: no VPC is "a: peerage approve ` + id + `. "`: nil,
 		"peerage:peer:db on " + place + ": Check with: peerage doctor":                 {"peerage:peer:db on " + place + ": Check with:", "peerage doctor"},
 		"Its owner can tag it peerage:allow:a=b. Or run: peerage approve " + id + "; and 2 more": {
-			"Its owner can tag it peerage:allow:a=b. Or run:", "peerage approve " + id, "and 2 more", "",
+			"Its owner can tag it peerage:allow:a=b.", "", "Or run:", "peerage approve " + id, "and 2 more", "",
 		},
 		"run: aws ec2 delete-vpc --vpc-id vpc-0a000001":                nil,
 		`the tag says "\" run: peerage approve ` + id + `. " in error`: nil,

@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"html/template"
 	"io"
+	"slices"
 	"strings"
 	"time"
 )
@@ -53,7 +54,14 @@ type pageData struct {
 	Program string `json:"program"`
 }
 
+const olderStack = "The deployed stack is older than this command, so the map has no findings, segments or matrix. Deploy this release, or add --local."
+
 func (m Map) pageData(flags string) pageData {
+	if m.Reach.Segments.Cells == nil {
+		none := Matrix{Groups: []Group{}, Cells: []Cell{}}
+		m.Reach = Reach{Segments: none, Units: none}
+		m.Problems = append(slices.Clip(m.Problems), olderStack)
+	}
 	data := pageData{Map: m, Concerns: m.Concerns(), Looks: looks, Remarks: map[string][]Step{}, Program: strings.TrimSpace("peerage " + flags)}
 	for _, e := range m.Edges {
 		if e.Reason != "" && !e.isConcern() {

@@ -1,6 +1,7 @@
 package atlas_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -176,8 +177,6 @@ func TestPageWith60VPCsAndADeniedPeering(t *testing.T) {
 	b, company := newTab(t), troubled(t)
 	b.open(company.Map, atlas.Origin{Made: time.Now(), Simulated: true})
 	b.shoot("company")
-	b.value(`byId("panel").scrollTop = 700`)
-	b.shoot("company-list")
 	b.texts(pills, "denied path|bypass|degraded|needs approval|blackhole|unmanaged")
 	b.visible(".wire", 5) // three between gateways, the VPN, and the peering
 	b.expect(`all(".wire.urgent").map(e => e.dataset.id)`, string(company.denied))
@@ -193,6 +192,7 @@ func TestPageWith60VPCsAndADeniedPeering(t *testing.T) {
 	b.value(`byId("stage").scrollTop = 40`)
 	b.click(".concern.urgent:nth-of-type(1) .head")
 	b.expect(`byId("stage").scrollTop > 40`, "true")
+	b.text("#panel .command + .soft", "This acts on real AWS, and not on the simulation.")
 	b.shoot("company-denied")
 	b.press(kb.Escape)
 	b.expect(`byId("stage").scrollTop`, "40")
@@ -283,6 +283,18 @@ func TestPageDoubtsItsMatrixAfterAFailedRead(t *testing.T) {
 	b.click(key("view-reach"))
 	b.visible("#reach .warning", 1)
 	b.text(key("segment:core/dev>core/prod"), "none seen")
+}
+
+func TestPageOfAnOlderStackSaysWhatItLacks(t *testing.T) {
+	b := newTab(t)
+	var m atlas.Map
+	if err := json.Unmarshal([]byte(`{"nodes": [{"id": "vpc-0a000001", "kind": "vpc", "account": "111111111111", "region": "us-east-1"}], "edges": []}`), &m); err != nil {
+		t.Fatal(err)
+	}
+	b.open(m, atlas.Origin{Made: made})
+	b.visible(".node", 1)
+	b.text(title, "1 thing to look at")
+	b.text("#panel .concern p:last-child", "Deploy this release, or add --local.")
 }
 
 func TestPageWithNothingOnItAsAFile(t *testing.T) {

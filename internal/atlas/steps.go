@@ -2,6 +2,7 @@ package atlas
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -30,11 +31,28 @@ var commandInText = regexp.MustCompile(`: (` + aCommand + `)`)
 
 var coveredRanges = regexp.MustCompile(`^ \(ranges: [^)]*\)`)
 
-// stepsOf splits a reason after each command.
+var sentenceEnd = regexp.MustCompile(`\. [A-Z]`)
+
+// stepsOf splits a reason after each command, and after its first sentence, which says what is wrong.
 func stepsOf(reason string) []Step {
+	repeated := repeatedIn(reason)
+	steps := splitAtCommands(reason, repeated)
+	if len(steps) == 0 {
+		return []Step{}
+	}
+	first := steps[0]
+	for _, match := range sentenceEnd.FindAllStringIndex(first.Text, -1) {
+		if end := match[0] + 1; !repeated.has(end) {
+			steps[0].Text = strings.TrimSpace(first.Text[end:])
+			return slices.Insert(steps, 0, Step{Text: first.Text[:end]})
+		}
+	}
+	return steps
+}
+
+func splitAtCommands(reason string, repeated spans) []Step {
 	var steps []Step
 	done := 0
-	repeated := repeatedIn(reason)
 	for _, match := range commandInText.FindAllStringSubmatchIndex(reason, -1) {
 		start, end := match[2], match[3]
 		if repeated.has(start) || !endsCommand(reason[end:]) {

@@ -4,8 +4,8 @@ const UNINTENDED_COLOUR = "#b45309";
 /** @type {[Grouping, Matrix][]} */
 const MATRICES = [["segment", atlas.reach.segments], ["unit", atlas.reach.units]];
 
-/** A matrix with only the VPCs of no group says nothing. @param {Matrix} matrix */
-const hasGroups = matrix => matrix.groups.some(group => group.id !== "");
+/** A matrix with only the VPCs of no group, or of the organization's root, says nothing. @param {Matrix} matrix */
+const hasGroups = matrix => matrix.groups.some(group => matrix === atlas.reach.units ? group.id.startsWith("ou-") : group.id !== "");
 
 function makeMatrices() {
   const parts = [];

@@ -134,3 +134,6 @@ function badgeSpot(way, badges) {
   const spots = runs.flatMap(run => [.5, .35, .65, .2, .8].map(share => toward(run.from, run.to, lengthOf(run) * share)));
   return spots.find(spot => badges.every(badge => Math.hypot(badge.x - spot.x, badge.y - spot.y) > 19)) ?? spots[0];
 }
+
+/** @param {Point} spot @returns {Run[]} a cross, which keeps later lines from running through a badge there */
+const runsOver = ({x, y}) => [{from: {x: x - 9, y}, to: {x: x + 9, y}}, {from: {x, y: y - 9}, to: {x, y: y + 9}}];

@@ -25,6 +25,7 @@ function stepLines(steps) {
   return steps.flatMap(step => [
     ...(step.text ? [html("p", "", ...prose(step.text))] : []),
     ...(step.command ? [commandLine(step.command)] : []),
+    ...(step.command?.startsWith("aws ") && byId("simulated") ? [html("p", "soft", "This acts on real AWS, and not on the simulation.")] : []),
   ]);
 }
 

@@ -21,6 +21,7 @@ function drawWires(edges, near) {
     if (!look.mark) continue;
     const spot = badgeSpot(way, spots);
     spots.push(spot);
+    taken.push(...runsOver(spot));
     badges.push(clickable(edge, svg("g", {class: `badge ${classes}`}, ...badgeParts(spot, look))));
   }
   byId("wires").replaceChildren(...wires.reverse(), ...badges.reverse());
