@@ -127,7 +127,7 @@ func TestATagCannotPutACommandOnThePage(t *testing.T) {
 
 func TestOneCauseIsOneRowAndUrgentOnesComeFirst(t *testing.T) {
 	m := troubled(t).Map
-	want := []string{"urgent denied-path 1", "urgent bypass 1", "attention degraded 25", "attention needs-approval 5", "attention blackhole 1", "note unmanaged 1"}
+	want := []string{"urgent denied-path 1", "urgent bypass 1", "attention degraded 25", "attention needs-approval 5", "note unmanaged 1"}
 	if diff := cmp.Diff(want, rowsOf(m)); diff != "" {
 		t.Error(diff)
 	}

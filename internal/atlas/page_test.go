@@ -177,7 +177,7 @@ func TestPageWith60VPCsAndADeniedPeering(t *testing.T) {
 	b, company := newTab(t), troubled(t)
 	b.open(company.Map, atlas.Origin{Made: time.Now(), Simulated: true})
 	b.shoot("company")
-	b.texts(pills, "denied path|bypass|degraded|needs approval|blackhole|unmanaged")
+	b.texts(pills, "denied path|bypass|degraded|needs approval|unmanaged")
 	b.visible(".wire", 5) // three between gateways, the VPN, and the peering
 	b.expect(`all(".wire.urgent").map(e => e.dataset.id)`, string(company.denied))
 	b.expectClearDrawing()

@@ -125,7 +125,7 @@ func TestEgressAndInspectionAreNoFlaws(t *testing.T) {
 	loaded := must(sandbox.Parse(must(os.ReadFile("../../examples/sandbox/company.yaml"))))
 	lines := outline(swept(t, loaded.Org, must(loaded.Config()))())
 	flawed := list.Where(lines, func(line string) bool { return strings.Contains(line, "!") })
-	if !slices.Equal(flawed, []string{"core-us !blackhole"}) { // the one that was made by hand
+	if len(flawed) > 0 {
 		t.Errorf("these are marked: %q", flawed)
 	}
 	if between := list.Where(lines, func(line string) bool { return strings.Count(line, "core-") == 2 }); len(between) != 3 {

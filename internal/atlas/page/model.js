@@ -66,7 +66,7 @@
  * @property {Box[]} nodes
  * @property {Edge[]} edges
  * @property {Concern[]} concerns most urgent first
- * @property {{vpcs: string[], resources: string[]}[]} [findings]
+ * @property {{vpcs: string[], resources: string[], merged?: number}[]} [findings]
  * @property {Segment[]} [segments]
  * @property {{segments: Matrix, units: Matrix}} reach
  * @property {Record<string, string>} [names]

@@ -128,11 +128,19 @@ function pathOf(way) {
   return `${path}L${way.at(-1).x} ${way.at(-1).y}`;
 }
 
-/** @param {Point[]} way @param {Point[]} badges @returns {Point} a place on its longest run that is clear of these, if there is one */
-function badgeSpot(way, badges) {
+/** @param {Point} spot @param {Run} run @returns {number} how far the spot is from the run, or from a box given by its diagonal */
+function distanceTo(spot, {from, to}) {
+  /** @param {number} value @param {number} one @param {number} other */
+  const outside = (value, one, other) => Math.max(Math.min(one, other) - value, value - Math.max(one, other), 0);
+  return Math.hypot(outside(spot.x, from.x, to.x), outside(spot.y, from.y, to.y));
+}
+
+/** @param {Point[]} way @param {Run[]} obstacles @returns {Point} the first place with room, from the middle of its longest run on, or else the roomiest */
+function badgeSpot(way, obstacles) {
   const runs = runsOf(way).sort((a, b) => lengthOf(b) - lengthOf(a));
   const spots = runs.flatMap(run => [.5, .35, .65, .2, .8].map(share => toward(run.from, run.to, lengthOf(run) * share)));
-  return spots.find(spot => badges.every(badge => Math.hypot(badge.x - spot.x, badge.y - spot.y) > 19)) ?? spots[0];
+  const room = spots.map(spot => obstacles.reduce((least, obstacle) => Math.min(least, distanceTo(spot, obstacle)), 10));
+  return spots[room.indexOf(Math.max(...room))];
 }
 
 /** @param {Point} spot @returns {Run[]} a cross, which keeps later lines from running through a badge there */

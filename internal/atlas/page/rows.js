@@ -48,6 +48,9 @@ function headlineOf(concern, cases) {
   return thing ? describe(thing).title : [isolated("The config")];
 }
 
+/** One finding may stand for many. @param {Case[]} cases */
+const countOf = cases => cases.reduce((sum, each) => sum + (atlas.findings?.[each.finding]?.merged ?? 1), 0).toLocaleString("en");
+
 /** @param {Case} each @returns {Content[]} words that name a link, whose reason may not */
 const subjectOf = each => each.link && each.marks.length > 0 ? [" is ", ...describe(markedBy(each)[0]).title] : [];
 
@@ -58,10 +61,10 @@ const subjectOf = each => each.link && each.marks.length > 0 ? [" is ", ...descr
 function concernCard(concern, cases) {
   const head = button("head", `row:${concern.id}`, () => follow(concern), pillFor(concern), ...headlineOf(concern, cases));
   const element = html("div", `concern ${concern.urgency}`, head);
-  if (cases.length > 1) element.append(html("p", "soft", `The first of ${cases.length.toLocaleString("en")}`, ...subjectOf(cases[0]), ":"));
+  if (cases.length > 1) element.append(html("p", "soft", `The first of ${countOf(cases)}`, ...subjectOf(cases[0]), ":"));
   element.append(...stepLines(cases[0].steps));
   if (concern.cases.length > 1) {
-    element.append(button("plain", `more:${concern.id}`, () => follow(concern), `See all ${concern.cases.length.toLocaleString("en")} with this cause`));
+    element.append(button("plain", `more:${concern.id}`, () => follow(concern), `See all ${countOf(concern.cases)} with this cause`));
   }
   return toned(element, colourOf(concern));
 }

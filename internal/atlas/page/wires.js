@@ -9,18 +9,17 @@ function drawWires(edges, near) {
     return new DOMRect(Math.round(r.x - board.x), Math.round(r.y - board.y), r.width, r.height);
   };
   const taken = [];
-  const spots = [];
+  const diagonals = [...boxElements.keys()].map(placeOf).map(r => ({from: {x: r.left, y: r.top}, to: {x: r.right, y: r.bottom}}));
   const wires = [];
   const badges = [];
   for (const edge of edges) {
     const way = route(placeOf(edge.ends[0]), placeOf(edge.ends[1]), taken, board.width);
+    const spot = badgeSpot(way, [...taken, ...diagonals]);
     taken.push(...runsOf(way));
     const look = lookOf(edge);
     const classes = `${near.has(edge) ? "near" : ""} ${isUrgent(edge) ? "urgent" : ""}`;
     wires.push(clickable(edge, svg("g", {class: `wire ${classes}`}, ...wireParts(way, look))));
     if (!look.mark) continue;
-    const spot = badgeSpot(way, spots);
-    spots.push(spot);
     taken.push(...runsOver(spot));
     badges.push(clickable(edge, svg("g", {class: `badge ${classes}`}, ...badgeParts(spot, look))));
   }
