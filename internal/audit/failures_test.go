@@ -23,6 +23,20 @@ func TestAPrefixListThatCannotBeReadUncoversNoPath(t *testing.T) {
 	expectIn(r, expectNone(r, audit.DeniedPath, audit.OneWay).Problems, "prefix list")
 }
 
+func TestAnUnreadNATGatewayIsNotTakenToBeInEverySubnet(t *testing.T) {
+	r := rig.New(t)
+	r.Configure(deny(A, B))
+	g := r.Gateway(C, rig.East)
+	a, b, egress := r.VPC(A, 1), r.VPC(B, 2), r.Egress(C, rig.East, 3, "out")
+	attach(g, a, "prod", "out")
+	g.Table("prod").AddRoute("0.0.0.0/0", attachForwarder(g, egress))
+	elsewhere := egress.AddSubnet(sandbox.SubnetSpec{CIDR: "10.3.2.0/24", Table: egress.AddTable()})
+	elsewhere.Table().AddRoute("10.2.0.0/16", peer(r, egress.VPC, b).ID)
+	r.ExpectApart(a, b)
+	r.Fail(sandbox.Fault{Action: "DescribeNatGateways", Code: "UnauthorizedOperation"})
+	expectIn(r, expectNone(r, audit.DeniedPath).Problems, "NAT gateways")
+}
+
 func TestAnOrganizationThatCannotBeReadMakesNobodyExternal(t *testing.T) {
 	r := rig.New(t)
 	r.Configure(organization, `accounts: ["111111111111"]`, deny(A, B))

@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
@@ -158,6 +159,7 @@ func TestAConfigThatLeadsOnlyOneWay(t *testing.T) {
 	expectIn(r, expectOne(r, audit.OneWay, prod, shared), "add shared to the `propagate` of core/prod")
 	r.Configure(core(g, "prod: {propagate: [prod, shared]}", "shared: {propagate: [prod]}"))
 	r.Sweep()
+	r.Clock.Advance(time.Minute) // for the propagation to take effect
 	expectNone(r, audit.Kinds...)
 }
 
