@@ -41,7 +41,7 @@ func TestOnlyLinksWithEveryEndEnforcedAreMade(t *testing.T) {
 	r.Sweep()
 	r.ExpectJoined(a, b)
 	r.ExpectApart(b, c)
-	r.Expect(link.Waiting, c, "`enforce` does not cover "+c.Place.String())
+	r.Expect(link.Waiting, c, "`enforce` does not cover "+c.String())
 	if got := b.Tags()[network.StatusTag]; !strings.HasPrefix(got, "waiting 1/2") {
 		t.Errorf("the enforced VPC's status is %q", got)
 	}
@@ -93,7 +93,7 @@ func TestAGatewayIsAnEndThatHasToBeEnforced(t *testing.T) {
 	w.use("routes: [{table: prod, destination: 172.16.0.0/12, blackhole: true}]")
 	a := w.Spoke(A, rig.East, 1, "prod")
 	w.Sweep()
-	w.Expect(link.Waiting, a, "does not cover "+w.east.Place.String())
+	w.Expect(link.Waiting, a, "does not cover "+w.east.String())
 	w.ExpectChanges()
 
 	forbidWrites(w.Rig, B)
@@ -115,7 +115,7 @@ func TestAnEnforcedAttachmentWritesOnNoGatewayThatIsLeftOut(t *testing.T) {
 	forbidWrites(w.Rig, B)
 	late := w.Spoke(A, rig.East, 3, "prod")
 	w.Sweep()
-	w.Expect(link.Waiting, late, "does not cover "+w.west.Place.String())
+	w.Expect(link.Waiting, late, "does not cover "+w.west.String())
 	w.ExpectJoined(a, b)
 	w.ExpectQuiet()
 }
@@ -127,7 +127,7 @@ func TestAGatewayPeeringNeedsBothGatewaysEnforced(t *testing.T) {
 	forbidWrites(w.Rig, B)
 	a, neighbour := w.Spoke(A, rig.East, 1, "prod"), w.Spoke(A, rig.East, 3, "prod")
 	w.Sweep()
-	w.expectLink(w.crossing(), link.Waiting, "does not cover "+w.west.Place.String())
+	w.expectLink(w.crossing(), link.Waiting, "does not cover "+w.west.String())
 	w.ExpectJoined(a, neighbour)
 	w.ExpectQuiet()
 }

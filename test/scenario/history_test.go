@@ -55,12 +55,12 @@ func TestHistoryNamesTheTagOrRuleBehindEachChange(t *testing.T) {
 	r.Sweep()
 	kept, dropped := a.Subnets[1], a.Subnets[2]
 	expectBecause(r, "add rule", "peerage:ingress:web on "+b.At(db.ID).String())
-	expectBecause(r, "add route "+string(kept.Table().ID), "peerage:subnets on "+a.Place.String()+" picks the table")
+	expectBecause(r, "add route "+string(kept.Table().ID), "peerage:subnets on "+a.String()+" picks the table")
 
 	a.Tag("peerage:subnets", string(kept.ID))
 	r.Sweep()
-	expectBecause(r, "remove route "+string(dropped.Table().ID), "peerage:subnets on "+a.Place.String()+" no longer picks")
-	expectBecause(r, "remove route "+string(b.Main.ID), "peerage:subnets on "+a.Place.String()+" no longer gives")
+	expectBecause(r, "remove route "+string(dropped.Table().ID), "peerage:subnets on "+a.String()+" no longer picks")
+	expectBecause(r, "remove route "+string(b.Main.ID), "peerage:subnets on "+a.String()+" no longer gives")
 	expectBecause(r, "remove rule", "no peerage:ingress tag on "+b.At(db.ID).String())
 	if _, event := lastChange(r, "remove rule"); event.Basis != "" {
 		t.Errorf("a removal is said to be allowed by %s", event.Basis)
@@ -75,7 +75,7 @@ func TestHistoryNamesTheSegmentBehindAGatewaysTables(t *testing.T) {
 	w := newWAN(t)
 	a := w.Spoke(A, rig.East, 1, "prod")
 	w.Sweep()
-	expectBecause(w.Rig, "add association", "segment core/prod of the config, which peerage:transit on "+a.Place.String())
+	expectBecause(w.Rig, "add association", "segment core/prod of the config, which peerage:transit on "+a.String())
 }
 
 func callEvent(vpc *sandbox.VPC, name, caller, request string) string {
@@ -222,7 +222,7 @@ func TestNamesReachMessagesAndARenameSendsNone(t *testing.T) {
 	b := r.VPC(B, 2, "Name", "db\nWhat led to this")
 	a := r.VPC(A, 1, "peerage:peer", b.Ref(), "Name", "web")
 	r.Sweep()
-	if len(r.Messages) != 1 || !strings.Contains(r.Messages[0], "db?What led to this in data ("+b.Place.String()+")") {
+	if len(r.Messages) != 1 || !strings.Contains(r.Messages[0], "db?What led to this in data ("+b.String()+")") {
 		t.Fatalf("the messages are %q", r.Messages)
 	}
 	r.ExpectQuiet()

@@ -102,7 +102,6 @@ func staleEnds(w world.World, s *survey.Survey) []network.Place {
 // statusJobs lists the ends of the links that are about to run, and the examined VPCs whose tags are wrong.
 // The ends of a link that was put off keep their digest.
 func (r *run) statusJobs(ctx context.Context, s *survey.Survey, toRun, putOff []link.Key) ([]steps.StatusJob, error) {
-	r.renameVPCs(ctx, s)
 	if !r.writesStatus() {
 		return nil, nil
 	}
