@@ -62,6 +62,10 @@ func TestFlows(t *testing.T) {
 			f.route("rtb-inner", "10.1.0.0/16 tgw-1")
 			f.route("tgw-rtb-spokes", "10.9.1.0/24 blackhole")
 		}, "a>hub b>hub hub>a", ""},
+		"the way back starts in a zone where the attachment has no subnet": {func(f *fixture) {
+			f.route("rtb-inner", "10.1.0.0/16 tgw-1")
+			f.about(facts.Subnets, east.At("vpc-hub")).Subnets[1].Zone = "b"
+		}, "a>hub b>hub", ""},
 		"a route straight back joins the spokes": {func(f *fixture) { f.route("rtb-hub", "10.0.0.0/8 tgw-1") }, "a>b a>hub b>a b>hub hub>a hub>b", "a-b a-hub b-hub"},
 		"through a NAT gateway, the answer needs no route to the sender": {func(f *fixture) {
 			f.nat()

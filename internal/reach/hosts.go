@@ -1,7 +1,6 @@
 package reach
 
 import (
-	"fmt"
 	"net/netip"
 	"slices"
 	"strings"
@@ -33,25 +32,36 @@ func (n *Network) hostsIn(at network.Place) []hosts {
 		subnets = []network.Subnet{{Blocks: whole.Blocks}}
 	}
 	var groups []hosts
-	byTable := map[network.ID]int{}
+	byTable := map[network.ID][]Path{}
 	byExits := map[string]int{}
 	for _, subnet := range subnets {
 		table, _ := network.TableOf(subnet.ID, n.vpc(at).tables)
-		i, known := byTable[table.ID]
-		if !known {
-			exits := n.exitsOf(at, table.ID)
-			summary := summarise(at, exits)
-			if i, known = byExits[summary]; !known {
-				i = len(groups)
-				groups = append(groups, hosts{vpc: at, exits: exits})
-			}
-			byExits[summary] = i
-			byTable[table.ID] = i
-			groups[i].tables = append(groups[i].tables, table.ID)
+		if _, followed := byTable[table.ID]; !followed {
+			byTable[table.ID] = n.exitsOf(at, table.ID)
 		}
+		exits := list.Where(byTable[table.ID], func(exit Path) bool { return n.isOpenInZone(at, exit, subnet.Zone, subnets) })
+		summary := summarise(at, exits)
+		i, known := byExits[summary]
+		if !known {
+			i = len(groups)
+			byExits[summary] = i
+			groups = append(groups, hosts{vpc: at, exits: exits})
+		}
+		groups[i].tables = append(groups[i].tables, table.ID)
 		groups[i].ranges = append(groups[i].ranges, subnet.Blocks...)
 	}
 	return groups
+}
+
+// isOpenInZone is false for a route straight to a gateway whose attachment has no subnet in the sender's zone. AWS drops those packets.
+func (n *Network) isOpenInZone(at network.Place, exit Path, zone string, subnets []network.Subnet) bool {
+	if exit.Fate != atGateway || len(exit.Hops) > 1 || zone == "" {
+		return true
+	}
+	attachments, err := n.world.Facts.Attachments(at)
+	n.note(err)
+	attachment, _ := list.Find(attachments, func(a network.Attachment) bool { return a.Gateway == exit.Last().Route.Target && !a.State.Ended() })
+	return err != nil || slices.ContainsFunc(subnets, func(s network.Subnet) bool { return s.Zone == zone && slices.Contains(attachment.Subnets, s.ID) })
 }
 
 // hasConnections reports whether any table of a VPC routes to a peering or a gateway.
@@ -73,7 +83,12 @@ func (n *Network) exitsOf(at network.Place, table network.ID) []Path {
 func summarise(at network.Place, exits []Path) string {
 	var text strings.Builder
 	for _, exit := range exits {
-		fmt.Fprintln(&text, exit.Last().Route.Target, exit.To, exit.translation(at))
+		how := exit.translation(at)
+		text.WriteString(string(exit.Last().Route.Target + " " + how.first.table + " " + how.last.table))
+		for _, to := range exit.To {
+			text.WriteString(" " + to.String())
+		}
+		text.WriteString("\n")
 	}
 	return text.String()
 }
