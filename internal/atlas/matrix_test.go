@@ -11,6 +11,7 @@ import (
 
 	"github.com/peerage/peerage/internal/atlas"
 	"github.com/peerage/peerage/internal/config"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/sandbox"
 )
@@ -129,6 +130,26 @@ func TestWhatTheConfigKeepsApartIsUnintendedUnlessALinkJoinsIt(t *testing.T) {
 		org.Clock.Advance(time.Minute)
 		if diff := cmp.Diff(c.want, marked(survey())); diff != "" {
 			t.Errorf("%s: %s", name, diff)
+		}
+	}
+}
+
+func TestWhatTheConfigJoinsInAnotherWayIsNotUnintended(t *testing.T) {
+	for name, edits := range map[string][]string{
+		"a static route": {"      segments:\n", "      routes: [{table: prod, destination: 10.7.0.0/16, via: 444444444444/vpc-0f000001}]\n      segments:\n"},
+		"a second network": {
+			"gateways:\n", "gateways:\n  - {name: side, id: tgw-0e000002, tables: [all]}\n",
+			"  transit:\n", "  transit:\n    side: {gateways: [123456789012/us-east-1/tgw-0e000002], destinations: [10.1.0.0/16, 10.7.0.0/16],\n" +
+				`      segments: {all: {allow: ["111111111111", "444444444444"]}}}` + "\n",
+			`transit": core/prod}`, `transit": core/prod, "peerage:transit:side": side/all}`,
+			`transit": core/dev}`, `transit": core/dev, "peerage:transit:side": side/all}`,
+		},
+	} {
+		_, survey := edited(t, "organization.yaml", edits...)
+		m := survey()
+		cell, _ := list.Find(m.Reach.Segments.Cells, func(c atlas.Cell) bool { return c.From == "core/prod" && c.To == "core/dev" })
+		if cell.Reaching == nil || cell.Unintended != nil {
+			t.Errorf("%s: the cell is %+v in %q", name, cell, outline(m))
 		}
 	}
 }

@@ -61,7 +61,7 @@ func reachOf(w world.World, m Map) Reach {
 
 	linked := t.linked(m.Edges)
 	for i := range r.Segments.Cells {
-		if cell := &r.Segments.Cells[i]; keptApart(w.Config, cell.From, cell.To) {
+		if cell := &r.Segments.Cells[i]; keptApart(w.Config, cell.From, cell.To, linked) {
 			cell.Unintended = t.unlinked(segments[i/len(segments)].set, segments[i%len(segments)].set, linked)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 
 // keptApart reports whether the config has both segments in one network, and gives no way from the first to the second.
 // It says no for segments that forward, which everyone's packets pass, and for a table with a static route to a VPC.
-func keptApart(c *config.Config, from, to string) bool {
+func keptApart(c *config.Config, from, to string, l links) bool {
 	networkName, senderName, _ := strings.Cut(from, "/")
 	receiverName, sameNetwork := strings.CutPrefix(to, networkName+"/")
 	n, _ := c.Network(networkName)
@@ -24,7 +24,7 @@ func keptApart(c *config.Config, from, to string) bool {
 	}
 	forwards := n.Forwards(senderName) || n.Forwards(receiverName)
 	routed := slices.ContainsFunc(n.Routes, func(r config.StaticRoute) bool {
-		return r.Table == sender.Associate && r.Via.ID.Kind() == network.KindVPC
+		return r.Table == sender.Associate && l.attached[r.Via.ID]
 	})
 	return !forwards && !routed && !slices.Contains(receiver.Propagate, sender.Associate)
 }
@@ -34,23 +34,30 @@ type links struct {
 	peers map[network.ID][]network.ID
 	// elsewhere are the VPCs that Peerage attached to a second gateway.
 	elsewhere *bitset.BitSet
+	// attached has each VPC of a segment, and its attachment. A static route may name either.
+	attached map[network.ID]bool
 }
 
 func (t tally) linked(edges []Edge) links {
 	peers := map[network.ID][]network.ID{}
+	attached := map[network.ID]bool{}
 	var elsewhere []network.ID
 	for _, e := range edges {
 		from, to := network.ID(e.From), network.ID(e.To)
 		switch {
+		case e.Segment != "":
+			attached[from] = true
+			attached[e.Connection] = true
 		case e.State != link.Connected && e.State != link.Degraded:
+			continue
 		case e.Kind == link.Peering:
 			peers[from] = append(peers[from], to)
 			peers[to] = append(peers[to], from)
-		case e.Kind == link.Transit && e.Segment == "":
+		case e.Kind == link.Transit:
 			elsewhere = append(elsewhere, from)
 		}
 	}
-	return links{peers: peers, elsewhere: t.set(elsewhere)}
+	return links{peers: peers, elsewhere: t.set(elsewhere), attached: attached}
 }
 
 // unlinked returns a pair whose packets arrive, and which no link joins.
