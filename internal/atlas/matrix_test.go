@@ -138,7 +138,7 @@ func TestWhatTheConfigJoinsInAnotherWayIsNotUnintended(t *testing.T) {
 	for name, edits := range map[string][]string{
 		"a static route": {"      segments:\n", "      routes: [{table: prod, destination: 10.7.0.0/16, via: 444444444444/vpc-0f000001}]\n      segments:\n"},
 		"a second network": {
-			"gateways:\n", "gateways:\n  - {name: side, id: tgw-0e000002, tables: [all]}\n",
+			"tables: [prod, dev, shared]}\n", "tables: [prod, dev, shared]}\n  - {name: side, id: tgw-0e000002, tables: [all]}\n",
 			"  transit:\n", "  transit:\n    side: {gateways: [123456789012/us-east-1/tgw-0e000002], destinations: [10.1.0.0/16, 10.7.0.0/16],\n" +
 				`      segments: {all: {allow: ["111111111111", "444444444444"]}}}` + "\n",
 			`transit": core/prod}`, `transit": core/prod, "peerage:transit:side": side/all}`,

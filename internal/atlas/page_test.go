@@ -2,6 +2,7 @@ package atlas_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -301,8 +302,8 @@ func TestPageWithNothingOnItAsAFile(t *testing.T) {
 	b := newTab(t)
 	c := must(config.Parse([]byte(`{version: 1, hub: {account: "123456789012", region: us-east-1}, accounts: ["123456789012"]}`)))
 	file := must(os.Create(filepath.Join(t.TempDir(), "map.html")))
-	defer file.Close()
-	if err := swept(t, sandbox.New(sandbox.Options{}), c)().HTML(file, atlas.Origin{Made: made}); err != nil {
+	m := swept(t, sandbox.New(sandbox.Options{}), c)()
+	if err := errors.Join(m.HTML(file, atlas.Origin{Made: made}), file.Close()); err != nil {
 		t.Fatal(err)
 	}
 	b.do(chromedp.Navigate("file://" + file.Name()))
