@@ -81,6 +81,7 @@ func askForRoutes(w world.World, vpc network.Place) {
 func gatewaysOwnedBy(w world.World, scope network.Scope) []network.Gateway {
 	all, _ := w.Facts.Gateways(scope)
 	owned := list.Where(all, func(g network.Gateway) bool { return g.Scope == scope && g.Available })
+	slices.SortFunc(owned, func(a, b network.Gateway) int { return a.Compare(b.Place) }) // AWS lists them in any order
 	for _, g := range owned {
 		_ = gatewayErr(w, g.Place) // so that it is read in this round
 	}
