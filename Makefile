@@ -63,7 +63,7 @@ e2e: ## Run the synthesised stack and the real functions on emulators (needs ../
 	scripts/e2e
 
 iam: $(NPM_TOOLS) ## Check every call that the scenarios make against the synthesised policies
-	scripts/offline go test -tags iam -count=1 -v ./test/iam
+	scripts/offline go test -tags iam -count=1 -timeout 30m -v ./test/iam
 
 browser: ## Try the map in headless Chromium, which must be on PATH
 	scripts/map-check

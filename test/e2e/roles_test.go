@@ -137,6 +137,7 @@ func (s *stack) testViewer(t *testing.T) {
 	}{
 		{0, []string{"plan"}},
 		{0, []string{"audit"}},
+		{0, []string{"snapshot"}},
 		{3, []string{"why", from, to}},
 		{0, []string{"map", "--format", "json"}},
 		{0, []string{"status"}},

@@ -36,11 +36,7 @@ func TestPolicies(t *testing.T) {
 	}
 	viewerReads, viewerOthers := asViewer(c, calls)
 	reads, others, answers := c.hearAll(viewerReads), c.hearAll(viewerOthers), c.hearAll(readsOfAnswers(calls))
-	for _, trials := range reads {
-		for _, trial := range trials {
-			real[trial] = true
-		}
-	}
+	maps.Copy(real, reads)
 	people := c.hearPeople()
 	c.judge(t)
 
@@ -76,19 +72,17 @@ func TestPolicies(t *testing.T) {
 	})
 }
 
-// expectAll wants one verdict on every request of every call.
-func expectAll(t *testing.T, calls map[string][]*trial, allowed bool) {
-	if len(calls) == 0 {
+// expectAll wants the same verdict on every trial.
+func expectAll(t *testing.T, trials map[*trial]bool, allowed bool) {
+	if len(trials) == 0 {
 		t.Error("no scenario makes such a call")
 	}
-	for _, trials := range calls {
-		for _, trial := range trials {
-			if trial.allowed() != allowed {
-				t.Errorf("allowed is %t: %s", trial.allowed(), trial)
-			}
+	for trial := range trials {
+		if trial.allowed() != allowed {
+			t.Errorf("allowed is %t: %s", trial.allowed(), trial)
 		}
 	}
-	t.Logf("%d calls of distinct shape", len(calls))
+	t.Logf("%d requests", len(trials))
 }
 
 // checkGrantsAreUsed wants each action of each statement to have allowed some call. A dry run does not count.

@@ -14,13 +14,18 @@ func onlyReads(c rig.Record) bool {
 	return slices.ContainsFunc([]string{"Describe", "Get", "List", "Search", "Query"}, func(verb string) bool { return strings.HasPrefix(c.Action, verb) })
 }
 
-// asViewer makes each of the workflow's calls again, as the query function would have to. Whatever a question comes to need,
+// asViewer makes each sort of the workflow's calls again, as the query function would have to. Whatever a question comes to need,
 // every read must be allowed. Nothing else may be: no write, and no way into a role that the workflow assumes.
 func asViewer(c *court, calls []rig.Record) (reads, others []rig.Record) {
+	type shape struct{ deployment, role, action, assumed string }
+	seen := map[shape]bool{} // every account has the same roles, so one stands for all
 	for _, call := range calls {
-		if call.Function == statemachine.QueryFunction {
+		_, assumed := roleOf(call.Parameters.RoleArn)
+		key := shape{call.Deployment, call.Role, call.Action, assumed}
+		if call.Function == statemachine.QueryFunction || seen[key] {
 			continue
 		}
+		seen[key] = true
 		call.Function = statemachine.QueryFunction
 		if call.Role != "" {
 			call.Role += "Viewer"

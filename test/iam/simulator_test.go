@@ -95,16 +95,13 @@ func (c *court) trialOf(s simulation, kind string) *trial {
 	return c.trials[shape]
 }
 
-// hearAll returns the trials of each distinct call among many.
-func (c *court) hearAll(calls []rig.Record) map[string][]*trial {
-	heard := map[string][]*trial{}
+// hearAll returns the distinct trials of many calls.
+func (c *court) hearAll(calls []rig.Record) map[*trial]bool {
+	heard := map[*trial]bool{}
 	for _, call := range calls {
-		trials := c.hear(call)
-		var key string
-		for _, trial := range trials {
-			key += fmt.Sprintf("%p", trial)
+		for _, trial := range c.hear(call) {
+			heard[trial] = true
 		}
-		heard[key] = trials
 	}
 	return heard
 }

@@ -55,7 +55,7 @@ func TestAViewerGetsAnOperatorsAnswersByReadingAlone(t *testing.T) {
 	r.Pair()
 	questions := r.Questions(A, B, C)
 	for _, input := range []string{
-		`{"action": "plan"}`, `{"action": "audit"}`, `{"action": "survey"}`,
+		`{"action": "plan"}`, `{"action": "audit"}`, `{"action": "snapshot"}`, `{"action": "survey"}`,
 		fmt.Sprintf(`{"action": "why", "args": {"source": %q, "destination": %q}}`, from.Subnets[0].Ref(), to.Subnets[0].Ref()),
 		`{"action": "handover", "args": {"adopt": "all"}}`, `{"action": "handover", "args": {"release": "all"}}`, `{"action": "handover", "args": {"recover": {}}}`,
 	} {
