@@ -84,7 +84,7 @@ func Read(w world.World, s network.Scope, named []network.Place) *Reading {
 }
 
 func (r *Reading) readInsideVPCs(f *facts.View) {
-	if len(r.vpcs) == 0 {
+	if len(r.vpcs) == 0 && !r.failed(facts.VPCs) {
 		return
 	}
 	r.acls = listing(r, facts.ACLs, f.ACLs, r.At(""))
