@@ -25,6 +25,3 @@ type Error = strictyaml.Error
 
 // UTF8 drops a byte order mark, and converts UTF-16 that has one, as is done for a config.
 func UTF8(data []byte) ([]byte, error) { return strictyaml.UTF8(data) }
-
-// Nearest returns the known word that is most like the given one, as is suggested for a misspelt key.
-func Nearest(word string, known []string) string { return strictyaml.Nearest(word, known) }

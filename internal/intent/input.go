@@ -12,6 +12,7 @@ import (
 	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/events"
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/strictyaml"
 )
 
 const (
@@ -140,7 +141,7 @@ func (d *document) checkKeys() error {
 			return d.errorf(key, `enabled belongs in the config: to remove a peering, replace it with "action": "disconnect"`)
 		}
 		if !slices.Contains(inputKeys, key) {
-			return d.errorf(key, "unknown key %s: did you mean %s?", network.Quote(key), config.Nearest(key, inputKeys))
+			return d.errorf(key, "unknown key %s: %s", network.Quote(key), strictyaml.KeyAdvice(key, inputKeys))
 		}
 	}
 	return nil

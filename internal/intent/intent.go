@@ -39,6 +39,8 @@ type Problem struct {
 	Source
 	// Orphan marks an option whose label names nobody.
 	Orphan bool
+	// Value is the tag's, if the problem was found in reading it. Unlike the Message, it does not change with the config.
+	Value string
 	// Message names the key, the bad value and the forms that work, but not the resource.
 	Message string
 }

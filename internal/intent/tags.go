@@ -12,6 +12,7 @@ import (
 
 	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/strictyaml"
 )
 
 const prefix = "peerage"
@@ -185,11 +186,14 @@ func (r resource) unknown(name Name) error {
 	for i, n := range r.names {
 		known[i] = string(n)
 	}
-	nearest := prefix + ":" + config.Nearest(string(name), known)
+	choices := fmt.Sprintf("a %s takes %s:%s", r.noun, prefix, strings.Join(known, ", "+prefix+":"))
 	if home := homeOf(name); home.noun != "" {
-		return fmt.Errorf("%s:%s belongs on a %s: move it there. The nearest key for a %s is %s", prefix, name, home.noun, r.noun, nearest)
+		return fmt.Errorf("%s:%s belongs on a %s: move it there; %s", prefix, name, home.noun, choices)
 	}
-	return fmt.Errorf("unknown key: did you mean %s?", nearest)
+	if nearest, found := strictyaml.Nearest(string(name), known); found {
+		return fmt.Errorf("unknown key: did you mean %s:%s?", prefix, nearest)
+	}
+	return fmt.Errorf("unknown key: %s", choices)
 }
 
 func (t tag) problem(err error) Problem {
@@ -197,7 +201,7 @@ func (t tag) problem(err error) Problem {
 	if source.Name == NameUnknown {
 		source.Label = "" // it could affect any link
 	}
-	return Problem{Source: source, Message: fmt.Sprintf("tag %s: %v", network.Quote(t.Key), err)}
+	return Problem{Source: source, Value: strings.Join(t.values, "\n"), Message: fmt.Sprintf("tag %s: %v", network.Quote(t.Key), err)}
 }
 
 // empty reports whether the tag has no item.

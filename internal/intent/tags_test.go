@@ -137,7 +137,7 @@ func TestInvalidTagGivesNothing(t *testing.T) {
 		{"vpc", "peerage:enabled = flase", NameEnabled, "true or false"},
 		{"vpc", "peerage:enabled = false\nPEERAGE:enabled = true", NameEnabled, "disagree"},
 		{"vpc", "peerage:transit = core/prd", NameTransit, "core/prod?"},
-		{"vpc", "peerage:transit = edge", NameTransit, "edge/dmz?"},
+		{"vpc", "peerage:transit = edge", NameTransit, "which has edge/dmz"},
 		{"vpc", "peerage:transit = core core/prod edge/dmz", NameTransit, "one segment"},
 		{"vpc", "peerage:subnet = Tier=db", NameUnknown, "peerage:subnets?"},
 		{"vpc", "peerage:enabled:x = false", NameUnknown, "no label"},

@@ -7,6 +7,7 @@ import (
 
 	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/network"
+	"github.com/peerage/peerage/internal/strictyaml"
 )
 
 // ParseVPC reads the tags of a VPC in the managed scope at.
@@ -129,27 +130,54 @@ func (r *vpcReader) transit(text string) (Transit, error) {
 	if !found {
 		segment = "default"
 	}
-	candidates := r.config.Transit
 	if n, ok := r.config.Network(name); ok {
 		if _, ok := n.Segment(segment); ok {
 			return Transit{Network: name, Segment: segment}, nil
 		}
-		candidates = []config.Network{n}
 	}
-	return Transit{}, unknownSegment(name+"/"+segment, candidates)
+	return Transit{}, unknownSegment(r.config, name, segment)
 }
 
-func unknownSegment(wanted string, candidates []config.Network) error {
+func unknownSegment(c *config.Config, name, segment string) error {
+	wanted := network.Quote(name + "/" + segment)
+	if len(c.Transit) == 0 {
+		return fmt.Errorf("%s is not in the config, which has no transit network: have one added, or remove the tag", wanted)
+	}
+	if meant, found := nearestSegment(c, name, segment); found {
+		return fmt.Errorf("%s is not a network/segment in the config: did you mean %s?", wanted, meant)
+	}
 	var known []string
-	for _, n := range candidates {
+	_, networkExists := c.Network(name)
+	for _, n := range c.Transit {
 		for _, s := range n.Segments {
-			known = append(known, n.Name+"/"+s.Name)
+			if n.Name == name || !networkExists {
+				known = append(known, n.Name+"/"+s.Name)
+			}
 		}
 	}
-	if known == nil {
-		return fmt.Errorf("%s is not in the config, which has no transit network: have one added, or remove the tag", network.Quote(wanted))
+	return fmt.Errorf("%s is not a network/segment in the config, which has %s", wanted, strictyaml.Choices(known))
+}
+
+// nearestSegment judges the two names apart, so that a long network's name does not make two segments look alike.
+func nearestSegment(c *config.Config, name, segment string) (string, bool) {
+	var networks, withThatSegment []string
+	for _, n := range c.Transit {
+		networks = append(networks, n.Name)
+		if _, has := n.Segment(name); has && segment == "default" { // the network's name was left out
+			withThatSegment = append(withThatSegment, n.Name+"/"+name)
+		}
 	}
-	return fmt.Errorf("%s is not a network/segment in the config: did you mean %s?", network.Quote(wanted), config.Nearest(wanted, known))
+	if len(withThatSegment) == 1 {
+		return withThatSegment[0], true
+	}
+	nearest, _ := strictyaml.Nearest(name, networks)
+	n, _ := c.Network(nearest)
+	var segments []string
+	for _, s := range n.Segments {
+		segments = append(segments, s.Name)
+	}
+	meant, found := strictyaml.Nearest(segment, segments)
+	return n.Name + "/" + meant, found
 }
 
 // dropRivalSegments fails every tag that has a part in naming two segments of one network.

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agext/levenshtein"
-
 	"github.com/peerage/peerage/internal/network"
 )
 
@@ -95,7 +93,7 @@ func (n Node) Object(keys []string) Object {
 	entries := n.Entries()
 	for _, e := range entries {
 		if !slices.Contains(keys, e.Name) {
-			e.Key.Fail("unknown key %s: did you mean %s? The keys here are %s", network.Quote(e.Name), Nearest(e.Name, keys), strings.Join(keys, ", "))
+			e.Key.Fail("unknown key %s: %s", network.Quote(e.Name), KeyAdvice(e.Name, keys))
 			break
 		}
 	}
@@ -119,18 +117,4 @@ func (o Object) Need(key string) Node {
 		o.Fail("the key %s is missing: add it", key)
 	}
 	return n
-}
-
-// Nearest returns the known word that is most like the given one.
-func Nearest(word string, known []string) string {
-	best := ""
-	bestScore := -1.0
-	for _, candidate := range known {
-		score := levenshtein.Match(strings.ToLower(word), strings.ToLower(candidate), nil)
-		if score > bestScore {
-			best = candidate
-			bestScore = score
-		}
-	}
-	return best
 }

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -114,7 +115,7 @@ func (e End) BadTagDigests() []string {
 }
 
 func (e End) digestOf(problem intent.Problem) string {
-	return link.Digest(string(e.ID), problem.Key, problem.Message)
+	return link.Digest(string(e.ID), problem.Key, cmp.Or(problem.Value, problem.Message))
 }
 
 // BadTag returns the error for a tag that cannot be understood.

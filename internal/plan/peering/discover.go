@@ -62,7 +62,7 @@ func resolve(w world.World, where string, ref network.Ref, asker network.Place) 
 	case err != nil:
 		return vpc, &plan.Outcome{State: link.Blocked, Reason: fmt.Sprintf("%s: %v", where, err)}
 	case vpc.ID == "":
-		return vpc, &plan.Outcome{State: link.Waiting, Reason: fmt.Sprintf("%s: no managed VPC is %q yet", where, ref)}
+		return vpc, &plan.Outcome{State: link.Waiting, Reason: fmt.Sprintf("%s: no managed VPC is %q yet%s", where, ref, ref.Selector.Hint())}
 	case vpc == asker:
 		return vpc, &plan.Outcome{State: link.Blocked, Reason: fmt.Sprintf("%s names that VPC itself. Name the other one", where)}
 	}
@@ -146,7 +146,7 @@ func meshMembers(w world.World, mesh []network.Ref) (members []network.Place, no
 		case err != nil:
 			notices = append(notices, plan.Notice(key, link.Blocked, fmt.Sprintf("the mesh member %q: %v", ref, err)))
 		case len(vpcs) == 0:
-			notices = append(notices, plan.Notice(key, link.Waiting, fmt.Sprintf("the mesh member %q is no managed VPC yet", ref)))
+			notices = append(notices, plan.Notice(key, link.Waiting, fmt.Sprintf("the mesh member %q is no managed VPC yet%s", ref, ref.Selector.Hint())))
 		}
 	}
 	slices.SortFunc(members, network.Place.Compare)
