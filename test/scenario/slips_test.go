@@ -48,7 +48,7 @@ func TestSlipInAKeyBlocksAndIsReportedOnce(t *testing.T) {
 			tagParts(b, key, string(b.Subnets[1].ID))
 			r.Sweep()
 			r.ExpectChanges()
-			r.Expect(link.Blocked, a, key, "peerage:subnets?")
+			r.Expect(link.Blocked, a, key, "peerage:subnets")
 			expectNotices(r, 1)
 			r.ExpectQuiet()
 		})
