@@ -147,7 +147,7 @@ func (b *backend) report(ctx context.Context, output steps.Run, began time.Time)
 		return fmt.Errorf("the run has ended, but its outcome cannot be read: %w. Try: peerage status", err)
 	}
 	out, now := b.app.out, b.clock.Now()
-	printLinks(out, records, now)
+	printNamedLinks(out, records, b.names(ctx, records), now)
 	printProblems(out, output.Problems)
 	if output.Failed > 0 {
 		out.Linef("%s %s failed. The next sweep tries again", screen.Red.Of("!"), screen.Count(output.Failed, "execution"))

@@ -25,8 +25,8 @@ func checkPeering(n Network, peer strictyaml.Node) {
 	}
 }
 
-// checkForwarders checks a segment's `egress` and `inspect`.
-func checkForwarders(n Network, s Segment, keys strictyaml.Object) {
+// checkForwarders checks a segment's `egress` and `inspect`. tableID is the network's idAmongNames.
+func checkForwarders(n Network, s Segment, keys strictyaml.Object, tableID string) {
 	checkNamed(n, s, s.Egress, keys.Get("egress"))
 	checkNamed(n, s, s.Inspect, keys.Get("inspect"))
 	for _, other := range n.Segments {
@@ -47,9 +47,18 @@ func checkForwarders(n Network, s Segment, keys strictyaml.Object) {
 		keys.Get("inspect").Fail("segment %s inspects others, so its own traffic cannot be told from theirs: take this key out", s.Name)
 	}
 	checkEgressBesideInspection(n, s, keys.Get("egress"))
-	if ids := list.Where(n.Tables(), IsTableID); s.Inspect != "" && len(ids) > 0 && len(ids) < len(n.Tables()) {
-		keys.Get("inspect").Fail("%s may be a table that the network also names by its Name tag, and could then skip the firewall: name all tables in one way", ids[0])
+	if s.Inspect != "" && tableID != "" {
+		keys.Get("inspect").Fail("%s may be a table that the network also names by its Name tag, and could then skip the firewall: name all tables in one way", tableID)
 	}
+}
+
+// idAmongNames returns the id of a table, if the network names some by their ids and others by their Name tags.
+func idAmongNames(n Network) string {
+	tables := n.Tables()
+	if ids := list.Where(tables, IsTableID); len(ids) > 0 && len(ids) < len(tables) {
+		return ids[0]
+	}
+	return ""
 }
 
 // checkNamed checks the segment that a key of another names.

@@ -10,6 +10,9 @@ import (
 	"github.com/peerage/peerage/internal/strictyaml"
 )
 
+// maxSegments keeps the checks quick, which compare every two segments. By default, AWS gives a gateway 20 tables.
+const maxSegments = 1000
+
 var (
 	networkKeys = []string{"gateways", "peer", "destinations", "unrouted", "segments", "routes"}
 	peerKeys    = []string{"table"}
@@ -56,9 +59,13 @@ func (c *Config) readNetwork(name string, o strictyaml.Object, owners map[networ
 	}
 	n.Routes = c.readRoutes(o.Get("routes"), n)
 	checkPeering(n, o.Get("peer"))
+	tableID := idAmongNames(n)
 	for i, e := range named(o.Get("segments")) {
+		if o.Failed() {
+			break
+		}
 		keys := e.Value.Object(segmentKeys)
-		checkForwarders(n, n.Segments[i], keys)
+		checkForwarders(n, n.Segments[i], keys, tableID)
 		if n.IsFirewall(e.Name) {
 			n.Segments[i].Options.Appliance = true
 		}
@@ -129,8 +136,13 @@ func (c *Config) readGateways(n strictyaml.Node, name string, owners map[network
 }
 
 func (c *Config) readSegments(n strictyaml.Node) []Segment {
+	entries := named(n)
+	if len(entries) > maxSegments {
+		n.Fail("a network is limited to %d segments: merge those that use the same tables", maxSegments)
+		return nil
+	}
 	var segments []Segment
-	for _, e := range named(n) {
+	for _, e := range entries {
 		segments = append(segments, c.readSegment(e.Name, e.Value))
 	}
 	if segments == nil {
