@@ -199,8 +199,3 @@ func statusOf(records []*link.Record, names network.Names, now time.Time) status
 	}
 	return document
 }
-
-// printLinks is printNamedLinks without names.
-func printLinks(out *screen.Screen, records []*link.Record, now time.Time) {
-	printNamedLinks(out, records, nil, now)
-}

@@ -44,7 +44,8 @@ func Select(w world.World, vpc network.VPC, choice config.Subnets) (Selection, e
 		return Selection{}, fmt.Errorf("peerage:subnets of %s names %s, which is neither a subnet nor a usable route table of that VPC. Correct it", vpc.Place, id)
 	}
 	if len(selection.Tables) == 0 {
-		return Selection{}, fmt.Errorf("peerage:subnets of %s is %q, and no subnet of that VPC has those tags. Correct the selector, or tag the subnets", vpc.Place, choice.Selector)
+		return Selection{}, fmt.Errorf("peerage:subnets of %s is %q, and no subnet of that VPC has those tags. Correct the selector, or tag the subnets%s",
+			vpc.Place, choice.Selector, choice.Selector.Hint())
 	}
 	return selection, nil
 }

@@ -200,7 +200,8 @@ func (t *tracer) vpcsWith(target Target) ([]network.VPC, error) {
 	case err != nil && (target.Ref.ID == "" || len(vpcs) == 0):
 		return nil, fmt.Errorf("cannot tell which VPC has %s: %w. To skip other accounts, write ACCOUNT/REGION/VPC/%[1]s", target.Address, err)
 	case named && len(vpcs) == 0:
-		return nil, bad("%s names no VPC that Peerage manages, nor a peer of one. Check it, or give the address alone", network.Quote(target.Ref.String()))
+		return nil, bad("%s names no VPC that Peerage manages, nor a peer of one. Check it, or give the address alone%s",
+			network.Quote(target.Ref.String()), target.Ref.Selector.Hint())
 	}
 	vpcs = slices.DeleteFunc(vpcs, func(v network.VPC) bool { return !contains(v.Blocks, target.Address) })
 	if named && len(vpcs) == 0 {

@@ -54,7 +54,7 @@ func (t *tracer) oneVPC(ref network.Ref) (network.VPC, error) {
 	case firstErr != nil:
 		return network.VPC{}, firstErr
 	case len(matches) == 0:
-		return network.VPC{}, bad("%s names no VPC that Peerage manages. Check it, or name the VPC by its id", network.Quote(ref.String()))
+		return network.VPC{}, bad("%s names no VPC that Peerage manages. Check it, or name the VPC by its id%s", network.Quote(ref.String()), ref.Selector.Hint())
 	case len(matches) > 1:
 		return network.VPC{}, bad("%s names %d VPCs, such as %s and %s. Name one by its id", network.Quote(ref.String()), len(matches), matches[0].Place, matches[1].Place)
 	}
