@@ -57,7 +57,7 @@ func TestADamagedRecordStaysDamagedOnTheCopy(t *testing.T) {
 
 func TestARequestToAVPCThatWasNotReadWaitsForItsOwner(t *testing.T) {
 	r := rig.New(t)
-	r.Configure(`policy: [{between: ["*", "*"], effect: allow, cidrs: [10.0.0.0/8]}]`)
+	r.Configure(`policy: [{between: ["*", "999999999999"], effect: allow, cidrs: [10.0.0.0/8]}]`)
 	asker := r.VPC(rig.A, 1, "peerage:peer", r.VPC(rig.Vendor, 2).Ref())
 	copied := copyOf(t, r)
 	copied.Start("{}")
