@@ -1,7 +1,10 @@
 package guard
 
 import (
+	"net/netip"
 	"slices"
+
+	"go4.org/netipx"
 
 	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/facts"
@@ -17,24 +20,28 @@ import (
 // an outline of the network, which is made once. That has, for each gateway table, one party of each sort that the rules tell apart. It can only
 // show that no rule covers any path of a VPC. Every other VPC is judged in full, and so is every link in its own run.
 
-// outline has who may send by each table of a network, and who may receive.
+// outline has who sends by each table of a network, and who may receive that.
 type outline struct {
-	rules policy.Rules
-	// passes has, for each table, those that its packets may meet, itself included.
-	passes map[network.ID][]network.ID
-	// senders are those whose packets may meet a table, and receivers those whom packets from it may reach.
-	senders, receivers map[network.ID]sorts
-	vpcs               map[network.Place]*use
-	gateways           []network.Place
+	rules    policy.Rules
+	origins  map[network.ID]*origin
+	vpcs     map[network.Place]*use
+	gateways []network.Place
 	// whole says that every read has worked, and replaced counts the records that a forecast had replaced when they were last taken in.
 	whole    bool
 	replaced int
 }
 
+// origin is a gateway table, as the first that some packets meet.
+type origin struct {
+	senders, receivers sorts
+	// meets has, for each table on their way, the addresses for which they get there.
+	meets map[network.ID]*netipx.IPSet
+}
+
 // use is how one VPC is on the network.
 type use struct {
-	// sendsBy are the tables that it is associated with, and reachedBy those that route to it.
-	sendsBy, reachedBy []network.ID
+	// sendsBy are the tables that it is associated with, routedIn those that route to it, and hearsFrom the origins whose packets enter it.
+	sendsBy, routedIn, hearsFrom []network.ID
 	// relays says that packets pass through it, or come to it over a peering. Its own tables then matter.
 	relays bool
 }
@@ -61,11 +68,11 @@ func (g *guard) clearByOutline(asked *Asked) (restsOn []network.Place, isClear b
 	o.catchUp(g, gateway)
 	u := *o.useOf(vpc)
 	if asked != nil {
-		if uncovers := len(list.Except(u.reachedBy, asked.Tables())) > 0 || g.dropsRanges(asked); uncovers {
+		if len(list.Except(u.routedIn, asked.Tables())) > 0 || g.dropsRanges(asked) {
 			return nil, false // a route that goes may leave its packets to a wider one
 		}
-		u.sendsBy = append(slices.Clone(u.sendsBy), asked.Associate)
-		u.reachedBy = asked.Tables()
+		u.sendsBy = slices.Concat(u.sendsBy, []network.ID{asked.Associate})
+		u.hearsFrom = slices.Concat(u.hearsFrom, o.originsFor(asked.Placement))
 	}
 	return o.gateways, o.whole && !u.relays && !o.mayCross(o.sortsOf(sorts{}, g.partiesIn(vpc)), u)
 }
@@ -82,13 +89,27 @@ func (g *guard) dropsRanges(asked *Asked) bool {
 	return was != nil && !network.AllCovered(was.Blocks, asked.Blocks)
 }
 
+// originsFor returns the origins whose packets would come to a VPC that is placed so.
+func (o *outline) originsFor(p link.Placement) []network.ID {
+	var found []network.ID
+	for id, from := range o.origins {
+		meetsIt := func(table network.ID) bool {
+			return from.meets[table] != nil && slices.ContainsFunc(p.Blocks, from.meets[table].OverlapsPrefix)
+		}
+		if slices.ContainsFunc(p.Tables(), meetsIt) {
+			found = append(found, id)
+		}
+	}
+	return found
+}
+
 func (o *outline) mayCross(own sorts, u use) bool {
 	for _, table := range u.sendsBy {
-		if _, traced := o.passes[table]; !traced || o.covers(own, o.receivers[table]) {
+		if from := o.origins[table]; from == nil || o.covers(own, from.receivers) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(u.reachedBy, func(table network.ID) bool { return o.covers(own, o.senders[table]) })
+	return slices.ContainsFunc(u.hearsFrom, func(table network.ID) bool { return o.covers(own, o.origins[table].senders) })
 }
 
 // covers reports whether a rule may cover a party of one side and a party of the other.
@@ -111,10 +132,7 @@ func anyCovered(rules policy.Rules, oneSide, otherSide []policy.Party) bool {
 
 func outlineOf(w world.World, gateway network.Place) *outline {
 	g := newGuard(w, &link.Record{})
-	o := &outline{
-		rules: g.rules.Wary(), passes: map[network.ID][]network.ID{}, senders: map[network.ID]sorts{}, receivers: map[network.ID]sorts{},
-		vpcs: map[network.Place]*use{}, replaced: len(w.Facts.Replaced()),
-	}
+	o := &outline{rules: g.rules.Wary(), origins: map[network.ID]*origin{}, vpcs: map[network.Place]*use{}, replaced: len(w.Facts.Replaced())}
 	n := networkAsReserved(w)
 	starts := g.withFeeders(n, []network.Place{gateway})
 	for _, at := range starts {
@@ -125,7 +143,10 @@ func outlineOf(w world.World, gateway network.Place) *outline {
 	}
 	for _, at := range starts {
 		for _, a := range n.Gateway(at).Attachments {
-			o.addSender(g, a.Resource, a.Tables)
+			// What comes from a peered gateway has its origin there.
+			if !slices.ContainsFunc(g.managed(g.PeeredWith(at)), func(peer network.Place) bool { return peer.ID == a.Resource.ID }) {
+				o.place(g, a.Resource, a.Tables, nil)
+			}
 		}
 	}
 	o.gateways = n.Gateways()
@@ -134,33 +155,44 @@ func outlineOf(w world.World, gateway network.Place) *outline {
 }
 
 func (o *outline) trace(g *guard, n *reach.Network, gateway *reach.Gateway, table network.ID) {
-	o.passes[table] = []network.ID{table}
 	for _, route := range gateway.Routes(table) {
 		if a := gateway.Attachment(route.Target); a != nil {
-			addTable(&o.useOf(a.Resource).reachedBy, table)
+			addTable(&o.useOf(a.Resource).routedIn, table)
 		}
 	}
 	var entered []party
+	addresses := map[network.ID][]netip.Prefix{}
 	for _, p := range n.FromGatewayTable(gateway, table, reach.Everywhere) {
 		var in network.Place
 		for _, hop := range p.Hops {
-			if hop.Gateway.ID != "" {
-				passed := o.passes[table]
-				addTable(&passed, hop.Table.ID)
-				o.passes[table] = passed
-			} else {
+			addresses[hop.Table.ID] = append(addresses[hop.Table.ID], p.To...)
+			inVPC := hop.Gateway.ID == ""
+			if inVPC {
 				o.useOf(in).relays = true
 			}
-			if hop.Enters.ID == "" {
-				continue
+			if hop.Enters.ID != "" {
+				in = hop.Enters
+				entered = append(entered, g.partiesIn(in)...)
+				u := o.useOf(in)
+				addTable(&u.hearsFrom, table)
+				u.relays = u.relays || inVPC
 			}
-			in = hop.Enters
-			entered = append(entered, g.partiesIn(in)...)
-			addTable(&o.useOf(in).reachedBy, hop.Table.ID)
-			o.useOf(in).relays = o.useOf(in).relays || hop.Gateway.ID == ""
 		}
 	}
-	o.receivers[table] = o.sortsOf(sorts{}, entered)
+	from := &origin{receivers: o.sortsOf(sorts{}, entered), meets: map[network.ID]*netipx.IPSet{}}
+	for met, ranges := range addresses {
+		from.meets[met] = setOf(ranges)
+	}
+	o.origins[table] = from
+}
+
+func setOf(ranges []netip.Prefix) *netipx.IPSet {
+	var all netipx.IPSetBuilder
+	for _, r := range ranges {
+		all.AddPrefix(r)
+	}
+	set, _ := all.IPSet() // fails only for invalid ranges, which no path has
+	return set
 }
 
 func addTable(tables *[]network.ID, table network.ID) {
@@ -188,15 +220,6 @@ func (o *outline) sortsOf(known sorts, parties []party) sorts {
 	return sorts{owners: o.rules.Distinct(known.owners), participants: o.rules.Distinct(known.participants)}
 }
 
-func (o *outline) addSender(g *guard, vpc network.Place, tables []network.ID) {
-	for _, table := range tables {
-		addTable(&o.useOf(vpc).sendsBy, table)
-		for _, met := range o.passes[table] {
-			o.senders[met] = o.sortsOf(o.senders[met], g.partiesIn(vpc))
-		}
-	}
-}
-
 // catchUp takes in what a forecast's links have reserved since the outline was made.
 func (o *outline) catchUp(g *guard, gateway network.Place) {
 	records := g.Facts.Replaced()
@@ -209,22 +232,24 @@ func (o *outline) catchUp(g *guard, gateway network.Place) {
 			return
 		}
 		if placement := record.Placement; placement != nil {
-			o.place(g, record.Key.VPC(), []network.ID{placement.Associate}, placement.Tables())
+			o.place(g, record.Key.VPC(), []network.ID{placement.Associate}, o.originsFor(*placement))
 		}
 		if u := o.useOf(record.Key.VPC()); record.Key.Subnet != "" { // the VPC may have new participants
-			o.place(g, record.Key.VPC(), u.sendsBy, u.reachedBy)
+			o.place(g, record.Key.VPC(), u.sendsBy, u.hearsFrom)
 		}
 	}
 }
 
-func (o *outline) place(g *guard, vpc network.Place, sendsBy, reachedBy []network.ID) {
-	o.addSender(g, vpc, sendsBy)
-	for _, table := range reachedBy {
-		addTable(&o.useOf(vpc).reachedBy, table)
-	}
-	for table, passed := range o.passes {
-		if len(list.Except(passed, reachedBy)) < len(passed) {
-			o.receivers[table] = o.sortsOf(o.receivers[table], g.partiesIn(vpc))
+// place adds a VPC's parties to the senders of some origins, and to the receivers of others.
+func (o *outline) place(g *guard, vpc network.Place, sendsBy, hearsFrom []network.ID) {
+	for _, table := range sendsBy {
+		addTable(&o.useOf(vpc).sendsBy, table)
+		if from := o.origins[table]; from != nil {
+			from.senders = o.sortsOf(from.senders, g.partiesIn(vpc))
 		}
+	}
+	for _, table := range hearsFrom {
+		addTable(&o.useOf(vpc).hearsFrom, table)
+		o.origins[table].receivers = o.sortsOf(o.origins[table].receivers, g.partiesIn(vpc))
 	}
 }

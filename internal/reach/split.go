@@ -24,6 +24,10 @@ type entry struct {
 // range, then a prefix list, then a propagated route. `user` is the scope of the table's owner.
 func (n *Network) Split(user network.Scope, routes []network.Route, to []netip.Prefix) []Share {
 	entries := n.entriesOf(user, routes, to)
+	// Most questions are about one VPC's range, which one route takes whole.
+	if last := len(entries) - 1; last >= 0 && len(to) == 1 && network.Inside(to[0], entries[last].prefix) {
+		return []Share{{Route: routes[entries[last].route], To: to}}
+	}
 	taken := make([][]netip.Prefix, len(routes))
 	var routed []netip.Prefix
 	for i, e := range entries {
@@ -53,11 +57,18 @@ func (n *Network) Split(user network.Scope, routes []network.Route, to []netip.P
 // entriesOf returns the ranges that concern the addresses, in order, each with the route that wins it.
 func (n *Network) entriesOf(user network.Scope, routes []network.Route, to []netip.Prefix) []entry {
 	var entries []entry
-	for i, route := range routes {
-		for _, prefix := range n.rangesOf(user, route, to) {
-			if slices.ContainsFunc(to, prefix.Overlaps) {
-				entries = append(entries, entry{prefix: prefix, route: i})
-			}
+	add := func(prefix netip.Prefix, route int) {
+		if slices.ContainsFunc(to, prefix.Overlaps) {
+			entries = append(entries, entry{prefix: prefix, route: route})
+		}
+	}
+	for i := range routes {
+		if routes[i].Destination.List == "" {
+			add(routes[i].Destination.Range, i)
+			continue
+		}
+		for _, prefix := range n.rangesOfList(user, routes[i], to) {
+			add(prefix, i)
 		}
 	}
 	slices.SortStableFunc(entries, func(a, b entry) int {
@@ -66,16 +77,12 @@ func (n *Network) entriesOf(user network.Scope, routes []network.Route, to []net
 	return slices.CompactFunc(entries, func(a, b entry) bool { return a.prefix == b.prefix })
 }
 
-func (n *Network) rangesOf(user network.Scope, route network.Route, to []netip.Prefix) []netip.Prefix {
-	list := route.Destination.List
-	if list == "" {
-		return []netip.Prefix{route.Destination.Range}
-	}
+func (n *Network) rangesOfList(user network.Scope, route network.Route, to []netip.Prefix) []netip.Prefix {
 	// Nearly every table has a list for S3 or DynamoDB. Those are public, so private ranges can do without reading them.
 	if route.Target.Kind() == kindEndpoint && !slices.ContainsFunc(to, mayBePublic) {
 		return nil
 	}
-	ranges, err := n.world.Facts.PrefixList(user.At(list))
+	ranges, err := n.world.Facts.PrefixList(user.At(route.Destination.List))
 	n.note(err)
 	return ranges
 }

@@ -11,15 +11,19 @@ import (
 	"strings"
 	"time"
 
+	"github.com/peerage/peerage/internal/cloud"
+	"github.com/peerage/peerage/internal/facts"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan"
+	"github.com/peerage/peerage/internal/plan/planner"
 	"github.com/peerage/peerage/internal/reach"
 	"github.com/peerage/peerage/internal/sandbox"
 	"github.com/peerage/peerage/internal/steps"
 	"github.com/peerage/peerage/internal/steps/forecast"
 	"github.com/peerage/peerage/internal/steps/query"
+	"github.com/peerage/peerage/internal/world"
 )
 
 // Promise holds a plan against what the sweeps then do, as the history and the sandbox's packets show it.
@@ -57,6 +61,9 @@ func (p *Promise) Check(ctx context.Context) error {
 	if err != nil || p.Org.Writes() > writes {
 		return errors.Join(err, errors.New("the plan failed, or wrote something"))
 	}
+	if err := p.checkSurveyAgainstRuns(ctx); err != nil {
+		return err
+	}
 	p.since = p.Org.Clock.Now()
 	_, err = p.Run("{}")
 	byStage := errors.Join(p.checkOutcomes(ctx), p.checkChanges(ctx, forecast.Now))
@@ -80,6 +87,24 @@ func (p *Promise) Check(ctx context.Context) error {
 
 func (p *Promise) notes(text string) bool {
 	return slices.ContainsFunc(p.plan.Links, func(l forecast.Link) bool { return strings.Contains(fmt.Sprint(l.Notes), text) })
+}
+
+// checkSurveyAgainstRuns plans each attachment as a survey does, by an outline of the network, and as its own run does.
+func (p *Promise) checkSurveyAgainstRuns(ctx context.Context) error {
+	survey := &steps.Loader{Env: p.Env, Store: &facts.Store{Wide: true}, Session: cloud.Shared, At: p.Org.Clock.Now()}
+	for _, l := range list.Where(p.plan.Links, func(l forecast.Link) bool { return l.Key.Kind == link.Transit && len(p.Env.Config.Policy) > 0 }) {
+		describe := func(w world.World) string {
+			planned := planner.Link(w, l.Key, plan.Options{})
+			return fmt.Sprint(planned.Outcome, planned.Changes)
+		}
+		own := &steps.Loader{Env: p.Env, Store: &facts.Store{}, Session: cloud.Shared, At: survey.At}
+		surveyed, surveyErr := steps.Decide(ctx, survey, describe)
+		run, runErr := steps.Decide(ctx, own, describe)
+		if surveyed != run || surveyErr != nil || runErr != nil {
+			return errors.Join(surveyErr, runErr, fmt.Errorf("for %s, a survey has %s and a run has %s", l.Key, surveyed, run))
+		}
+	}
+	return nil
 }
 
 func (p *Promise) settle(input string) error {

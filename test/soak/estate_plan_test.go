@@ -8,13 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/peerage/peerage/internal/cloud"
-	"github.com/peerage/peerage/internal/facts"
-	"github.com/peerage/peerage/internal/link"
-	"github.com/peerage/peerage/internal/plan"
-	"github.com/peerage/peerage/internal/plan/planner"
-	"github.com/peerage/peerage/internal/steps"
-	known "github.com/peerage/peerage/internal/world" // this package has a world of its own
+	// this package has a world of its own
 	"github.com/peerage/peerage/test/rig"
 )
 
@@ -44,28 +38,6 @@ func TestThePlansOfEstatesComeTrue(t *testing.T) {
 func (e *estate) checkPlan() error {
 	e.vendorAnswers()
 	e.Clock.Advance(61 * time.Minute)
-	if err := e.checkSurveyAgainstRuns(); err != nil {
-		return err
-	}
 	promise := rig.Promise{Org: e.Org, Env: e.steps, Run: e.sweep}
 	return promise.Check(context.Background())
-}
-
-// checkSurveyAgainstRuns plans each attachment as a survey does, by the outline of the network, and as its own run does.
-func (e *estate) checkSurveyAgainstRuns() error {
-	ctx := context.Background()
-	survey := &steps.Loader{Env: e.steps, Store: &facts.Store{Wide: true}, Session: cloud.Shared, At: e.Clock.Now()}
-	for _, b := range e.bondsWhere(func(b *bond) bool { return b.key.Kind == link.Transit }) {
-		describe := func(w known.World) string {
-			p := planner.Link(w, b.key, plan.Options{})
-			return fmt.Sprint(p.Outcome, p.Changes)
-		}
-		own := &steps.Loader{Env: e.steps, Store: &facts.Store{}, Session: cloud.Shared, At: survey.At}
-		surveyed, surveyErr := steps.Decide(ctx, survey, describe)
-		run, runErr := steps.Decide(ctx, own, describe)
-		if surveyed != run || surveyErr != nil || runErr != nil {
-			return errors.Join(surveyErr, runErr, fmt.Errorf("for %s, a survey has %s and a run has %s", b, surveyed, run))
-		}
-	}
-	return nil
 }
