@@ -34,8 +34,8 @@ const (
 	// perTrailEvent is for each trail after an account's first, which is free.
 	perTrailEvent     = 2.0 / 1e5
 	perGuardDutyEvent = 4.0 / 1e6
-	// monitoring is a month of the stack's six alarms, five metrics and one dashboard.
-	monitoring = 6*0.10 + 5*0.30 + 3.00
+	// monitoring is a month of the stack's seven alarms, six metrics and one dashboard.
+	monitoring = 7*0.10 + 6*0.30 + 3.00
 )
 
 // showMonth prices a month with a sweep every 15 minutes, of which every eighth reads everything.
