@@ -181,12 +181,14 @@ func (l *loader) moment(w word, fallback time.Time) time.Time {
 	if w.text == "" {
 		return fallback
 	}
-	at, err := time.Parse(time.RFC3339, strings.TrimSpace(w.text))
-	if err != nil {
-		l.fail(w, "%q is not a time; write one such as 2026-03-04T09:00:00Z", w.text)
-		return fallback
+	text := strings.Replace(strings.TrimSpace(w.text), " ", "T", 1)
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700"} {
+		if at, err := time.Parse(layout, text); err == nil {
+			return at.UTC()
+		}
 	}
-	return at.UTC()
+	l.fail(w, "%q is not a time; write one such as 2026-03-04T09:00:00Z", w.text)
+	return fallback
 }
 
 // number reads a whole number that fits in so many bits, and returns zero for a missing one.

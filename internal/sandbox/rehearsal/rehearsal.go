@@ -80,11 +80,13 @@ func (r *Rehearsal) fillTable(items []orgfile.Item) error {
 	return nil
 }
 
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 // headingOf returns the lines of comment at the top of a file.
 func headingOf(data []byte) string {
 	text, _ := strictyaml.UTF8(data) // the file has been parsed
 	var heading strings.Builder
-	for line := range strings.Lines(string(text)) {
+	for line := range strings.Lines(lineEnds.Replace(string(text))) {
 		line = strings.TrimSpace(line)
 		if line != "" && !strings.HasPrefix(line, "#") {
 			break
