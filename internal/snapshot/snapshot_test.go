@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -112,6 +113,27 @@ func (s shown) expectSameAnswers(t *testing.T) {
 			}
 		}
 		text = must(copied.Save()).Text
+	}
+	expectSlipsToBeSurvived(t, string(text))
+}
+
+var plainValue = regexp.MustCompile(`(?:: |\[)([\w./-]+)`)
+
+// expectSlipsToBeSurvived spoils each value of a file in turn. The file must be refused with a line, or open and be saved.
+func expectSlipsToBeSurvived(t *testing.T, text string) {
+	t.Helper()
+	for _, at := range plainValue.FindAllStringSubmatchIndex(text, -1) {
+		for _, slip := range []string{"x", "null"} {
+			opened, err := rehearsal.Open([]byte(text[:at[2]]+slip+text[at[3]:]), nil)
+			if err == nil {
+				_, err = opened.Save()
+			} else if strings.HasPrefix(err.Error(), "line ") {
+				continue
+			}
+			if err != nil {
+				t.Errorf("with %s after %q: %v", slip, text[max(at[2]-60, 0):at[2]], err)
+			}
+		}
 	}
 }
 
