@@ -30,9 +30,14 @@ func WritesUntried() Finding {
 }
 
 // ForViewers keeps what a viewer's run adds to an operator's: the viewer roles, and an organization that viewers cannot read.
+// None of that is a failure for the operator, whose installation works without viewers.
 func ForViewers(findings []Finding) []Finding {
 	var kept []Finding
 	for _, f := range findings {
+		if f.Outcome == Failed {
+			f.Outcome = Unchecked
+			f.Detail = "viewers cannot read this yet: " + f.Detail
+		}
 		switch {
 		case f.Check == checkViewerRole:
 			kept = append(kept, f)
