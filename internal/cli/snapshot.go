@@ -41,7 +41,7 @@ func (a *app) snapshot(ctx context.Context) error {
 	printProblems(a.err, answer.Problems)
 	tooLarge := len(answer.File) > orgfile.MaxSize
 	if tooLarge {
-		a.err.Linef("%s The snapshot has %d MiB, and --sandbox reads at most %d. Remove the interfaces from it, which only `why` needs, "+
+		a.err.Linef("%s The snapshot has %d MiB, and --sandbox reads at most %d. Remove the interfaces that no route points at, which only `why` needs, "+
 			"or take one with --local and a config that has fewer accounts or regions", screen.Red.Of("!"), len(answer.File)>>20+1, orgfile.MaxSize>>20)
 	}
 	return exitIf(len(answer.Problems) > 0 || tooLarge, exitNeedsPerson)
