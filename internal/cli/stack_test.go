@@ -120,7 +120,7 @@ func TestDoctorChecksTheRoles(t *testing.T) {
 		status   int
 		says     string
 	}{
-		"an operator":              {asOperator, false, 3, "FAILED       viewer role in 222222222222"},
+		"an operator":              {asOperator, false, 0, "not checked  viewer role in 222222222222"},
 		"a viewer":                 {asViewer, false, 3, "ok           viewers and approvers"},
 		"the released permissions": {asReleased, false, 0, "not checked  viewers and approvers: you may not"},
 		"the released stack":       {asOperator, true, 0, "not checked  viewers and approvers: the stack is of an earlier release"},

@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/peerage/peerage/internal/link"
@@ -27,21 +28,34 @@ func (s *Store) Edit(q Query, edit func(*Answer)) {
 	}
 }
 
-// ReplaceRecord stores a link's record with its entries, in the place of the one that the store has.
+// ReplaceRecord stores a link's record with its entries, in the place of the one that the store has. The caller may edit it, and store it again.
 func (s *Store) ReplaceRecord(record *link.Record) {
 	id := record.Key.ID()
-	former, _ := s.View().Record(id)
+	formerOwners := s.ownersOf(id)
 	s.set(Query{Topic: Record, Name: string(id)}, &Answer{Record: record})
 	s.replaced = append(s.replaced, Replacement{Key: record.Key, Placement: record.Memory.Placement})
 	entries := record.Entries()
-	for owner := range former.Entries() {
+	for _, owner := range formerOwners {
 		if _, stays := entries[owner]; !stays {
 			s.editEntry(owner, id, nil)
 		}
 	}
+	s.owners[id] = slices.Collect(maps.Keys(entries))
 	for owner, entry := range entries {
 		s.editEntry(owner, id, []link.Entry{entry})
 	}
+}
+
+// ownersOf returns those under which the store has a link's entries.
+func (s *Store) ownersOf(id link.ID) []link.Owner {
+	if s.owners == nil {
+		s.owners = map[link.ID][]link.Owner{}
+	}
+	if owners, replaced := s.owners[id]; replaced {
+		return owners
+	}
+	record, _ := s.View().Record(id)
+	return slices.Collect(maps.Keys(record.Entries()))
 }
 
 // editEntry gives a link one entry under an owner, or none.

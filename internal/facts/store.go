@@ -105,7 +105,9 @@ type Store struct {
 	edits map[Query][]func(*Answer)
 	// entryIDs has the ids of an owner's entries, once one of those has been edited.
 	entryIDs map[link.Owner][]link.ID
+	// replaced lists each replacement of a record, and owners has where the entries of such a record are.
 	replaced []Replacement
+	owners   map[link.ID][]link.Owner
 	// versions count the changes to each topic's answers, and puts every answer that was stored. They say whether what was derived still holds.
 	versions map[Topic]int
 	puts     int

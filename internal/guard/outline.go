@@ -231,11 +231,13 @@ func (o *outline) catchUp(g *guard, gateway network.Place) {
 			*o = *outlineOf(g.World, gateway)
 			return
 		}
-		if placement := record.Placement; placement != nil {
-			o.place(g, record.Key.VPC(), []network.ID{placement.Associate}, o.originsFor(*placement))
+		vpc := record.Key.VPC()
+		u := o.useOf(vpc)
+		if p := record.Placement; p != nil {
+			o.place(g, vpc, list.Except([]network.ID{p.Associate}, u.sendsBy), list.Except(o.originsFor(*p), u.hearsFrom))
 		}
-		if u := o.useOf(record.Key.VPC()); record.Key.Subnet != "" { // the VPC may have new participants
-			o.place(g, record.Key.VPC(), u.sendsBy, u.hearsFrom)
+		if record.Key.Subnet != "" { // the VPC may have new participants
+			o.place(g, vpc, u.sendsBy, u.hearsFrom)
 		}
 	}
 }

@@ -29,6 +29,9 @@ func Peering(w world.World, record *link.Record, asked AskedPeering) Finding {
 	g := newGuard(w, record)
 	g.live = g.live && !asked.Connection // routes that are left of an earlier connection keep no path open
 	one, other := record.Key.Ends[0], record.Key.Ends[1]
+	if g.joinsOnlyItsOwners() {
+		return Finding{}
+	}
 	forwarded := func(n *reach.Network) ([]path, error) {
 		there, thereErr := g.forwardedPaths(n, one, other)
 		back, backErr := g.forwardedPaths(n, other, one)
@@ -60,6 +63,13 @@ func Peering(w world.World, record *link.Record, asked AskedPeering) Finding {
 		finding.Unsure = cmp.Or(finding.Unsure, "the paths over the peering cannot be checked against the policy: "+err.Error())
 	}
 	return finding
+}
+
+// joinsOnlyItsOwners reports whether it is certain that neither VPC has a participant or forwards, as is usual.
+func (g *guard) joinsOnlyItsOwners() bool {
+	n := reach.New(g.World)
+	hasOthers := slices.ContainsFunc(g.record.Key.Ends, func(vpc network.Place) bool { return n.MayForwardOverPeerings(vpc) || len(g.partiesIn(vpc)) > 1 })
+	return !hasOthers && n.Err() == nil
 }
 
 // crossingsOfParticipants returns those over the peering itself that have a participant on either side.

@@ -141,9 +141,11 @@ func (k *Key) UnmarshalJSON(data []byte) error {
 
 // ID returns the link's id. Ledgers and AWS tags contain ids, so this formula never changes.
 func (k Key) ID() ID {
-	parts := []string{k.Gateway.String(), string(k.Subnet), k.With, k.Notice}
-	for _, end := range slices.Concat(k.Ends, k.Gateways) {
-		parts = append(parts, end.String())
+	parts := append(make([]string, 0, 6), k.Gateway.String(), string(k.Subnet), k.With, k.Notice)
+	for _, places := range [][]network.Place{k.Ends, k.Gateways} {
+		for _, end := range places {
+			parts = append(parts, end.String())
+		}
 	}
 	return ID(string(k.Kind) + "-" + Digest(parts...))
 }

@@ -68,7 +68,9 @@ type Place struct {
 	ID ID `json:"id"`
 }
 
-func (p Place) String() string { return p.Scope.String() + "/" + string(p.ID) }
+func (p Place) String() string {
+	return string(p.Account) + "/" + string(p.Region) + "/" + string(p.ID)
+}
 
 // Compare orders places by account, region and id.
 func (p Place) Compare(o Place) int {

@@ -49,7 +49,7 @@ func (b *Builder) build(l Link) Outcome {
 	if err != nil {
 		return b.freeze(Outcome{State: link.Blocked, Reason: err.Error()}, l)
 	}
-	b.prune(l.Retirers())
+	b.prune(l)
 	b.awaitEarlierRemovals()
 	hasDeferred := slices.ContainsFunc(b.plan.Changes, func(c link.Change) bool { return c.Deferred })
 	if hasDeferred || len(b.busy) > 0 {

@@ -16,6 +16,9 @@ import (
 // maxRepairs is how often in an hour one resource is put back.
 const maxRepairs = 3
 
+// usualChanges is how many a new link has. A change is large, and a survey makes tens of thousands.
+const usualChanges = 10
+
 // Options are what the run that asks for a plan has to say about it.
 type Options struct {
 	// AllowRemovals lets a removal past the brake.
@@ -139,7 +142,12 @@ func (b *Builder) AddEssential(c link.Change) error {
 }
 
 // Change puts a change into the plan as it is.
-func (b *Builder) Change(c link.Change) { b.plan.Changes = append(b.plan.Changes, c) }
+func (b *Builder) Change(c link.Change) {
+	if b.plan.Changes == nil {
+		b.plan.Changes = make([]link.Change, 0, usualChanges)
+	}
+	b.plan.Changes = append(b.plan.Changes, c)
+}
 
 // HasChanges reports whether the plan has a change so far.
 func (b *Builder) HasChanges() bool { return len(b.plan.Changes) > 0 }

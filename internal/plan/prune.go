@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/peerage/peerage/internal/link"
@@ -13,12 +14,13 @@ import (
 )
 
 // prune lets go of each claim whose resource was not named.
-func (b *Builder) prune(retirers Retirers) {
+func (b *Builder) prune(l Link) {
+	retirers := sync.OnceValue(l.Retirers) // most plans let nothing go
 	for _, c := range b.Record.Claims {
 		if c.Stage == link.Reserved || b.Wants(c.Resource) {
 			continue
 		}
-		if err := b.retire(c, retirers); err != nil {
+		if err := b.retire(c, retirers()); err != nil {
 			b.Problem("%v", err)
 		}
 	}

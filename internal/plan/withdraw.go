@@ -30,7 +30,7 @@ func (b *Builder) withdraw(v Verdict, l Link) Outcome {
 		}
 	}
 	b.leaving = true
-	b.prune(l.Retirers())
+	b.prune(l)
 	if !b.Own.InGatewayTables() {
 		b.Memory.Placement = nil // other links need no longer keep out of its way
 	}

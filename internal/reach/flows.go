@@ -142,7 +142,7 @@ func (t *tracer) flows(roll *Roll) Flows {
 					continue
 				}
 				f.Sends.add(numbers[from], numbers[to])
-				if mayReply && t.answered(replyTo, to) {
+				if mayReply && !f.Joined.rows[numbers[from]].Test(numbers[to]) && t.answered(replyTo, to) {
 					f.Joined.add(numbers[from], numbers[to])
 					f.Joined.add(numbers[to], numbers[from])
 				}

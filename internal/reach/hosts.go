@@ -20,6 +20,12 @@ type hosts struct {
 	unseen bool
 }
 
+// followedTable stands for each table of a VPC that has these routes.
+type followedTable struct {
+	routes []network.Route
+	exits  []Path
+}
+
 // hostsIn groups a VPC's subnets. In a VPC that has none yet, the main table stands for all of its blocks.
 func (n *Network) hostsIn(at network.Place) []hosts {
 	if !n.manages(at.Scope) || len(n.vpc(at).tables) == 0 {
@@ -32,14 +38,16 @@ func (n *Network) hostsIn(at network.Place) []hosts {
 		subnets = []network.Subnet{{Blocks: whole.Blocks}}
 	}
 	var groups []hosts
-	byTable := map[network.ID][]Path{}
+	var followed []followedTable
 	byExits := map[string]int{}
 	for _, subnet := range subnets {
 		table, _ := network.TableOf(subnet.ID, n.vpc(at).tables)
-		if _, followed := byTable[table.ID]; !followed {
-			byTable[table.ID] = n.exitsOf(at, table.ID)
+		alike := slices.IndexFunc(followed, func(f followedTable) bool { return slices.Equal(f.routes, table.Routes) })
+		if alike < 0 {
+			alike = len(followed)
+			followed = append(followed, followedTable{routes: table.Routes, exits: n.exitsOf(at, table.ID)})
 		}
-		exits := list.Where(byTable[table.ID], func(exit Path) bool { return n.isOpenInZone(at, exit, subnet.Zone, subnets) })
+		exits := list.Where(followed[alike].exits, func(exit Path) bool { return n.isOpenInZone(at, exit, subnet.Zone, subnets) })
 		summary := summarise(at, exits)
 		i, known := byExits[summary]
 		if !known {

@@ -68,7 +68,7 @@ func processorTime() time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-// readMeter adds up the processor time of the reads of AWS, all of which go through Each.
+// readMeter adds up the processor time of the reads of AWS and of the ledger, which go through Each.
 type readMeter struct {
 	clock.Clock
 	depth int
@@ -89,6 +89,7 @@ func (m *readMeter) Each(n, limit int, do func(int)) {
 func review[Answer any](t *testing.T, e estate, name, action string) (Answer, float64) {
 	meter := &readMeter{Clock: e.Clock}
 	e.Hub.Env.Cloud.Clock = meter
+	e.Hub.Env.Ledger.Clock = meter
 	input := fmt.Sprintf(`{"action": %q}`, action)
 	runtime.GC()
 	began := processorTime()

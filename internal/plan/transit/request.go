@@ -8,7 +8,6 @@ import (
 
 	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/link"
-	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan"
 	"github.com/peerage/peerage/internal/policy"
@@ -109,8 +108,12 @@ func (l vpcLink) moved() bool {
 
 // shownAttachment returns the VPC's attachment as the gateway's owner sees it, or the zero value.
 func (l vpcLink) shownAttachment() network.Spoke {
-	spoke, _ := list.Find(l.gateway.Spokes, func(s network.Spoke) bool { return s.Resource.ID == l.VPC.ID })
-	return spoke
+	for i := range l.gateway.Spokes { // by index, since a gateway may have thousands
+		if l.gateway.Spokes[i].Resource.ID == l.VPC.ID {
+			return l.gateway.Spokes[i]
+		}
+	}
+	return network.Spoke{}
 }
 
 // carrier returns the VPC's attachment if it is in a table.

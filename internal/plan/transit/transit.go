@@ -160,7 +160,7 @@ func (l vpcLink) Build() (plan.Outcome, error) {
 	if err := s.buildVPC(selection, s.place(ready)); err != nil {
 		return plan.Outcome{}, err
 	}
-	l.Memory.Placement = &s.placed
+	l.Memory.Placement = new(s.placed) // a copy, or each plan would keep all that went into it alive
 	outcome := l.outcomeOfSubnets()
 	outcome.Reason = link.JoinReasons(outcome.Reason, l.offer.remark(l))
 	return outcome, nil

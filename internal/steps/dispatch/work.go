@@ -137,7 +137,8 @@ func (r *run) workOf(ctx context.Context, s *survey.Survey) (work, error) {
 func (r *run) linksToRun(ctx context.Context, s *survey.Survey) (found work, putOff []link.Key, err error) {
 	now := r.Now()
 	found.NeedsPerson = map[link.ID]bool{}
-	var running, planned []plan.Plan
+	var running []plan.Plan
+	planned := make([]plan.Plan, 0, len(s.Links))
 	for _, l := range s.Links {
 		planned = append(planned, l.Plan)
 		if l.State != link.Removed {

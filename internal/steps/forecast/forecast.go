@@ -26,23 +26,27 @@ type forecaster struct {
 	// vpcs are those all of whose links are planned, and managed those whose packets are followed.
 	vpcs, managed []network.Place
 	links         map[link.ID]*Link
-	// keys has each link once, in the order in which it was found.
-	keys []link.Key
+	// inOrder has the same links as they were found.
+	inOrder []*Link
 	// stage is that of the sweep under way, and passed counts by cause the removals that it and those before have let past the brake.
 	stage  Stage
 	passed map[string]int
+	// stirred are the VPCs and gateways of the links that have run since the last survey.
+	stirred map[network.Place]bool
+	// tookAway says that a link which is not new has had something removed or replaced.
+	tookAway bool
 	// lastJoined is who is joined, unless the network has changed since.
 	lastJoined *reach.Relation
 	roll       reach.Roll
 }
 
 // Of follows a thorough survey through the sweep that it would start, and through what comes after that with nobody's doing.
-// Reach is worked out for the given VPCs. The invocation's store is of no further use afterwards.
+// Reach is worked out for the given VPCs. The survey and the invocation's store are of no further use afterwards.
 func Of(ctx context.Context, inv *steps.Invocation, first *survey.Survey, managed []network.Place) (Forecast, error) {
 	inv.At = inv.Clock.Now()
 	f := &forecaster{
 		inv: inv, model: effect.New(inv.Store, inv.At), vpcs: first.ExaminedVPCs(), managed: managed,
-		links: map[link.ID]*Link{}, passed: map[string]int{},
+		links: map[link.ID]*Link{}, passed: map[string]int{}, stirred: map[network.Place]bool{},
 	}
 	f.takeIn(first)
 	if f.atRest(first) {
@@ -120,7 +124,8 @@ func (f *forecaster) settle(ctx context.Context, stage Stage) (reach.Relation, e
 		f.inv.At = f.inv.At.Add(max(timing.Sweep, timing.Grace))
 		s := survey.New(f.inv)
 		s.Thorough = true
-		if err := s.Add(ctx, f.vpcs, f.keys); err != nil {
+		vpcs, keys := f.unsettled()
+		if err := s.Add(ctx, vpcs, keys); err != nil {
 			return reach.Relation{}, err
 		}
 		f.takeIn(s)
@@ -140,6 +145,7 @@ func (f *forecaster) takeIn(s *survey.Survey) {
 	for _, surveyed := range s.Links {
 		l := f.link(surveyed.Key)
 		l.latest = standingOf(surveyed.Plan)
+		l.isNew = surveyed.Record == nil
 		if f.stage == Now {
 			l.begin(surveyed.Plan)
 		}
@@ -150,7 +156,7 @@ func (f *forecaster) link(key link.Key) *Link {
 	id := key.ID()
 	if f.links[id] == nil {
 		f.links[id] = newLink(key)
-		f.keys = append(f.keys, key)
+		f.inOrder = append(f.inOrder, f.links[id])
 	}
 	return f.links[id]
 }
@@ -165,6 +171,7 @@ func (f *forecaster) sweep(ctx context.Context, s *survey.Survey) (mayGoOn bool,
 	if err != nil {
 		return false, err
 	}
+	s.Links = nil // they are large, and each is planned again
 	for _, wave := range waves {
 		busy, err := f.runWave(ctx, wave)
 		if err != nil {

@@ -33,6 +33,8 @@ type Link struct {
 	// latest is how the link's latest plan has it, and left are those of that plan's changes which were not made.
 	latest standing
 	left   []link.Change
+	// isNew says that the link had no record at the last survey.
+	isNew bool
 	// admitted says that the survey found nothing in the link's way.
 	admitted bool
 	// remarks are the notes on changes that have been made.
@@ -40,10 +42,13 @@ type Link struct {
 }
 
 // standing says which stages a link may have work in.
-type standing struct{ observed, held, removing bool }
+type standing struct{ atRest, observed, held, removing bool }
 
 func standingOf(p plan.Plan) standing {
-	return standing{observed: p.Observed, held: p.Held(), removing: p.State == link.Removing && !p.Observed}
+	return standing{
+		atRest:   p.State == link.Connected && !p.Replan && !p.Observed,
+		observed: p.Observed, held: p.Held(), removing: p.State == link.Removing && !p.Observed,
+	}
 }
 
 // Step is what one later stage changes for a link, and how the link stands after that.
@@ -74,9 +79,15 @@ func (l *Link) AllChanges() []link.Change {
 
 // begin takes the first survey's plan, which stands if the link does not run.
 func (l *Link) begin(p plan.Plan) {
-	l.Plan = p
-	l.Changes = nil
+	l.take(p)
 	l.admitted = len(p.Changes) > 0 && !isRefusal(p.State) && p.State != link.Removing
+}
+
+func (l *Link) take(p plan.Plan) {
+	l.Outcome = p.Outcome
+	l.Basis = p.Basis
+	l.Notes = p.Notes
+	l.Observed = p.Observed
 }
 
 func isRefusal(s link.State) bool { return s.Worse(link.Degraded) }
@@ -99,10 +110,10 @@ func (l *Link) addPass(stage Stage, p plan.Plan, made []link.Change) {
 	switch {
 	case len(made) == 0:
 	case l.listsAsItsOwn(stage):
-		l.Changes = append(l.Changes, made...)
+		l.Changes = slices.Concat(l.Changes, made) // append would leave room to spare in each of thousands
 	default:
 		step := l.step(stage)
-		step.Changes = append(step.Changes, made...)
+		step.Changes = slices.Concat(step.Changes, made)
 	}
 }
 
@@ -121,10 +132,7 @@ func (l *Link) step(stage Stage) *Step {
 // endRun takes the outcome of a run's last plan.
 func (l *Link) endRun(stage Stage, p plan.Plan) {
 	if stage == Now {
-		l.Outcome = p.Outcome
-		l.Basis = p.Basis
-		l.Notes = p.Notes
-		l.Observed = p.Observed
+		l.take(p)
 		return
 	}
 	stood := l.Outcome

@@ -25,7 +25,10 @@ const (
 // execution stands for one link's (see package reconcile).
 type execution struct {
 	job  steps.Job
-	plan plan.Plan
+	link *Link
+	// record is the execution's own copy.
+	record *link.Record
+	plan   plan.Plan
 }
 
 // runWave runs links side by side, in rounds. Each plans and reserves, and then each makes its changes.
@@ -33,14 +36,14 @@ type execution struct {
 func (f *forecaster) runWave(ctx context.Context, wave []steps.Job) (busy bool, err error) {
 	var running []*execution
 	for _, job := range inOrderOfPlanning(wave) {
-		running = append(running, &execution{job: job})
+		running = append(running, &execution{job: job, link: f.link(*job.Link)})
 	}
 	for round, idle := 1, 0; len(running) > 0; round++ {
 		for _, e := range running {
 			if e.plan, err = f.plan(ctx, e.job); err != nil {
 				return false, err
 			}
-			f.commit(e.plan)
+			f.commit(e)
 		}
 		last := round == maxRounds || idle == maxIdle
 		var changed bool
@@ -61,21 +64,24 @@ func (f *forecaster) runWave(ctx context.Context, wave []steps.Job) (busy bool, 
 func (f *forecaster) changeAll(running []*execution, lastRound bool) (going []*execution, changed bool) {
 	for _, e := range running {
 		made, more := doable(e.plan)
-		record := f.recordOf(e.plan.Key)
-		f.make(record, made)
+		f.make(e.record, made)
 		changed = changed || len(made) > 0
-		l := f.link(e.plan.Key)
-		l.addPass(f.stage, e.plan, made)
+		f.tookAway = f.tookAway || (!e.link.isNew && slices.ContainsFunc(made, takesAway))
+		e.link.addPass(f.stage, e.plan, made)
 		if more && !lastRound {
 			going = append(going, e)
 		} else {
-			endRun(record, e.plan.Outcome)
-			l.endRun(f.stage, e.plan)
+			endRun(e.record, e.plan.Outcome)
+			e.link.endRun(f.stage, e.plan)
+			mark(e.plan.Key, f.stirred)
 		}
-		f.inv.Store.ReplaceRecord(record)
+		f.inv.Store.ReplaceRecord(e.record)
+		e.plan = plan.Plan{}
 	}
 	return going, changed
 }
+
+func takesAway(c link.Change) bool { return c.EndsClaim() || c.Op == link.Replace }
 
 // inOrderOfPlanning puts last the links that take something to be gone, because each of those reads a second time before it acts.
 func inOrderOfPlanning(wave []steps.Job) []steps.Job {
@@ -108,16 +114,19 @@ func (f *forecaster) plan(ctx context.Context, job steps.Job) (plan.Plan, error)
 	return p, err
 }
 
-func (f *forecaster) commit(p plan.Plan) {
-	record := f.recordOf(p.Key)
-	record.Memory = p.Memory
-	record.Orders = p.Orders
-	record.Lease = link.Lease{Execution: "forecast"}
+func (f *forecaster) commit(e *execution) {
+	p := e.plan
+	if e.record == nil {
+		e.record = f.recordOf(p.Key)
+		e.record.Lease = link.Lease{Execution: "forecast"}
+	}
+	e.record.Memory = p.Memory
+	e.record.Orders = p.Orders
 	if p.Observed {
 		p.Changes = nil
 	}
-	p.Reserve(&record.Claims)
-	f.inv.Store.ReplaceRecord(record)
+	p.Reserve(&e.record.Claims)
+	f.inv.Store.ReplaceRecord(e.record)
 }
 
 // doable returns the changes that are made before the link is planned again, and whether it is. A link's run plans before each phase that removes.
