@@ -1,11 +1,13 @@
 package forecast
 
 import (
+	"net/netip"
 	"slices"
 
 	"github.com/peerage/peerage/internal/effect"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
+	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan"
 )
 
@@ -37,6 +39,8 @@ type Link struct {
 	isNew bool
 	// admitted says that the survey found nothing in the link's way.
 	admitted bool
+	// offered are the ranges that the survey let an attachment offer.
+	offered []netip.Prefix
 	// remarks are the notes on changes that have been made.
 	remarks []plan.Note
 }
@@ -80,6 +84,9 @@ func (l *Link) AllChanges() []link.Change {
 // begin takes the first survey's plan, which stands if the link does not run.
 func (l *Link) begin(p plan.Plan) {
 	l.take(p)
+	if placement := p.Memory.Placement; placement != nil {
+		l.offered = placement.Blocks
+	}
 	l.admitted = len(p.Changes) > 0 && !isRefusal(p.State) && p.State != link.Removing
 }
 
@@ -94,7 +101,9 @@ func isRefusal(s link.State) bool { return s.Worse(link.Degraded) }
 
 func (l *Link) addPass(stage Stage, p plan.Plan, made []link.Change) {
 	refused := isRefusal(p.State) && !p.Held()
-	if stage == Now && l.admitted && refused {
+	placement := p.Memory.Placement
+	losesRange := placement != nil && placement.Withholds && !network.AllCovered(l.offered, placement.Blocks)
+	if stage == Now && l.admitted && (refused || losesRange) {
 		l.remarks = append(l.remarks, plan.Note{About: "link", Text: rivalry})
 	}
 	l.latest = standingOf(p)
