@@ -120,6 +120,11 @@ func (f *forecaster) commit(e *execution) {
 		e.record = f.recordOf(p.Key)
 		e.record.Lease = link.Lease{Execution: "forecast"}
 	}
+	// A run plans once more before it removes anything. That plan can differ if this one has given up the link's place in the tables.
+	if leavesTables := e.record.Memory.Placement != nil && p.Memory.Placement == nil; leavesTables && p.ChangesAWS() {
+		e.plan.Changes = nil
+		e.plan.Replan = true
+	}
 	e.record.Memory = p.Memory
 	e.record.Orders = p.Orders
 	if p.Observed {
