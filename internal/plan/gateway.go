@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/peerage/peerage/internal/config"
+	"github.com/peerage/peerage/internal/facts"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
@@ -18,7 +19,11 @@ type Gateway struct {
 	network.Gateway
 	Tables []network.GatewayTable
 	Spokes []network.Spoke
+	index  spokeIndex
 }
+
+// spokeIndex has the position of each attachment, by its own id and by that of what it attaches. A survey looks up each of thousands.
+type spokeIndex map[network.ID]int
 
 // ReadGateway reads a gateway that has to be there.
 func ReadGateway(w world.World, owner world.End) (Gateway, error) {
@@ -38,7 +43,21 @@ func ReadGateway(w world.World, owner world.End) (Gateway, error) {
 func ReadContents(w world.World, at network.Place) (Gateway, error) {
 	tables, tablesErr := w.Facts.GatewayTables(at)
 	spokes, spokesErr := w.Facts.Spokes(at)
-	return Gateway{Tables: tables, Spokes: spokes}, cmp.Or(tablesErr, spokesErr)
+	return Gateway{Tables: tables, Spokes: spokes, index: indexOf(w, at)}, cmp.Or(tablesErr, spokesErr)
+}
+
+func indexOf(w world.World, gateway network.Place) spokeIndex {
+	type indexKey network.Place
+	return facts.Derive(w.Facts, indexKey(gateway), func(read *facts.View) spokeIndex {
+		spokes, _ := read.Spokes(gateway) // the caller has the error
+		index := spokeIndex{}
+		for i, spoke := range slices.Backward(spokes) {
+			index[spoke.Attachment] = i
+			index[spoke.Resource.ID] = i
+		}
+		delete(index, "")
+		return index
+	})
 }
 
 // TableNamed returns the id of the one table with this id or Name tag.
@@ -66,10 +85,12 @@ func (g Gateway) Table(id network.ID) network.GatewayTable {
 	return table
 }
 
-// Spoke returns the attachment with this id, or the zero value.
-func (g Gateway) Spoke(attachment network.ID) network.Spoke {
-	spoke, _ := list.Find(g.Spokes, func(s network.Spoke) bool { return s.Attachment == attachment })
-	return spoke
+// Spoke returns the attachment that has this id, or that is of the VPC with this id. If there is none, it returns the zero value.
+func (g Gateway) Spoke(id network.ID) network.Spoke {
+	if i, listed := g.index[id]; listed {
+		return g.Spokes[i]
+	}
+	return network.Spoke{}
 }
 
 // Propagates reports whether an attachment propagates to a table.

@@ -52,8 +52,8 @@ func (g gatewayRoutes) stillOurs(claim link.Claim, route network.Route) bool {
 	if !route.Blackhole {
 		return false
 	}
-	spokes, err := g.Facts.Spokes(claim.Of)
-	return err == nil && plan.Gateway{Spokes: spokes}.Spoke(network.ID(claim.Target)).State != network.AttachmentAvailable
+	gateway, err := plan.ReadContents(g.World, claim.Of)
+	return err == nil && gateway.Spoke(network.ID(claim.Target)).State != network.AttachmentAvailable
 }
 
 func (g gatewayRoutes) retire(c link.Claim) error {

@@ -3,6 +3,7 @@ package transit
 import (
 	"slices"
 
+	"github.com/peerage/peerage/internal/facts"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
@@ -112,12 +113,20 @@ func occupantsOf(g plan.Gateway, links []link.Entry, except network.Place) []occ
 	return all
 }
 
-// shownPlacement reads an attachment's placement from the gateway's tables.
-func shownPlacement(g plan.Gateway, spoke network.Spoke) link.Placement {
-	return *shownPlacements(g.Tables, spoke)[spoke.Attachment]
+// shownPlacement reads the attachment's placement from its gateway's tables. The links of a survey share one pass over those.
+func (l vpcLink) shownPlacement() link.Placement {
+	type shownKey network.Place
+	all := facts.Derive(l.Facts, shownKey(l.Key.Gateway), func(read *facts.View) map[network.ID]*link.Placement {
+		g, _ := plan.ReadContents(l.With(read), l.Key.Gateway) // the link has read the same, and has the error
+		return shownPlacements(g.Tables, g.Spokes...)
+	})
+	if shown := all[l.shownAttachment().Attachment]; shown != nil {
+		return *shown
+	}
+	return link.Placement{}
 }
 
-// shownPlacements is shownPlacement for many attachments, in one pass over the tables.
+// shownPlacements returns the placements of many attachments, in one pass over the tables.
 func shownPlacements(tables []network.GatewayTable, spokes ...network.Spoke) map[network.ID]*link.Placement {
 	placements := map[network.ID]*link.Placement{}
 	for _, spoke := range spokes {

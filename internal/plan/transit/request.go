@@ -107,14 +107,7 @@ func (l vpcLink) moved() bool {
 }
 
 // shownAttachment returns the VPC's attachment as the gateway's owner sees it, or the zero value.
-func (l vpcLink) shownAttachment() network.Spoke {
-	for i := range l.gateway.Spokes { // by index, since a gateway may have thousands
-		if l.gateway.Spokes[i].Resource.ID == l.VPC.ID {
-			return l.gateway.Spokes[i]
-		}
-	}
-	return network.Spoke{}
-}
+func (l vpcLink) shownAttachment() network.Spoke { return l.gateway.Spoke(l.VPC.ID) }
 
 // carrier returns the VPC's attachment if it is in a table.
 func (l vpcLink) carrier() network.ID {

@@ -95,7 +95,7 @@ func (l vpcLink) offerLimit() []netip.Prefix {
 
 // restrictPropagations replaces a propagation with static routes if it spreads a block that it may not.
 func (l vpcLink) restrictPropagations(was link.Placement, attachment network.Spoke, limit []netip.Prefix) {
-	shown := shownPlacement(l.gateway, attachment)
+	shown := l.shownPlacement()
 	ours := list.Where(shown.Propagate, func(table network.ID) bool {
 		return l.mayDisable(l.gateway.Table(table)) && slices.Contains(was.Tables(), table)
 	})

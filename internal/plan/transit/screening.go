@@ -96,7 +96,7 @@ func (s screener) live() []netip.Prefix {
 	case was == nil || s.moved():
 		return nil
 	case !was.Indexed: // only what the gateway shows has been kept from others
-		return network.Common(was.Blocks, shownPlacement(s.gateway, s.shownAttachment()).Blocks)
+		return network.Common(was.Blocks, s.shownPlacement().Blocks)
 	}
 	return was.Blocks
 }
