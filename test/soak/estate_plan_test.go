@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	// this package has a world of its own
 	"github.com/peerage/peerage/test/rig"
 )
 
