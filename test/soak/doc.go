@@ -3,7 +3,7 @@
 //
 // There are two families of random histories. Those of TestHistories have few features, and every race and fault.
 // Those of TestEstateHistories have OUs, a vendor, IPv6, static routes, an egress VPC, the brake, adoption and release.
-// They judge deny rules, withdrawals and states by the packets.
+// They judge deny rules, withdrawals and states by the packets. TestThePlansOfEstatesComeTrue holds each `plan` of an estate against the sweep that follows it.
 //
 //	go test ./test/soak                              a quick slice of everything
 //	go test ./test/soak -v -timeout 1h -long         every crash point, 12,000 histories, and the mutants
