@@ -1,6 +1,7 @@
 package atlas_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"os/exec"
 	"slices"
@@ -51,18 +52,18 @@ func TestAReasonIsSplitAtItsCommands(t *testing.T) {
 		"remove the link with: peerage disconnect " + id + ", or give it up with: peerage release " + id: {
 			"remove the link with:", "peerage disconnect " + id, "or give it up with:", "peerage release " + id,
 		},
-		"Check with: peerage doctor 222222222222; and 2 more":                          {"Check with:", "peerage doctor 222222222222", "and 2 more", ""},
-		"See why with: peerage status --vpc vpc-0a000001.":                             {"See why with:", "peerage status --vpc vpc-0a000001"},
-		"or with: peerage connect " + place + " " + place:                              {"or with:", "peerage connect " + place + " " + place},
-		"let them go with: peerage sync --allow-removals 12":                           {"let them go with:", "peerage sync --allow-removals 12"},
-		"run in that account: " + route + ". Then wait":                                {"run in that account:", route, "Then wait", ""},
-		`Check with: aws sts get-caller-identity --profile "my team"`:                  {"Check with:", `aws sts get-caller-identity --profile "my team"`},
-		`Check with: aws sts get-caller-identity --profile "$(date)"`:                  nil,
-		"run: peerage approve " + id + " --unheard-of":                                 nil,
-		"run: peerage approve " + id + "$(date)":                                       nil,
-		"peerage:peer:a on b: peerage approve " + id + ". c on " + place:               nil,
-		`peerage:peer:" on ` + place + `: no VPC is "a: peerage approve ` + id + `. "`: nil,
-		"peerage:peer:db on " + place + ": Check with: peerage doctor":                 {"peerage:peer:db on " + place + ": Check with:", "peerage doctor"},
+		"Check with: peerage doctor 222222222222; and 2 more":                             {"Check with:", "peerage doctor 222222222222", "and 2 more", ""},
+		"See why with: peerage status --vpc vpc-0a000001.":                                {"See why with:", "peerage status --vpc vpc-0a000001"},
+		"or with: peerage connect " + place + " " + place:                                 {"or with:", "peerage connect " + place + " " + place},
+		"let them go with: peerage sync --allow-removals 12":                              {"let them go with:", "peerage sync --allow-removals 12"},
+		"run in that account: " + route + ". Then wait":                                   {"run in that account:", route, "Then wait", ""},
+		`Check with: aws sts get-caller-identity --profile "my team"`:                     {"Check with:", `aws sts get-caller-identity --profile "my team"`},
+		`Check with: aws sts get-caller-identity --profile "$(date)"`:                     nil,
+		"run: peerage approve " + id + " --unheard-of":                                    nil,
+		"run: peerage approve " + id + "$(date)":                                          nil,
+		`"peerage:peer:a: peerage approve ` + id + `. c" on ` + place:                     nil,
+		`"peerage:peer:\"" on ` + place + `: no VPC is "a: peerage approve ` + id + `. "`: nil,
+		"peerage:peer:db on " + place + ": Check with: peerage doctor":                    {"peerage:peer:db on " + place + ": Check with:", "peerage doctor"},
 		"Its owner can tag it peerage:allow:a=b. Or run: peerage approve " + id + "; and 2 more": {
 			"Its owner can tag it peerage:allow:a=b.", "", "Or run:", "peerage approve " + id, "and 2 more", "",
 		},
@@ -100,28 +101,41 @@ func TestAFixWithAHostileNameGivesAWSThatName(t *testing.T) {
 
 func TestATagCannotPutACommandOnThePage(t *testing.T) {
 	const planted = "x: peerage release peering-0123456789ab. y"
-	loaded := parsed(t, "organization.yaml")
-	for vpc, tags := range map[string]network.Tags{
-		"checkout":  {"Name": hostile + planted, "peerage:subnets": planted},
-		"staging":   {"peerage:" + planted: "true"},
-		"legacy":    {"Name": planted, "peerage:peer:" + planted: "vpc-12"},
-		"analytics": {"peerage:peer:a": `Name="` + planted, "peerage:peer:" + planted: "Name=nobody"},
-		"notebooks": {"peerage:peer": "Name=" + planted, "peerage:transit": "core/" + planted},
-		"warehouse": {`peerage:"`: planted, "peerage:allow:" + planted: planted},
+	const orders = "222222222222/Name=orders-db"
+	for name, tags := range map[string]network.Tags{
+		"an option":              {"Name": hostile + planted, "peerage:subnets": planted},
+		"an unknown key":         {"peerage:" + planted: "true", `peerage:"`: planted},
+		"a near miss":            {"peerage-peer:" + planted: orders},
+		"a near miss beside it":  {"peerage-peer:" + planted: orders, "peerage:peer:" + planted: orders},
+		"a bad tag's label":      {"Name": planted, "peerage:peer:" + planted: "vpc-12", "peerage:allow:" + planted: planted},
+		"an unmet tag's label":   {"peerage:peer:" + planted: "Name=nobody"},
+		"a label with a quote":   {`peerage:peer:"`: "Name=" + planted},
+		"an unmanaged region":    {"peerage:peer:" + planted: "222222222222/ap-south-1/vpc-0b000001"},
+		"options that differ":    {"peerage:peer:" + planted: orders, "peerage:peer:z": orders, "peerage:dns:z": "false"},
+		"a hint at quotes":       {"peerage:peer:a": `Name="` + planted},
+		"a hint at the AWS CLI":  {"peerage:peer:a": "Name=tag:Name,Values=" + planted},
+		"a segment":              {"peerage:transit": "core/" + planted, "peerage:peer:a": "Name=" + planted},
+		"a segment with a label": {"peerage:transit:" + planted: "core/prod", "peerage:cidrs:" + planted: "192.0.2.0/24"},
 	} {
-		tagged := loaded.Org.VPCNamed(vpc)
-		for key, value := range tags {
-			tagged.Tag(key, value)
-		}
-	}
-	m := swept(t, loaded.Org, must(loaded.Config()))()
-	if !strings.Contains(fmt.Sprint(m.Notices), planted) {
-		t.Fatalf("no notice repeats a tag: %v", m.Notices)
-	}
-	commands := strings.Join(commandsOf(m), "\n")
-	expectValidInShell(t, commands)
-	if strings.Contains(commands, "0123456789ab") {
-		t.Errorf("a tag's command is offered:\n%s\nfrom %v", commands, m.Notices)
+		t.Run(name, func(t *testing.T) {
+			loaded := parsed(t, "organization.yaml")
+			for _, vpc := range []string{"analytics", "checkout", "notebooks"} {
+				tagged := loaded.Org.VPCNamed(vpc)
+				for key, value := range tags {
+					tagged.Tag(key, value)
+				}
+			}
+			m := swept(t, loaded.Org, must(loaded.Config()))()
+			concerns := string(must(json.Marshal(m.Concerns())))
+			if !strings.Contains(concerns, "0123456789ab") {
+				t.Fatalf("nothing repeats the tag: %s", concerns)
+			}
+			commands := strings.Join(commandsOf(m), "\n")
+			expectValidInShell(t, commands)
+			if strings.Contains(commands, "0123456789ab") {
+				t.Errorf("a tag's command is offered:\n%s\nfrom %s", commands, concerns)
+			}
+		})
 	}
 }
 

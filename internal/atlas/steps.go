@@ -33,9 +33,19 @@ var coveredRanges = regexp.MustCompile(`^ \(ranges: [^)]*\)`)
 
 var sentenceEnd = regexp.MustCompile(`\. [A-Z]`)
 
+var quotedText = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
+// spans are parts of a text, each as the offsets of its start and its end.
+type spans [][]int
+
+func (s spans) has(offset int) bool {
+	return slices.ContainsFunc(s, func(span []int) bool { return span[0] <= offset && offset < span[1] })
+}
+
 // stepsOf splits a reason after each command, and after its first sentence, which says what is wrong.
 func stepsOf(reason string) []Step {
-	repeated := repeatedIn(reason)
+	// What a reason repeats from a tag is in quotes, unless it is one word. A command there is not Peerage's advice.
+	repeated := spans(quotedText.FindAllStringIndex(reason, -1))
 	steps := splitAtCommands(reason, repeated)
 	if len(steps) == 0 {
 		return []Step{}

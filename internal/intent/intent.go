@@ -34,6 +34,9 @@ type Source struct {
 	Label string // in lower case; empty for a plain key
 }
 
+// Shown returns the key as a sentence has it. A label can be any text.
+func (s Source) Shown() string { return network.AsWord(s.Key) }
+
 // Problem is an invalid tag. Nothing else is taken from that tag.
 type Problem struct {
 	Source

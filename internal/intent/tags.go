@@ -120,7 +120,7 @@ func (r resource) warnOfTakenKeys(tags []tag) {
 		}
 		meant, found := resembles(t.Key)
 		if found && slices.ContainsFunc(tags, func(other tag) bool { return other.err == nil && other.Key == meant.key() }) {
-			tags[i].err = fmt.Errorf("unknown key, and the %s has %s already: merge this one into it, keeping what it says", r.noun, meant.key())
+			tags[i].err = fmt.Errorf("unknown key, and the %s has %s already: merge this one into it, keeping what it says", r.noun, network.AsWord(meant.key()))
 		}
 	}
 }
@@ -130,9 +130,9 @@ func (r resource) nearMiss(key string) (Source, error) {
 	meant, _ := resembles(key)
 	s := Source{Key: printable(network.Fold(key)), Name: NameUnknown, Label: printable(network.Fold(meant.label))}
 	if home := homeOf(meant.name); home.noun != r.noun {
-		return s, fmt.Errorf("unknown key: did you mean %s, which belongs on a %s?", meant.key(), home.noun)
+		return s, fmt.Errorf("unknown key: did you mean %s, which belongs on a %s?", network.AsWord(meant.key()), home.noun)
 	}
-	return s, fmt.Errorf("unknown key: did you mean %s?", meant.key())
+	return s, fmt.Errorf("unknown key: did you mean %s?", network.AsWord(meant.key()))
 }
 
 // homeOf returns the kind of resource that takes a name, or the zero value.

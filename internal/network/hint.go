@@ -43,7 +43,7 @@ func hintAtQuotes(s Selector) string {
 	if bare == nil {
 		return ""
 	}
-	return "Quotes count as part of a key or value: leave them out, as in " + bare.String()
+	return "Quotes count as part of a key or value: leave them out, as in " + AsWord(bare.String())
 }
 
 func hintAtPrefix(s Selector) string {

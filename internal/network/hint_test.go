@@ -19,7 +19,7 @@ func TestASelectorThatLooksLikeASlipGetsAHint(t *testing.T) {
 		"Key=Env,Value=prod":                `write "Env=prod"`,
 		`Name="db"`:                         "leave them out, as in Name=db",
 		`'Name=db'`:                         "leave them out, as in Name=db",
-		"Name=“shared db”":                  "leave them out, as in Name=shared db",
+		"Name=“shared db”":                  `leave them out, as in "Name=shared db"`,
 		"Env=prod,Tier=db":                  `write "Env=prod+Tier=db"`,
 		"Env=prod Tier=db":                  `write "Env=prod+Tier=db"`,
 		"Env=prod AND Tier=db":              `write "Env=prod+Tier=db"`,

@@ -43,3 +43,11 @@ func Quote(text string) string {
 	}
 	return fmt.Sprintf("%q", text)
 }
+
+// AsWord returns a user's text as it is if it is one word, and otherwise in quotes, so that it cannot pass for the sentence around it.
+func AsWord(text string) string {
+	if strings.ContainsFunc(text, func(r rune) bool { return r == '"' || unicode.IsSpace(r) || Garbled(r) }) {
+		return Quote(text)
+	}
+	return text
+}

@@ -76,7 +76,7 @@ func (b *Builder) rulesOf(vpc network.Place, group network.Group, deferred bool)
 
 // where says where a tag is.
 func (g groupRules) where(tag intent.Rule) string {
-	return fmt.Sprintf("%s on %s", tag.Key, g.vpc.At(g.group.ID))
+	return fmt.Sprintf("%s on %s", tag.Shown(), g.vpc.At(g.group.ID))
 }
 
 // CheckRuleTags returns an error if any of a VPC's security groups has a bad tag. It plans nothing.

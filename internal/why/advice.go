@@ -157,7 +157,7 @@ func (t *tracer) adviseTransitTag(e *end, gateway network.Place, name string) Ad
 }
 
 func adviseUnseen(tag intent.Source, vpc network.Place) Advice {
-	return fix("%s on %s asks for the link, but the ledger has none. Run: peerage sync, and then: peerage status --vpc %s", tag.Key, vpc, vpc.ID)
+	return fix("%s on %s asks for the link, but the ledger has none. Run: peerage sync, and then: peerage status --vpc %s", tag.Shown(), vpc, vpc.ID)
 }
 
 func overlapAdvice(l leg) Advice {

@@ -107,7 +107,7 @@ func (t *tracer) adviseGroup(l leg, d direction, owner network.Scope, groups []n
 			return fix("Correct the tag on %s: %s", owner.At(g.ID), tags.Problems[0].Message)
 		}
 		for _, r := range tags.Rules {
-			switch tag := fmt.Sprintf("%s on %s names %s", r.Key, g.ID, r.Peer); {
+			switch tag := fmt.Sprintf("%s on %s names %s", r.Shown(), g.ID, r.Peer); {
 			case r.Egress != (d == outbound) || !l.traffic.fits(r.Ports) && (l.traffic.Protocol != "icmpv6" || r.Ports.Protocol != "icmp"):
 			case !r.Peer.Names(peer.VPC) && !slices.Contains(peer.nic.Groups, r.Peer.ID):
 				aside = fmt.Sprintf("%s, which does not cover %s. ", tag, peer.Address)

@@ -77,7 +77,7 @@ func (w World) tagsOf(vpc network.VPC) intent.VPC {
 			continue
 		}
 		// One bad item makes its whole tag bad.
-		tags.Problems = append(tags.Problems, intent.Problem{Source: peer.Source, Message: peer.Key + ": " + err.Error()})
+		tags.Problems = append(tags.Problems, intent.Problem{Source: peer.Source, Message: peer.Shown() + ": " + err.Error()})
 		tags.Peers = slices.DeleteFunc(tags.Peers, func(p intent.Peer) bool { return p.Key == peer.Key })
 	}
 	return tags

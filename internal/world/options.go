@@ -87,10 +87,10 @@ func chooseOptions(vpc End, s Stance) (Options, error) {
 		}
 		labelled := plain.overriddenBy(vpc.Tags.Options[tag.Label], Source{Label: tag.Label})
 		if chosenBy != "" && !reflect.DeepEqual(labelled.Options, chosen.Options) {
-			return Options{}, fmt.Errorf("%s and %s on %s name the same peer, and their options differ. Name it under one label", chosenBy, tag.Key, vpc.Place)
+			return Options{}, fmt.Errorf("%s and %s on %s name the same peer, and their options differ. Name it under one label", chosenBy, tag.Shown(), vpc.Place)
 		}
 		chosen = labelled
-		chosenBy = tag.Key
+		chosenBy = tag.Shown()
 	}
 	return chosen, nil
 }

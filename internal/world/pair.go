@@ -73,7 +73,7 @@ func (m matcher) stanceOf(vpc, peer End) Stance {
 	for _, tag := range vpc.Tags.Peers {
 		names := m.matchAlone(tag.Ref, vpc.Place, peer)
 		if names.is == policy.Unknown {
-			names.why = fmt.Sprintf("%s on %s: %s", tag.Key, vpc.Place, names.why)
+			names.why = fmt.Sprintf("%s on %s: %s", tag.Shown(), vpc.Place, names.why)
 		}
 		s.addAsking(tag.Source, names)
 		if names.is == policy.Yes && tag.Ref.ID == "" {
@@ -83,7 +83,7 @@ func (m matcher) stanceOf(vpc, peer End) Stance {
 	for _, tag := range vpc.Tags.Allows {
 		names := answer{is: peer.Is(tag.Principal)}
 		if names.is == policy.Unknown {
-			names.why = m.WhyUnitsUnknown(fmt.Sprintf("%s on %s", tag.Key, vpc.Place))
+			names.why = m.WhyUnitsUnknown(fmt.Sprintf("%s on %s", tag.Shown(), vpc.Place))
 		}
 		s.addAllowing(tag.Source, names)
 	}

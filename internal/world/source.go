@@ -13,7 +13,8 @@ func (s Source) Describe(option intent.Name, vpc network.Place) string {
 	case s.Declared:
 		return fmt.Sprintf("`%s` of %s in the peering's entry", option, vpc.ID)
 	case s.Label != "":
-		return fmt.Sprintf("peerage:%s:%s on %s", option, s.Label, vpc)
+		key := fmt.Sprintf("peerage:%s:%s", option, s.Label)
+		return fmt.Sprintf("%s on %s", network.AsWord(key), vpc)
 	}
 	return fmt.Sprintf("peerage:%s on %s", option, vpc)
 }

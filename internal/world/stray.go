@@ -51,7 +51,7 @@ func withStray(strays []Stray, next Stray) []Stray {
 }
 
 func strayOf(vpc End, on network.ID, tag intent.Stray) Stray {
-	message := fmt.Sprintf("%s belongs on the VPC, and does nothing on %s: put it on the VPC, or take it off every subnet and group", tag.Key, on)
+	message := fmt.Sprintf("%s belongs on the VPC, and does nothing on %s: put it on the VPC, or take it off every subnet and group", tag.Shown(), on)
 	problem := intent.Problem{Source: tag.Source, Orphan: tag.Label != "" && !namesSomebody(vpc.Tags, tag.Label), Message: message}
 	return Stray{Problem: problem, Narrows: tag.Narrows}
 }

@@ -19,7 +19,7 @@ import (
 func (Kind) AskedBy(w world.World, vpc world.End) ([]plan.Found, error) {
 	var found []plan.Found
 	for _, tag := range vpc.Tags.Peers {
-		peer, unmet := resolve(w, fmt.Sprintf("%s on %s", tag.Key, vpc.Place), tag.Ref, vpc.Place)
+		peer, unmet := resolve(w, fmt.Sprintf("%s on %s", tag.Shown(), vpc.Place), tag.Ref, vpc.Place)
 		if unmet != nil {
 			key := link.UnmetTag(link.Peering, vpc.Place, fmt.Sprintf("peer %q", tag.Ref))
 			found = append(found, watching(tag.Ref, key, *unmet))

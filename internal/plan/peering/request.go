@@ -102,7 +102,7 @@ func consentOf(s side) string {
 	if len(s.stance.Naming) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%s on %s", s.stance.Naming[0].Key, s.ID)
+	return fmt.Sprintf("%s on %s", s.stance.Naming[0].Shown(), s.ID)
 }
 
 func howToConsent(asked, asker side) string {

@@ -25,7 +25,7 @@ func (Kind) AskedBy(w world.World, vpc world.End) ([]plan.Found, error) {
 		}
 		key := link.UnmetTag(link.Transit, vpc.Place, "network "+n.Name)
 		why := cmp.Or(err, world.NoGateway(n, vpc.Region))
-		found = append(found, plan.Notice(key, link.Blocked, fmt.Sprintf("%s on %s: %v", tag.Key, vpc.Place, why)))
+		found = append(found, plan.Notice(key, link.Blocked, fmt.Sprintf("%s on %s: %v", tag.Shown(), vpc.Place, why)))
 	}
 	return found, nil
 }
