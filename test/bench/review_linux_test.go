@@ -85,25 +85,29 @@ func (m *readMeter) Each(n, limit int, do func(int)) {
 	}
 }
 
-// review asks a question, shows what it costs, and returns its answer with the seconds of processor time.
-func review[Answer any](t *testing.T, e estate, name, action string) (Answer, float64) {
+// ask returns a question's answer, and the seconds of processor time that it took beyond its reads.
+func ask[Answer any](t *testing.T, e estate, input string) (Answer, float64) {
 	meter := &readMeter{Clock: e.Clock}
 	e.Hub.Env.Cloud.Clock = meter
 	e.Hub.Env.Ledger.Clock = meter
-	input := fmt.Sprintf(`{"action": %q}`, action)
 	runtime.GC()
 	began := processorTime()
 	run := e.Start(input)
 	seconds := (processorTime() - began - meter.spent).Seconds()
 	answer, err := steps.AnswerOf[Answer](t.Context(), run, e.Hub.Env.Shelf)
 	e.Must(err)
+	return answer, seconds
+}
+
+// review asks a question, and holds what it costs against the targets.
+func review[Answer any](t *testing.T, e estate, name, action string) (Answer, float64) {
+	input := fmt.Sprintf(`{"action": %q}`, action)
+	answer, seconds := ask[Answer](t, e, input)
 	document, err := json.Marshal(answer)
 	e.Must(err)
-	if *full {
-		atMost(t, name+": processor time beyond the reads", seconds, 10, " s")
-		atMost(t, name+": twice the peak live heap", int(2*heapAddedBy(func() { e.Start(input) })), 512, " MiB")
-		show(name+": answer", fmt.Sprintf("%d KiB", len(document)>>10), "")
-	}
+	atMost(t, name+": processor time beyond the reads", seconds, 10, " s")
+	atMost(t, name+": twice the peak live heap", int(2*heapAddedBy(func() { e.Start(input) })), 512, " MiB")
+	show(name+": answer", fmt.Sprintf("%d KiB", len(document)>>10), "")
 	expectWithinLimits(t, name, e.Hub.Machine.Stats())
 	return answer, seconds
 }
@@ -145,4 +149,20 @@ func TestPlanAndAuditGrowInStepWithTheNetwork(t *testing.T) {
 	few := reviewEstate(t, 250)
 	many := reviewEstate(t, 1000)
 	show("Processor time of those questions for 1,000 accounts against 250", fmt.Sprintf("%.1f times", many/few), "about 4")
+}
+
+// Each attachment that the rule covers is judged against its whole gateway, so this is far from the target.
+func TestPlanOfADenyThatSplitsTheSegment(t *testing.T) {
+	large(t)
+	e := newEstate(t, 250)
+	e.configure("o-ab12cd34ef", "")
+	e.Sweep()
+	e.Clock.Advance(time.Hour)
+	e.configure("o-ab12cd34ef", bitingDeny)
+	answer, seconds := ask[query.PlanAnswer](t, e, `{"action": "plan"}`)
+	const leaving, staying = 100, 400
+	if detached := leaving*staying + leaving*(leaving-1)/2; answer.Reach.LostPairs < detached {
+		t.Errorf("%d pairs lose reach, and one OU's attachments alone join %d", answer.Reach.LostPairs, detached)
+	}
+	show("250 accounts, plan of a deny that covers 200 of 500 attachments: processor time beyond the reads", fmt.Sprintf("%.0f s", seconds), "")
 }
