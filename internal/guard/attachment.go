@@ -49,16 +49,19 @@ func Attachment(w world.World, record *link.Record, asked *Asked) Finding {
 	crossingsThen := find(then)
 
 	staying, leaving := splitBy(open, crossingsThen)
-	opening := crossingsThen
+	var opening []crossing
 	if asked.Moves { // it is new in those tables, whomever it has met before
 		staying = nil
 		leaving = open
-	} else if len(opening) > 0 {
-		opening = openedBy(place, find, networkBefore(w, record.Key), reach.New(w))
+		opening = crossingsThen
 	}
 	subject := "segment " + asked.Segment
-	approval := record.Orders.ApprovalFor(asked.Segment)
 	finding := g.withOpen(soFar, subject, staying)
+	hasToGo := finding.MustClose != ""
+	if len(crossingsThen) > 0 && !asked.Moves && !hasToGo {
+		opening = openedBy(place, find, networkBefore(w, record.Key), reach.New(w))
+	}
+	approval := record.Orders.ApprovalFor(asked.Segment)
 	finding = g.withOpening(finding, subject, opening, approval != nil && !approval.RangesOnly)
 	finding.Leaving = g.withOpen(Finding{}, "the attachment", leaving).MustClose
 	finding.RestsOn = then.Gateways()

@@ -142,12 +142,18 @@ func (g *guard) sideOf(vpc network.Place, by link.Key) []party {
 
 // crossings returns each pair of parties on these paths that a rule covers.
 func (g *guard) crossings(rules policy.Rules, paths []path) []crossing {
-	var found []crossing
-	for _, p := range paths {
-		found = append(found, between(rules, p, g.sideOf(p.from, p.fromLink), g.sideOf(p.to, p.toLink))...)
+	var covered []*path
+	for i, p := range paths {
+		if len(between(rules, p, g.partiesIn(p.from), g.partiesIn(p.to))) > 0 {
+			covered = append(covered, &paths[i])
+		}
 	}
 	// The first is the one that a reason names, and it should not depend on the order in which things were attached.
-	slices.SortStableFunc(found, func(x, y crossing) int { return cmp.Or(x.from.Compare(y.from), x.to.Compare(y.to)) })
+	slices.SortStableFunc(covered, func(x, y *path) int { return cmp.Or(x.from.Compare(y.from), x.to.Compare(y.to)) })
+	found := make([]crossing, 0, len(covered))
+	for _, p := range covered {
+		found = append(found, between(rules, *p, g.sideOf(p.from, p.fromLink), g.sideOf(p.to, p.toLink))...)
+	}
 	return found
 }
 
