@@ -143,8 +143,12 @@ func (r router) keepRoutes(table network.Table, unmade link.Resource, carriesIts
 	for _, route := range table.Routes {
 		other := unmade
 		other.Destination = route.Destination
-		if other != unmade && r.ownsRoute(table, route) && carriesItsTraffic(route.Destination) {
-			r.Want(other)
+		if other == unmade || !r.ownsRoute(table, route) || !carriesItsTraffic(route.Destination) {
+			continue
+		}
+		r.Want(other)
+		if claim, _ := r.Own.Claim(other); claim.Target == string(route.Target) { // otherwise its replacement is pending
+			r.Have(other, claim.Target)
 		}
 	}
 }

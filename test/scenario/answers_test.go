@@ -10,7 +10,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan"
 	"github.com/peerage/peerage/internal/sandbox"
@@ -224,5 +227,27 @@ func TestTheLogHasWhatAReasonLeavesOut(t *testing.T) {
 		if !regexp.MustCompile(line + `.* aws.error=.*a simulated fault in ` + action).Match(log.Bytes()) {
 			t.Errorf("after a failure of %s, the log is %s", action, &log)
 		}
+	}
+}
+
+func TestARouteWhoseAnswerWasLostIsConfirmedThoughItIsOnlyKept(t *testing.T) {
+	r := rig.New(t)
+	a, b := r.Pair()
+	r.OnEvent(nil)
+	a.Tag("peerage:cidrs", "10.1.0.0/17")
+	b.Main.AddRoute("10.1.0.0/16", "nat-0abc1234")
+	r.After(func(c *sandbox.Call) error {
+		if route, is := c.Input.(*ec2.CreateRouteInput); !is || *route.RouteTableId != string(b.Main.ID) || a.Tags()["peerage:cidrs"] == "" {
+			return nil
+		}
+		a.Untag("peerage:cidrs") // the wider route cannot be made in that table, so the narrow one stays
+		return sandbox.BareStatus(503)
+	})
+	r.Sweep()
+	record, err := r.Hub.Env.Ledger.Record(t.Context(), r.Expect(link.Degraded, a))
+	r.Must(err)
+	claim, found := list.Find(record.Claims, func(c link.Claim) bool { return c.Type == link.Route && c.In == b.Main.ID })
+	if !found || claim.Stage != link.Made {
+		t.Errorf("the claim on the narrow route is %q", claim.Stage)
 	}
 }
