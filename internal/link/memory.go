@@ -15,6 +15,8 @@ type Memory struct {
 	Basis string `json:"basis,omitempty"`
 	// Wish is who asked and who consented when the link was last allowed. It stands in for a side that cannot be read.
 	Wish Wish `json:"wish,omitzero"`
+	// Allows says which parties had a tag that consents without asking. A release that drops it only learns it again.
+	Allows [2]bool `json:"allows,omitzero"`
 	// Managed says which of the two parties were managed then.
 	Managed [2]bool `json:"managed,omitzero"`
 	// Units are digests of where in the organization the parties were then, and Selectors those by which they were found.

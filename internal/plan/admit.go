@@ -169,6 +169,7 @@ func (a admission) admit(decision policy.Decision) Verdict {
 	memory.Selectors = a.Selectors
 	memory.BadTags = a.badTags()
 	for i := range a.Parties {
+		memory.Allows[i] = a.Allows[i].Or(memory.Allows[i])
 		memory.Units[i] = cmp.Or(a.units(i), memory.Units[i])
 		memory.Sources[i] = cmp.Or(a.Sources[i], memory.Sources[i])
 	}
@@ -183,7 +184,8 @@ func (a admission) badTags() []string {
 		if party.Err != nil {
 			return a.memory.BadTags
 		}
-		restsOnDoubt := assumed.Asks[i] != certain.Asks[i] || assumed.Consents[i] != certain.Consents[i]
+		spoiltAllow := a.Allows[i] == policy.Unknown && a.memory.Allows[i]
+		restsOnDoubt := spoiltAllow || assumed.Asks[i] != certain.Asks[i] || assumed.Consents[i] != certain.Consents[i]
 		bad = slices.Concat(bad, list.Where(party.BadTagDigests(), func(digest string) bool {
 			return !restsOnDoubt || slices.Contains(a.memory.BadTags, digest)
 		}))

@@ -15,6 +15,8 @@ type Request struct {
 	Declared policy.Maybe
 	// Asks and Consents are the owners' word. Requested is a connection that an owner requested by hand.
 	Asks, Consents, Requested [2]policy.Maybe
+	// Allows is the part of Consents that would stand if the owner stopped asking.
+	Allows [2]policy.Maybe
 	// Unsure says why an answer above is unknown.
 	Unsure []string
 

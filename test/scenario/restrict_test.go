@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/sandbox"
 	"github.com/peerage/peerage/test/rig"
 )
@@ -206,6 +207,22 @@ func TestAnOldTypoIsNoConsent(t *testing.T) {
 	r.Sweep()
 	r.ExpectFlow(false, a.Subnets[0], b.Subnets[0])
 	r.ExpectQuiet()
+}
+
+func TestAMistypedAllowStandsForWhatItSaidWhenItsOwnerStopsAsking(t *testing.T) {
+	for allowed, stays := range map[network.Account]bool{A: true, C: false} {
+		r := rig.New(t)
+		a, b := r.Pair()
+		b.Tag("peerage:peer", a.Ref())
+		b.Tag("peerage:allow", string(allowed))
+		r.Sweep()
+		b.Tag("peerage:allow", string(allowed)+" oops!")
+		r.Sweep()
+		r.Sweep()
+		b.Untag("peerage:peer")
+		r.Sweep()
+		r.ExpectFlow(stays, a.Subnets[0], b.Subnets[0])
+	}
 }
 
 func TestConsentGoesWhileTheOrganizationIsUnreadable(t *testing.T) {

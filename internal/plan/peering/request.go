@@ -27,6 +27,7 @@ func (p pair) request() plan.Request {
 		r.Parties[i] = s.End
 		r.Asks[i] = s.stance.Asks
 		r.Consents[i] = max(s.stance.Asks, s.stance.Allows) // to ask is to consent
+		r.Allows[i] = s.stance.Allows
 		r.Requested[i] = p.requestedByHand(s)
 		r.Unsure = append(r.Unsure, s.stance.Unsure()...)
 
