@@ -57,6 +57,7 @@ func (w *world) wire() {
 	}
 	w.planned, w.handMade = map[string]time.Time{}, map[string]time.Time{}
 	w.built, w.authorized = map[tie]time.Time{}, map[string]time.Time{}
+	w.narrowed = map[peeringRoute]time.Time{}
 	w.Before(w.before)
 	w.After(w.after)
 }

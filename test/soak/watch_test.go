@@ -27,6 +27,8 @@ type watch struct {
 	// built is when the last plan that built each link began, and authorized when Peerage last gave a group a rule.
 	built      map[tie]time.Time
 	authorized map[string]time.Time
+	// narrowed is when Peerage last added each route inside a wider one of its own.
+	narrowed map[peeringRoute]time.Time
 	// mistaken are owners' requests that AWS handed to Peerage as its own. raced counts what was lost: see checkForeign.
 	mistaken []network.ID
 	raced    int
@@ -197,8 +199,10 @@ func opens(c *sandbox.Call) bool {
 		func(verb string) bool { return strings.HasPrefix(c.Action, verb) })
 }
 
+type peeringRoute struct{ table, destination, connection string }
+
 // narrows reports whether a call adds a route or rule inside a wider one of Peerage's, which opens nothing new.
-// An owner may have taken the wider route away since it was read.
+// An owner may have taken the wider route away since it was read, and a read that is behind may have the same call made again.
 func (w *world) narrows(c *sandbox.Call, read time.Time) bool {
 	inside := func(text string, wide netip.Prefix) bool {
 		p := netip.MustParsePrefix(text)
@@ -207,10 +211,15 @@ func (w *world) narrows(c *sandbox.Call, read time.Time) bool {
 	switch input := c.Input.(type) {
 	case *ec2.CreateRouteInput:
 		overtaken := strings.HasSuffix(aws.ToString(input.DestinationCidrBlock), "/17") && !w.handMade[*input.RouteTableId].Before(read)
-		return overtaken || slices.ContainsFunc(sandbox.Find[*sandbox.Table](w.Org, network.ID(*input.RouteTableId)).Routes(), func(r sandbox.Route) bool {
+		within := slices.ContainsFunc(sandbox.Find[*sandbox.Table](w.Org, network.ID(*input.RouteTableId)).Routes(), func(r sandbox.Route) bool {
 			sameTarget := string(r.Target) == aws.ToString(input.VpcPeeringConnectionId)
 			return r.MadeBy == sandbox.ByProduct && sameTarget && inside(*input.DestinationCidrBlock, r.Destination.Range)
 		})
+		route := peeringRoute{*input.RouteTableId, aws.ToString(input.DestinationCidrBlock), aws.ToString(input.VpcPeeringConnectionId)}
+		if within {
+			w.narrowed[route] = c.Time
+		}
+		return overtaken || within || w.narrowed[route].After(read)
 	case *ec2.CreateTransitGatewayRouteInput: // it stands in for a propagation
 		attachment := sandbox.Find[*sandbox.Attachment](w.Org, network.ID(aws.ToString(input.TransitGatewayAttachmentId)))
 		return slices.Contains(attachment.Propagations(), sandbox.Find[*sandbox.GatewayTable](w.Org, network.ID(*input.TransitGatewayRouteTableId)))
