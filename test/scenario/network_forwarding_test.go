@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan"
 	"github.com/peerage/peerage/internal/sandbox"
@@ -253,6 +255,29 @@ func TestInspectionMovesToTheOtherEndWithNoPacketUnseen(t *testing.T) {
 	w.Sweep()
 	w.ExpectWay(prod, shared, east.Box)
 	w.ExpectQuiet()
+}
+
+// The packets of two regions arrive in one table, and only one of the two has its firewall yet.
+func TestInspectionStaysAtTheFarEndWhileAnyRegionNeedsIt(t *testing.T) {
+	origins := []network.Region{rig.East, "eu-north-1"}
+	for i, unguarded := range origins {
+		r := rig.New(t)
+		gateways := []string{r.Gateway(C, origins[0]).Ref(), r.Gateway(C, origins[1]).Ref(), r.Gateway(C, rig.West).Ref()}
+		use := func(inProd, inShared string) {
+			r.Configure("regions: [us-east-1, eu-north-1, eu-west-1]", fmt.Sprintf(`transit: {core: {gateways: [%s], peer: true, destinations: [10.0.0.0/8], segments: {`+
+				`prod: {allow: ["%s"], propagate: [shared]%s}, shared: {allow: ["%s"], propagate: [prod]%s}, firewall: {allow: ["%s"], propagate: []}}}}`,
+				list.Text(gateways), A, inProd, B, inShared, C))
+		}
+		use("", ", inspect: firewall")
+		r.Firewall(C, rig.West, 200, "firewall")
+		r.Firewall(C, origins[1-i], 201, "firewall")
+		prod, shared := r.Spoke(A, unguarded, 1, "prod"), r.Spoke(B, rig.West, 2, "shared")
+		r.Sweep()
+		keepWay(r, prod, shared)
+		keepInspected(r, prod, shared)
+		use(", inspect: firewall", "")
+		r.Sweep()
+	}
 }
 
 func TestTheWayOutWaitsForItsBlackholes(t *testing.T) {

@@ -11,13 +11,21 @@ import (
 // When `inspect` moves from a VPC's segment to its senders', the arrivals table stops leading to a firewall, and tables in other
 // regions start to. Working from the VPC outwards would leave a moment with neither, so here the order is the other way round.
 
-// staysInspected reports whether an arrivals table still leads to a firewall, while its region of origin sends packets there that nothing else inspects as it should.
+// staysInspected reports whether an arrivals table still leads to a firewall, while a region that delivers into it sends packets there that nothing else inspects as it should.
 func (s *spreader) staysInspected(h *hop) bool {
 	if h.From == "" || h.inspector != nil || len(s.viaForwarder(h)) == 0 {
 		return false
 	}
-	origin, read := s.gatewayIn(h.From)
-	return !read || slices.ContainsFunc(origin.Tables, func(table network.GatewayTable) bool { return s.crossesUninspected(origin, table) })
+	for _, at := range list.Except(s.WithPeered(s.Key.Gateway), []network.Place{s.Key.Gateway}) {
+		if s.crossingFrom(at.Region).arrivals != h.table.ID {
+			continue
+		}
+		origin, read := s.gatewayIn(at.Region)
+		if !read || slices.ContainsFunc(origin.Tables, func(table network.GatewayTable) bool { return s.crossesUninspected(origin, table) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // crossesUninspected reports whether a table abroad sends the VPC's packets straight over the peering, although it is to lead to a firewall, or nowhere.
