@@ -63,8 +63,10 @@ func (k *Link) entryWrites(before map[link.Owner]link.Entry, guards map[link.Own
 	}
 	for _, owner := range slices.Sorted(maps.Keys(guards)) {
 		// The guard of an owner that the link is not listed under moves with whatever the link takes elsewhere.
-		_, listed := after[owner]
-		if usesChange[owner] || (!listed && len(usesChange) > 0) {
+		// So does that of an index of ranges, whose entry does not show which tables have them.
+		entry, listed := after[owner]
+		restsOnMore := !listed || len(entry.Uses.Blocks) > 0
+		if usesChange[owner] || (restsOnMore && len(usesChange) > 0) {
 			writes = append(writes, l.succeed(item{address: address{string(owner), guardKey}, revision: guards[owner], data: []byte("{}")}))
 		}
 	}
