@@ -98,7 +98,7 @@ func (c *company) built(s spoke) bool {
 // isAboutPods reports whether each problem in a reason is that the pod range is reused, or is not among the destinations.
 func isAboutPods(reason string) bool {
 	return !slices.ContainsFunc(strings.Split(reason, "; "), func(problem string) bool {
-		aboutPods := strings.Contains(problem, pods) && strings.Contains(problem, "`unrouted`")
+		aboutPods := strings.Contains(problem, pods) && strings.Contains(problem, "`unrouted`") || strings.Contains(problem, pods+" is kept out of")
 		return !aboutPods && !strings.HasSuffix(problem, " more")
 	})
 }

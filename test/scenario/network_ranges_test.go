@@ -3,6 +3,7 @@ package scenario
 import (
 	"fmt"
 	"net/netip"
+	"strings"
 	"testing"
 	"time"
 
@@ -188,4 +189,42 @@ func TestABlackholeStaysOursWhileItsReplacementIsUnanswered(t *testing.T) {
 	w.Clock.Advance(15 * time.Minute)
 	w.Sweep()
 	expectTable(w.Rig, w.east.Table("prod"), "static 172.16.0.0/12")
+}
+
+func TestARangeThatIsLeftOutLeavesTheEgressTableToo(t *testing.T) {
+	w := newWAN(t, "prod/egress: out")
+	out := w.Egress(C, rig.East, 200, "out")
+	cluster := w.cluster(1)
+	w.Sweep()
+	keepTrue(w.Rig, "the VPC has its way out", func() bool { return sandbox.FlowsOut(cluster.Subnets[0]).OK })
+	w.use("prod/egress: out", "unrouted: [100.64.0.0/10]")
+	w.Sweep()
+	expectTable(w.Rig, w.east.Table("out"), "static 10.1.0.0/16")
+	expectWayOut(w.Rig, cluster, out.Box)
+	w.ExpectQuiet()
+}
+
+// Each of the twins has had the pod range all along, in tables of its own.
+func TestTwoVPCsDoNotTakeARangeIntoOneTableAtOnce(t *testing.T) {
+	for _, region := range []network.Region{rig.East, rig.West} {
+		w := newWAN(t)
+		twins := []*sandbox.VPC{w.Spoke(A, rig.East, 1, "prod"), w.Spoke(B, region, 2, "dev")}
+		use := func(also string) {
+			const segment = `%s: {propagate: [%[1]s%s], allow: ["%s"]}`
+			w.Configure(fmt.Sprintf("transit: {core: {gateways: [%s, %s], peer: %t, destinations: [10.0.0.0/8], segments: {%s, %s, shared: {}}}}",
+				w.east.Ref(), w.west.Ref(), region != rig.East, fmt.Sprintf(segment, "prod", also, A), fmt.Sprintf(segment, "dev", also, B)))
+		}
+		for _, vpc := range twins {
+			w.Must(vpc.AddBlock(pods))
+		}
+		use("")
+		w.Sweep()
+		expectAllConnected(w.Rig)
+		use(", shared")
+		w.Sweep()
+		w.Expect(link.Degraded, nil, pods, "overlaps")
+		if status := w.Status(); strings.Contains(status, "Delete those routes") {
+			t.Errorf("a route of Peerage's own is called foreign:\n%s", status)
+		}
+	}
 }

@@ -85,8 +85,7 @@ func (s *spreader) isShield(c link.Claim) bool {
 
 // isFed reports whether another of the link's routes still sends packets to a claim's table.
 func (s *spreader) isFed(c link.Claim) bool {
-	stillInUse := slices.ContainsFunc(s.hops, func(h *hop) bool { return h.table.ID == c.In && !h.closed })
-	if stillInUse || !s.served(c.In) || !s.carriesOffer(c) {
+	if s.stillUses(c.In) || !s.served(c.In) || !s.carriesOffer(c) {
 		return false
 	}
 	for _, feeder := range s.Record.Claims {
@@ -108,7 +107,13 @@ func (s *spreader) isFed(c link.Claim) bool {
 // bringsRepliesBack reports whether a claim is in the table of an earlier egress VPC, to which the default route of the VPC's table still leads.
 func (s *spreader) bringsRepliesBack(c link.Claim) bool {
 	out, _ := network.RouteTo(s.gateway.Table(s.placed.Associate).Routes, network.To(layout.Internet))
-	return s.Segment.Egress != "" && s.served(c.In) && s.carriesOffer(c) && s.gateway.Spoke(out.Target).Table == c.In
+	earlier := s.Segment.Egress != "" && s.served(c.In) && !s.stillUses(c.In)
+	return earlier && s.carriesOffer(c) && s.gateway.Spoke(out.Target).Table == c.In
+}
+
+// stillUses reports whether a table is to have the VPC's ranges. What it has that is not wanted then has its replacement in that table.
+func (s *spreader) stillUses(table network.ID) bool {
+	return slices.ContainsFunc(s.hops, func(h *hop) bool { return h.table.ID == table && !h.closed })
 }
 
 // staysPut reports whether a route is kept as it is for now, because its table is stuck.

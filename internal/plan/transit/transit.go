@@ -156,7 +156,7 @@ func (l vpcLink) Build() (plan.Outcome, error) {
 	if l.losesReachByConfig() {
 		l.CutByConfig()
 	}
-	l.reportUnreachable(s.placed.Blocks)
+	l.reportUnreachable(s.placed)
 	if err := s.buildVPC(selection, s.place(ready)); err != nil {
 		return plan.Outcome{}, err
 	}

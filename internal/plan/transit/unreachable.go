@@ -12,10 +12,10 @@ import (
 )
 
 // reportUnreachable reports each block that a table sends nothing to, because static routes that the config does not have take all of it.
-func (l vpcLink) reportUnreachable(blocks []netip.Prefix) {
+func (l vpcLink) reportUnreachable(placed link.Placement) {
 	for _, id := range l.placement.Propagate {
 		table := l.gateway.Table(id)
-		for _, block := range blocks {
+		for _, block := range placed.RangesIn(id) {
 			if !network.Covered(block, l.foreignStaticRanges(table, block)) {
 				continue
 			}
