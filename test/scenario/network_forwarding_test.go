@@ -146,6 +146,17 @@ func TestWithNoFirewallThereIsNoRoute(t *testing.T) {
 	w.ExpectQuiet()
 }
 
+func TestNoRouteIsMissedOnceTheLastSenderHasLeft(t *testing.T) {
+	w := newWAN(t, "prod/inspect: firewall")
+	prod, shared := w.Spoke(A, rig.East, 1, "prod"), w.Spoke(B, rig.East, 2, "shared")
+	w.Sweep()
+	w.Expect(link.Degraded, shared)
+	w.TakeEvents()
+	prod.Untag("peerage:transit")
+	w.Deliver()
+	w.Expect(link.Connected, shared)
+}
+
 func TestLiveFlowsStayUntilThereIsAFirewall(t *testing.T) {
 	w := newWAN(t)
 	prod, shared := w.Spoke(A, rig.East, 1, "prod"), w.Spoke(B, rig.East, 2, "shared")

@@ -222,6 +222,7 @@ func TestTwoVPCsDoNotTakeARangeIntoOneTableAtOnce(t *testing.T) {
 		expectAllConnected(w.Rig)
 		use(", shared")
 		w.Sweep()
+		w.Sweep() // the loser now sees the winner's routes
 		w.Expect(link.Degraded, nil, pods, "overlaps")
 		if status := w.Status(); strings.Contains(status, "Delete those routes") {
 			t.Errorf("a route of Peerage's own is called foreign:\n%s", status)

@@ -143,5 +143,7 @@ func (h *hop) route(to netip.Prefix) link.Resource {
 
 // hasSenders reports whether anything but one VPC is associated with the hop's table.
 func (h *hop) hasSenders(except network.Place) bool {
-	return h.table.ID != "" && slices.ContainsFunc(h.gateway.Spokes, func(s network.Spoke) bool { return s.Table == h.table.ID && s.Resource != except })
+	return h.table.ID != "" && slices.ContainsFunc(h.gateway.Spokes, func(s network.Spoke) bool {
+		return s.Table == h.table.ID && s.Resource != except && s.State != network.AttachmentDeleting
+	})
 }
