@@ -16,7 +16,7 @@ func (s *spreader) staysInspected(h *hop) bool {
 	if h.From == "" || h.inspector != nil || len(s.viaForwarder(h)) == 0 {
 		return false
 	}
-	for _, at := range list.Except(s.WithPeered(s.Key.Gateway), []network.Place{s.Key.Gateway}) {
+	for _, at := range s.PeeredWith(s.Key.Gateway) {
 		if s.crossingFrom(at.Region).arrivals != h.table.ID {
 			continue
 		}
