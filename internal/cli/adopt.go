@@ -40,17 +40,17 @@ type adoptionsDocument struct {
 func (a *app) adoptCommand() *cobra.Command {
 	var flags adoptFlags
 	cmd := &cobra.Command{
-		Use: "adopt {PCX | ATTACHMENT | --all}", Short: "Take over a connection that exists, with no change to the network", Args: takes(0, 1), ValidArgsFunction: cobra.NoFileCompletions,
-		Long: `Print the config that asks for a peering connection, a Transit Gateway attachment or a
-gateway peering exactly as it is today. Comments name what it cannot express.
+		Use: "adopt {PCX | ATTACHMENT | ACCOUNT/ZONE | --all}", Short: "Take over a connection that exists, with no change to the network", Args: takes(0, 1), ValidArgsFunction: cobra.NoFileCompletions,
+		Long: `Print the config that asks for a peering connection, a Transit Gateway attachment, a gateway
+peering or a private hosted zone's VPCs exactly as they are today. Comments name what it cannot express.
 
 With that in the config, --apply makes the connection and its routes Peerage's. It changes no
 network, and refuses if the plan would. Exits 3 if something cannot be adopted as it is.`,
-		Example: "  peerage adopt pcx-0abc1234\n  peerage adopt --all\n  peerage adopt pcx-0abc1234 --apply",
+		Example: "  peerage adopt pcx-0abc1234\n  peerage adopt --all\n  peerage adopt pcx-0abc1234 --apply\n  peerage adopt 222222222222/db.internal",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			what, err := oneOrAll(cmd, args, flags.all)
 			if err == nil && !flags.all {
-				_, err = network.ParseRef(what, network.KindPeering, network.KindAttachment)
+				_, err = handover.ParseSubject(what)
 			}
 			if err != nil {
 				return err
@@ -58,7 +58,7 @@ network, and refuses if the plan would. Exits 3 if something cannot be adopted a
 			return a.adopt(cmd.Context(), what, flags)
 		},
 	}
-	cmd.Flags().BoolVar(&flags.all, "all", false, "every active connection and attachment that is not Peerage's")
+	cmd.Flags().BoolVar(&flags.all, "all", false, "every active connection and attachment, and every zone association in use, that is not Peerage's")
 	cmd.Flags().BoolVar(&flags.apply, "apply", false, "take ownership")
 	jsonFlag(cmd, &flags.asJSON)
 	reasonFlag(cmd, &flags.reason)
@@ -107,7 +107,7 @@ func (b *backend) adoptAll(ctx context.Context, found query.HandoverAnswer, flag
 			return err
 		}
 		for _, t := range args.Targets {
-			result, err := b.adoptionOf(ctx, t, answer.Refused[t.ID])
+			result, err := b.adoptionOf(ctx, t, answer.Refused[t.Handle()])
 			if err != nil {
 				return fmt.Errorf("the run has ended, but its outcome cannot be read: %w. Try: peerage status", err)
 			}
@@ -139,7 +139,7 @@ func printAdoptionSummary(out *screen.Screen, all []adoption) {
 
 // adoptionOf takes the outcome from the ledger, unless the target was refused before it got there.
 func (b *backend) adoptionOf(ctx context.Context, t handover.Target, refusal string) (adoption, error) {
-	result := adoption{ID: t.ID, Link: t.Link.ID(), Refusal: refusal}
+	result := adoption{ID: t.Handle(), Link: t.Link.ID(), Refusal: refusal}
 	if refusal != "" {
 		return result, nil
 	}
@@ -159,10 +159,13 @@ func (b *backend) adoptionOf(ctx context.Context, t handover.Target, refusal str
 }
 
 func printAdoption(out *screen.Screen, a adoption) {
-	if a.Adopted {
-		out.Linef("%s %s as %s, with %s", screen.Green.Of("adopted"), a.ID, a.Link, screen.Count(a.Routes, "route"))
-	} else {
+	switch {
+	case !a.Adopted:
 		out.Linef("%s %s: %s", screen.Red.Of("refused"), a.ID, a.Refusal)
+	case a.ID.Kind() == network.KindZone:
+		out.Linef("%s %s as %s", screen.Green.Of("adopted"), a.ID, a.Link)
+	default:
+		out.Linef("%s %s as %s, with %s", screen.Green.Of("adopted"), a.ID, a.Link, screen.Count(a.Routes, "route"))
 	}
 }
 

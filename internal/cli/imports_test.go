@@ -29,10 +29,11 @@ func TestImportRules(t *testing.T) {
 		{[]string{"internal/steps/dispatch"}, internal("why", "atlas", "steps/query", "steps/reconcile")},
 		{[]string{"internal/cloud", "internal/ledger"}, internal("plan", "world", "steps")},
 		{[]string{"internal/plan"}, internal("plan/")},
-		{[]string{"internal/plan/peering"}, internal("plan/transit", "plan/share", "plan/gateways")},
-		{[]string{"internal/plan/transit"}, internal("plan/peering", "plan/share", "plan/gateways")},
-		{[]string{"internal/plan/share"}, internal("plan/peering", "plan/transit", "plan/gateways")},
-		{[]string{"internal/plan/gateways"}, internal("plan/peering", "plan/transit", "plan/share")},
+		{[]string{"internal/plan/peering"}, internal("plan/transit", "plan/share", "plan/gateways", "plan/zone")},
+		{[]string{"internal/plan/transit"}, internal("plan/peering", "plan/share", "plan/gateways", "plan/zone")},
+		{[]string{"internal/plan/share"}, internal("plan/peering", "plan/transit", "plan/gateways", "plan/zone")},
+		{[]string{"internal/plan/gateways"}, internal("plan/peering", "plan/transit", "plan/share", "plan/zone")},
+		{[]string{"internal/plan/zone"}, internal("plan/peering", "plan/transit", "plan/share", "plan/gateways")},
 		{[]string{"internal/layout"}, internal("facts", "world", "link", "plan")},
 	} {
 		for _, from := range rule.packages {

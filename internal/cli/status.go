@@ -167,6 +167,7 @@ type linkStatus struct {
 	Gateway    network.Place `json:"gateway,omitzero"`
 	Subnet     network.ID    `json:"subnet,omitempty"`
 	With       string        `json:"with,omitempty"`
+	Zone       zoneStatus    `json:"zone,omitzero"`
 	Basis      string        `json:"basis,omitempty"`
 	Paused     bool          `json:"paused,omitempty"`
 	Updated    time.Time     `json:"updated,omitzero"`
@@ -181,12 +182,19 @@ type endStatus struct {
 	Gateway network.ID `json:"gateway,omitempty"`
 }
 
+type zoneStatus struct {
+	Account network.Account `json:"account"`
+	ID      network.ID      `json:"id"`
+	Name    string          `json:"name,omitempty"`
+}
+
 func statusOf(records []*link.Record, names network.Names, now time.Time) statusDocument {
 	document := statusDocument{Links: []linkStatus{}}
 	for _, r := range records {
 		s := linkStatus{
 			ID: r.Key.ID(), Kind: r.Key.Kind, State: r.StateAt(now), Reason: r.Reason, Connection: r.Memory.Connection, Ends: []endStatus{},
 			Gateway: r.Key.Gateway, Subnet: r.Key.Subnet, With: r.Key.With, Basis: r.Memory.Basis, Paused: r.Orders.Paused, Updated: r.Updated,
+			Zone:  zoneStatus{Account: r.Key.Zone.Account, ID: r.Key.Zone.ID, Name: r.Names[string(r.Key.Zone.ID)]},
 			Names: link.NamesOf(r.Key, r.Reason+" "+r.Memory.Basis, names),
 		}
 		for _, end := range r.Key.Ends {

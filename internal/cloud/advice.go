@@ -2,6 +2,7 @@ package cloud
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 	"strings"
 )
@@ -37,12 +38,20 @@ func advice(err error, account string) string {
 func adviceOnDenial(action, account string) string {
 	const forbidden = "The role's policy or an SCP forbids it. "
 	switch {
+	case isOfRoute53(action):
+		return "If Peerage's role in account " + account + " is from a release without hosted zones, deploy it again: make deploy, or its template from make synth. " +
+			"Otherwise an SCP forbids route53:" + action + ". Check with: peerage doctor " + account
 	case strings.HasPrefix(action, "Describe"), strings.HasPrefix(action, "Get"):
 		return forbidden + "If an SCP shuts the region, " + leaveRegionOut + ". Check with: peerage doctor " + account
 	case strings.Contains(action, "ResourceShare"): // RAM has no dry run, so doctor cannot try these
 		return forbidden + "Allow ram:" + action + " to Peerage's role in account " + account
 	}
 	return forbidden + "Check with: peerage doctor " + account
+}
+
+func isOfRoute53(action string) bool {
+	_, found := reflect.TypeFor[Route53]().MethodByName(action)
+	return found
 }
 
 // adviceOnShare is for RAM, whose codes mean different things in different calls. It returns "" if it has nothing to say.
@@ -73,6 +82,16 @@ func adviceOnCode(err error) string {
 	switch code := Code(err); {
 	case code == "TagLimitExceeded":
 		return "A resource can have 50 tags, and AWS does not raise that. Remove one of its tags, or ask for fewer"
+	case code == "LimitsExceeded":
+		return "That is Route 53's quota of VPCs for one hosted zone, which is 300 unless AWS has raised it. Disassociate some, or use a Route 53 Profile"
+	case code == "TooManyVPCAssociationAuthorizations":
+		return "That is Route 53's quota of 1,000 authorizations for one hosted zone. Have its owner delete those that are used up"
+	case code == "LastVPCAssociation":
+		return "A private zone keeps its last VPC. Have its owner associate another VPC or delete the zone"
+	case code == "NotAuthorizedException":
+		return "The zone's authorization for the VPC is missing. Check what deletes it"
+	case code == "ConflictingDomainExists":
+		return "The VPC has a zone of that name already, perhaps through a Route 53 Profile. Disassociate that one, or stop asking for this one"
 	case strings.Contains(code, "LimitExceeded"):
 		return "That is a quota: raise it in Service Quotas, or free some of it"
 	case strings.HasSuffix(code, "DnsHostnamesDisabled"):

@@ -62,6 +62,8 @@ var writes = map[link.ResourceType]write{
 	link.GatewayRoute:      keepingTarget(writer.gatewayRoute),
 	link.Association:       keepingTarget(writer.association),
 	link.Propagation:       keepingTarget(writer.propagation),
+	link.ZoneAssociation:   keepingTarget(writer.zoneAssociation),
+	link.ZoneAuthorization: keepingTarget(writer.zoneAuthorization),
 }
 
 // keepingTarget is for resources that get no id of their own from AWS.

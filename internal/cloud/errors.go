@@ -60,6 +60,8 @@ func CauseOf(err error) string {
 
 var (
 	throttled = []string{"RequestLimitExceeded", "Throttling", "ThrottlingException", "TooManyRequestsException", "RequestThrottled"}
+	// zoneIsBusy is how Route 53 answers while it makes another change to the zone.
+	zoneIsBusy = []string{"ConcurrentModification", "PriorRequestNotComplete"}
 	// tooManyPending passes, because a mesh fills the quota with its own requests, and frees it by accepting them.
 	tooManyPending = []string{"OutstandingVpcPeeringConnectionLimitExceeded", "PendingVpcPeeringConnectionLimitExceeded"}
 	uncertain      = []string{
@@ -69,16 +71,21 @@ var (
 	alreadyThere = []string{
 		"RouteAlreadyExists", "InvalidPermission.Duplicate", "VpcPeeringConnectionAlreadyExists", "DuplicateTransitGatewayAttachment",
 		"Resource.AlreadyAssociated", "TransitGatewayRouteTablePropagation.Duplicate", "IdempotentParameterMismatchException",
+		// The VPC has this zone, or another of its name. The next plan's reads tell which.
+		"ConflictingDomainExists",
 	}
 	stale = []string{
 		"InvalidStateTransition", "OperationNotPermitted", "IncorrectState", "InvalidParameterException", "InvalidStateTransitionException",
 		"ResourceShareInvitationAlreadyAcceptedException", "ResourceShareInvitationExpiredException",
+		codeNoSuchZone, "VPCAssociationNotFound", "NotAuthorizedException",
 	}
 	// badCredentials are also what a region that the account has not enabled answers.
 	badCredentials = []string{
 		"AuthFailure", "InvalidClientTokenId", "UnrecognizedClientException", "ExpiredToken", "ExpiredTokenException", "RequestExpired",
 	}
 )
+
+const codeNoSuchZone = "NoSuchHostedZone"
 
 // noCode is what the SDK puts in place of the code if an answer has none.
 const noCode = "UnknownError"
@@ -117,7 +124,7 @@ func ClassOf(err error) Class {
 
 func classOfCode(err error) (class Class, known bool) {
 	switch code := Code(err); {
-	case slices.Contains(throttled, code), slices.Contains(tooManyPending, code):
+	case slices.Contains(throttled, code), slices.Contains(tooManyPending, code), slices.Contains(zoneIsBusy, code):
 		return Throttled, true
 	case slices.Contains(uncertain, code):
 		return Uncertain, true

@@ -43,7 +43,11 @@ func (o *Outages) addRegion(region network.Region) {
 	if o.regions == nil {
 		o.regions = map[network.Region]error{}
 	}
-	why := fmt.Sprintf("cannot read region %s: %d accounts in a row got no answer there, so the others were not asked. The next sweep tries again", region, Witnesses)
+	where := "region " + string(region)
+	if region == "" {
+		where = "Route 53"
+	}
+	why := fmt.Sprintf("cannot read %s: %d accounts in a row got no answer there, so the others were not asked. The next sweep tries again", where, Witnesses)
 	o.regions[region] = &Error{Class: Uncertain, Message: why}
 }
 

@@ -63,6 +63,18 @@ func (s *Session) Read(ctx context.Context, q facts.Query) *facts.Answer {
 		a.Interfaces, a.Err = r.interfaces(ctx)
 	case facts.PrefixList:
 		a.PrefixList, a.Err = r.prefixList(ctx)
+	case facts.Zones:
+		a.Zones, a.Err = r.zones(ctx)
+	case facts.Zone:
+		a.Zone, a.Err = r.zone(ctx)
+	case facts.ZoneTags:
+		a.Tags, a.Err = r.zoneTags(ctx)
+	case facts.ZoneAuthorizations:
+		a.Authorized, a.Err = r.zoneAuthorizations(ctx)
+	case facts.ZoneLimit:
+		a.Limit, a.Err = r.zoneLimit(ctx)
+	case facts.VPCZones:
+		a.Zones, a.Err = r.vpcZones(ctx)
 	case facts.Organization, facts.Declared, facts.Record, facts.Entries, facts.Location:
 		a.Err = &Error{Message: fmt.Sprintf("AWS cannot be asked for %s", q.Topic)}
 	}

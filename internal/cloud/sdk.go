@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/eventbridge"
 	"github.com/aws/aws-sdk-go-v2/service/organizations"
 	"github.com/aws/aws-sdk-go-v2/service/ram"
+	"github.com/aws/aws-sdk-go-v2/service/route53"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 
 	"github.com/peerage/peerage/internal/network"
@@ -64,6 +65,11 @@ func (s *SDK) EC2(who Identity, region network.Region) EC2 {
 // RAM implements Dialer.
 func (s *SDK) RAM(who Identity, region network.Region) RAM {
 	return ram.NewFromConfig(s.Config(who, region))
+}
+
+// Route53 implements Dialer.
+func (s *SDK) Route53(who Identity, region network.Region) Route53 {
+	return route53.NewFromConfig(s.Config(who, region))
 }
 
 // STS implements Dialer.

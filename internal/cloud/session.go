@@ -103,6 +103,11 @@ func (s *Session) EC2(region network.Region) EC2 { return s.cloud.Dialer.EC2(s.I
 // RAM returns a client in a region.
 func (s *Session) RAM(region network.Region) RAM { return s.cloud.Dialer.RAM(s.Identity, region) }
 
+// Route53 returns a client of the hub's partition.
+func (s *Session) Route53() Route53 {
+	return s.cloud.Dialer.Route53(s.Identity, s.cloud.Config.Hub.Region.Global())
+}
+
 func (c *Cloud) identify(ctx context.Context, account config.Account, name string) (who Identity, err error) {
 	if account.Profile != "" && !c.Deployed {
 		return c.profile(ctx, account)

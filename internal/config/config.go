@@ -30,6 +30,7 @@ type Config struct {
 	Meshes      [][]network.Ref
 	Transit     []Network // sorted by name
 	Shares      []Share
+	Zones       []ZoneEntry `json:",omitempty"`
 
 	// Digest is 12 hex digits that change with the meaning of the file, not with its spelling.
 	Digest string

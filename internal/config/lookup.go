@@ -66,6 +66,13 @@ func (c *Config) Network(name string) (Network, bool) {
 	return Network{}, false
 }
 
+// SegmentNamed finds a segment by its full name, which is "network/segment".
+func (c *Config) SegmentNamed(name string) (Segment, bool) {
+	networkName, segmentName, _ := strings.Cut(name, "/")
+	n, _ := c.Network(networkName)
+	return n.Segment(segmentName)
+}
+
 // Segment finds a segment by name.
 func (n Network) Segment(name string) (Segment, bool) {
 	if i := slices.IndexFunc(n.Segments, func(s Segment) bool { return s.Name == name }); i >= 0 {

@@ -62,6 +62,8 @@ type Segment struct {
 	// Egress and Inspect name the segments of the VPCs that take this one's traffic to the internet, and through a firewall.
 	Egress  string `json:",omitempty"`
 	Inspect string `json:",omitempty"`
+	// Zones are associated with every VPC that is admitted to the segment.
+	Zones []network.ZoneRef `json:",omitempty"`
 }
 
 // StaticRoute is a route in a gateway's table: to Via, which is a VPC or any attachment, or a blackhole.

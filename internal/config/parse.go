@@ -18,7 +18,7 @@ import (
 var (
 	rootKeys = []string{
 		"version", "hub", "regions", "organization", "accounts", "table", "mode", "enforce", "statusTags", "tags",
-		"timing", "maxRemovals", "notify", "policy", "peerings", "meshes", "transit", "shares",
+		"timing", "maxRemovals", "notify", "policy", "peerings", "meshes", "transit", "shares", "zones",
 	}
 	hubKeys    = []string{"account", "region"}
 	timingKeys = []string{"sweep", "grace", "lease"}
@@ -72,6 +72,7 @@ func read(root strictyaml.Node) (*Config, error) {
 	c.Meshes = strictyaml.Each(o.Get("meshes"), c.readMesh)
 	c.Transit = c.readTransit(o.Get("transit"))
 	c.Shares = strictyaml.Each(o.Get("shares"), c.readShare)
+	c.Zones = strictyaml.Each(o.Get("zones"), c.readZoneEntry)
 	if err := root.Err(); err != nil {
 		return nil, err
 	}
@@ -125,6 +126,10 @@ func digest(c Config) (string, error) {
 	lists := [][]string{
 		sorted(c.Regions), sorted(c.Accounts), sorted(c.Notify), sorted(c.Policy),
 		sorted(c.Peerings), sorted(c.Meshes), sorted(c.Shares),
+	}
+	if len(c.Zones) > 0 { // a config with none keeps the digest that earlier releases gave it
+		lists = append(lists, sorted(c.Zones))
+		c.Zones = nil
 	}
 	c.Regions, c.Accounts, c.Notify, c.Policy, c.Peerings, c.Meshes, c.Shares = nil, nil, nil, nil, nil, nil, nil
 	hash := sha256.New()

@@ -22,7 +22,7 @@ const schemaFile = "../../peerage.schema.json"
 // parserKeys are the parser's mappings, under their names in the schema.
 var parserKeys = map[string][]string{
 	"": rootKeys, "hub": hubKeys, "timing": timingKeys, "organization": organizationKeys, "account": accountKeys,
-	"rule": ruleKeys, "share": shareKeys, "peering": peeringKeys, "side": sideKeys,
+	"rule": ruleKeys, "share": shareKeys, "zone": zoneKeys, "peering": peeringKeys, "side": sideKeys,
 	"network": networkKeys, "segment": segmentKeys, "options": optionKeys, "route": routeKeys, "peer": peerKeys,
 }
 

@@ -51,3 +51,7 @@ accounts:
 #     segments:
 #       default: {allow: ["111111111111", "222222222222"]}
 ## For reused pod ranges, several regions, central egress and a firewall, see docs/networks.md.
+
+## Private hosted zones for VPCs that do not ask by tag.
+# zones:
+#   - {zone: 222222222222/db.internal, vpcs: [111111111111/Env=prod]}

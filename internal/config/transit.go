@@ -16,7 +16,7 @@ const maxSegments = 1000
 var (
 	networkKeys = []string{"gateways", "peer", "destinations", "unrouted", "segments", "routes"}
 	peerKeys    = []string{"table"}
-	segmentKeys = []string{"associate", "propagate", "allow", "options", "destinations", "egress", "inspect"}
+	segmentKeys = []string{"associate", "propagate", "allow", "options", "destinations", "egress", "inspect", "zones"}
 	optionKeys  = []string{"appliance", "dns", "ipv6", "securityGroups"}
 	routeKeys   = []string{"table", "destination", "via", "blackhole", "region"}
 
@@ -167,6 +167,7 @@ func (c *Config) readSegment(name string, n strictyaml.Node) Segment {
 		},
 		Egress:  strings.ToLower(strictyaml.ValueOr(o.Get("egress"), parseWord, "")),
 		Inspect: strings.ToLower(strictyaml.ValueOr(o.Get("inspect"), parseWord, "")),
+		Zones:   values(o.Get("zones"), c.zone),
 	}
 	if !o.Get("destinations").Empty() {
 		segment.Routed = new(c.readRouted(o.Get("destinations")))

@@ -51,6 +51,8 @@ var effects = map[link.ResourceType]func(*Model, change) string{
 	link.GatewayRoute:      keepingTarget((*Model).gatewayRoute),
 	link.Association:       keepingTarget((*Model).association),
 	link.Propagation:       keepingTarget((*Model).propagation),
+	link.ZoneAssociation:   keepingTarget((*Model).zoneAssociation),
+	link.ZoneAuthorization: keepingTarget((*Model).zoneAuthorization),
 }
 
 func keepingTarget(effect func(*Model, change)) func(*Model, change) string {

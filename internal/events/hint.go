@@ -9,9 +9,9 @@ import (
 
 // Hint is all that Peerage takes from an event: where to look.
 type Hint struct {
-	// Scope comes from the envelope, which a sender cannot forge.
+	// Scope comes from the envelope, which a sender cannot forge. For a call to Route 53 it has no region.
 	Scope network.Scope
-	// Resources are the EC2 ids that the event mentions, sorted. Some may be in other scopes, or gone.
+	// Resources are the EC2 and hosted zone ids that the event mentions, sorted. Some may be in other scopes, or gone.
 	Resources []network.ID
 	// Ranges are those that an API call mentions, sorted.
 	Ranges []netip.Prefix `json:",omitempty"`

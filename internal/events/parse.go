@@ -42,6 +42,8 @@ var (
 	regionForm  = regexp.MustCompile(`^[a-z]+(-[a-z]+)+-\d+$`)
 	// idForm is an EC2 id, alone or at the end of an ARN.
 	idForm = regexp.MustCompile(`^(?:arn:.*/)?([a-z]+(?:-[a-z]+)*-(?:[0-9a-f]{8}|[0-9a-f]{17}))$`)
+	// zoneForm is a hosted zone's id, alone or at the end of a path.
+	zoneForm = regexp.MustCompile(`^(?:.*hostedzone/)?(Z[0-9A-Z]{4,31})$`)
 )
 
 // Parse reads an EventBridge event. An API call concerns Peerage if the rules forward it. A tag change does
@@ -54,7 +56,7 @@ func Parse(raw []byte) (hint Hint, concerns bool, err error) {
 	switch {
 	case e.Source == tagSource && e.Type == tagType:
 		hint, concerns, err = parseTagChange(e.Detail)
-	case e.Source == callSource && Forwarded(raw):
+	case e.Type == callType && Forwarded(raw):
 		hint, err = parseCall(e.Detail)
 		concerns = true
 	}
@@ -68,6 +70,9 @@ func Parse(raw []byte) (hint Hint, concerns bool, err error) {
 		return Hint{}, false, fmt.Errorf(`the event has account %q and region %q: it needs values such as "111111111111" and "us-east-1"`, e.Account, e.Region)
 	}
 	hint.Scope = network.Scope{Account: e.Account, Region: e.Region}
+	if e.Source == zoneSource {
+		hint.Scope = network.Global(e.Account)
+	}
 	for _, arn := range e.Resources {
 		hint.note(arn)
 	}
@@ -96,11 +101,14 @@ func parseCall(detail []byte) (Hint, error) {
 	return hint, err
 }
 
-// note takes in every EC2 id and every range in a decoded JSON value, at any depth.
+// note takes in every id and every range in a decoded JSON value, at any depth.
 func (h *Hint) note(value any) {
 	switch v := value.(type) {
 	case string:
 		if m := idForm.FindStringSubmatch(strings.ToLower(v)); m != nil {
+			h.Resources = append(h.Resources, network.ID(m[1]))
+		}
+		if m := zoneForm.FindStringSubmatch(v); m != nil {
 			h.Resources = append(h.Resources, network.ID(m[1]))
 		}
 		if r, err := netip.ParsePrefix(v); err == nil {

@@ -37,6 +37,7 @@ type Test struct {
 const (
 	tagSource, tagType   = "aws.tag", "Tag Change on Resource"
 	callSource, callType = "aws.ec2", "AWS API Call via CloudTrail"
+	zoneSource           = "aws.route53"
 )
 
 var taggedKinds = []string{"vpc", "subnet", "security-group"}
@@ -46,7 +47,7 @@ var taggedKinds = []string{"vpc", "subnet", "security-group"}
 var keyStarts = []string{
 	"peerage:", "Peerage:", "PEERAGE:", "peerage/", "peerage_", "peerage.",
 	"peerage-peer", "peerage-allow", "peerage-subnet", "peerage-cidr", "peerage-dns", "peerage-name",
-	"peerage-enable", "peerage-transit", "peerage-attach", "peerage-share", "peerage-ingress", "peerage-egress",
+	"peerage-enable", "peerage-transit", "peerage-attach", "peerage-share", "peerage-ingress", "peerage-egress", "peerage-zone",
 }
 
 // creations matter only for the tags that they may carry.
@@ -73,6 +74,14 @@ var changes = []string{
 	"CreateTransitGatewayRoute", "ReplaceTransitGatewayRoute", "DeleteTransitGatewayRoute",
 }
 
+// zoneChanges are recorded in one region of each partition (see network.Region.Global).
+var zoneChanges = []string{
+	"ChangeTagsForResource", "CreateHostedZone", "DeleteHostedZone", "AssociateVPCWithHostedZone", "DisassociateVPCFromHostedZone",
+}
+
+// ZoneRule is the name of the rule for Route 53's events. Only zone links need it.
+const ZoneRule = "peerage-zones"
+
 // Rules lists the rules on each member's default bus. The hub's bus has the same ones,
 // because a member's administrator can edit theirs.
 func Rules() []Rule {
@@ -88,21 +97,24 @@ func Rules() []Rule {
 		"detail.resource-type":    oneOf(taggedKinds...),
 		"detail.changed-tag-keys": ourKeys,
 	}}
-	created := succeeded(creations)
+	created := succeeded(callSource, creations)
 	created.Fields["detail.requestParameters.tagSpecificationSet.items.tags.key"] = ourKeys
-	changed := succeeded(changes)
+	changed := succeeded(callSource, changes)
 	changed.AnyOf = othersCalls()
+	zones := succeeded(zoneSource, zoneChanges)
+	zones.AnyOf = othersCalls()
 
 	return []Rule{
 		{"peerage-tags", "A peerage: tag changed", tags},
 		{"peerage-creations", "A VPC or security group was created with a peerage: tag", created},
 		{"peerage-changes", "Someone other than Peerage changed the network", changed},
+		{ZoneRule, "Someone other than Peerage changed a hosted zone's tags or VPCs", zones},
 	}
 }
 
-func succeeded(calls []string) Pattern {
+func succeeded(source string, calls []string) Pattern {
 	return Pattern{Fields: map[string][]Test{
-		"source":           oneOf(callSource),
+		"source":           oneOf(source),
 		"detail-type":      oneOf(callType),
 		"detail.eventName": oneOf(calls...),
 		"detail.errorCode": {{Absent: true}},

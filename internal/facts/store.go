@@ -54,7 +54,7 @@ const (
 type Query struct {
 	Topic Topic
 	Scope network.Scope
-	// ID is the VPC, gateway, interface or prefix list, and Other a peering's second VPC.
+	// ID is the VPC, gateway, interface, prefix list or hosted zone, and Other a peering's second VPC.
 	ID, Other network.ID
 	// Name is a link's id, an owner, or an interface's address.
 	Name string
@@ -80,6 +80,11 @@ type Answer struct {
 	Interfaces      []network.Interface
 	NATGateways     []network.NATGateway
 	PrefixList      []netip.Prefix
+	Zones           []network.Zone
+	Zone            *network.ZoneDetail
+	Tags            network.Tags
+	Authorized      []network.ZoneVPC
+	Limit           int
 	Organization    *network.Organization
 	// LastOrganization comes with an Err. It is the last reading that worked, if there was one.
 	LastOrganization *network.Organization

@@ -30,6 +30,8 @@ var exporters = map[link.ResourceType]func(*exporter, link.Claim) error{
 	link.Association:       (*exporter).association,
 	link.Propagation:       (*exporter).propagation,
 	link.GatewayRoute:      (*exporter).gatewayRoute,
+	link.ZoneAssociation:   (*exporter).zoneAssociation,
+	link.ZoneAuthorization: (*exporter).zoneAuthorization,
 	// Terraform has no resource for these. Tags go with their connection, and an invitation leaves nothing behind.
 	link.Tags:       nil,
 	link.Invitation: nil,

@@ -11,10 +11,18 @@ import (
 	"github.com/peerage/peerage/internal/world"
 )
 
-// Target is a peering connection or an attachment, and the link that it would belong to.
+// Target is a peering connection, an attachment or a hosted zone, and the link that it would belong to.
 type Target struct {
 	ID   network.ID `json:"id"`
 	Link link.Key   `json:"link"`
+}
+
+// Handle tells the target from all others. That takes more than its id if it is a zone, which has a link with each VPC.
+func (t Target) Handle() network.ID {
+	if t.Link.Zone.ID != "" {
+		return t.ID + ":" + t.Link.VPC().ID
+	}
+	return t.ID
 }
 
 // Find lists the active connections and available attachments that a scope sees. A reference with an id narrows that to one.
@@ -71,7 +79,7 @@ func Distinct(targets []Target) []Target {
 	slices.SortFunc(targets, func(a, b Target) int {
 		return cmp.Or(cmp.Compare(a.Link.Kind, b.Link.Kind), slices.CompareFunc(a.Link.Ends, b.Link.Ends, network.Place.Compare), cmp.Compare(a.ID, b.ID))
 	})
-	return slices.CompactFunc(targets, func(a, b Target) bool { return a.ID == b.ID })
+	return slices.CompactFunc(targets, func(a, b Target) bool { return a.Handle() == b.Handle() })
 }
 
 func find[T any](items []T, fits func(T) bool) (item T) {

@@ -23,9 +23,10 @@ type Proposal struct {
 	// Tags are those to set, by VPC or subnet.
 	Tags map[network.ID]network.Tags `json:"tags,omitempty"`
 
-	entry    *config.Peering
-	seat     *seat
-	crossing *crossing
+	entry     *config.Peering
+	seat      *seat
+	crossing  *crossing
+	zoneEntry *config.ZoneEntry
 }
 
 // proposers has an entry for each kind of link that can be adopted.
@@ -33,6 +34,7 @@ var proposers = map[link.Kind]func(world.World, *Proposal) error{
 	link.Peering:        proposePeering,
 	link.Transit:        proposeSeat,
 	link.GatewayPeering: proposeCrossing,
+	link.Zone:           proposeZone,
 }
 
 // Propose reads one target, as Find lists it. An attachment's proposal is finished by NewDraft.
@@ -146,6 +148,9 @@ func (d *Draft) Try(w world.World, p Proposal) Proposal {
 func (d *Draft) configFor(c config.Config, p Proposal) *config.Config {
 	if p.entry != nil {
 		c.Peerings = []config.Peering{*p.entry}
+	}
+	if p.zoneEntry != nil {
+		c.Zones = []config.ZoneEntry{*p.zoneEntry}
 	}
 	c.Transit = slices.Clone(c.Transit)
 	for _, n := range d.networks {

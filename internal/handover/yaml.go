@@ -63,13 +63,14 @@ func (d *Draft) YAML() string {
 			peerings.remarks("  ", p)
 			peerings.side("  - requester:", p.entry.Requester)
 			peerings.side("    accepter:", p.entry.Accepter)
-		} else if p.seat == nil {
+		} else if p.seat == nil && p.zoneEntry == nil {
 			out.remarks("", p)
 		}
 	}
 	if peerings.Len() > 0 {
 		out.WriteString("peerings:\n" + peerings.String())
 	}
+	out.zones(d.Proposals)
 	heading := "transit:\n"
 	for _, n := range d.networks {
 		if len(n.Segments) > n.kept || n.joined {
@@ -107,7 +108,7 @@ func (p *page) summary(d *Draft) {
 		}
 	}
 	for _, r := range refused {
-		p.comment("", "  not as it is: %s", r.ID)
+		p.comment("", "  not as it is: %s", r.Handle())
 	}
 }
 

@@ -42,7 +42,7 @@ var (
 		ActionAudit: argsKeys, ActionSnapshot: argsKeys,
 	}
 
-	linkForm = regexp.MustCompile(`^(peering|transit|share|gateway-peering)-[0-9a-f]{12}$`)
+	linkForm = regexp.MustCompile(`^[a-z]+(-[a-z]+)*-[0-9a-f]{12}$`)
 )
 
 // ParseInput checks a workflow input. Every error shows valid ones.

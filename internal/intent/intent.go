@@ -19,6 +19,7 @@ const (
 	NameName    Name = "name"
 	NameEnabled Name = "enabled"
 	NameTransit Name = "transit"
+	NameZones   Name = "zones"
 	NameAttach  Name = "attach"
 	NameShare   Name = "share"
 	NameIngress Name = "ingress"
@@ -54,6 +55,7 @@ type VPC struct {
 	Peers    []Peer
 	Allows   []Allow
 	Transits []Transit
+	Zones    []Zone
 	// Options are by label; the plain options are under "".
 	Options  map[string]config.Options
 	Problems []Problem
@@ -75,6 +77,12 @@ type Allow struct {
 type Transit struct {
 	Source
 	Network, Segment string
+}
+
+// Zone is an item of peerage:zones. It always has its account.
+type Zone struct {
+	Source
+	Ref network.ZoneRef
 }
 
 // Subnet is what a subnet's tags say.

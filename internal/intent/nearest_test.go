@@ -21,7 +21,7 @@ transit: {backbone: {segments: {nonprod: {}, shared: {}}}, lab: {segments: {defa
 		{"peerage:transit", "shared", "did you mean backbone/shared?"},
 		{"peerage:transit", "core/shared", "which has backbone/nonprod, backbone/shared, lab/default"},
 		{"peerage:peers", "x", "did you mean peerage:peer?"},
-		{"peerage:deny", "x", "a VPC takes peerage:peer, peerage:allow, peerage:subnets, peerage:cidrs, peerage:dns, peerage:name, peerage:enabled, peerage:transit"},
+		{"peerage:deny", "x", "a VPC takes peerage:peer, peerage:allow, peerage:subnets, peerage:cidrs, peerage:dns, peerage:name, peerage:enabled, peerage:transit, peerage:zones"},
 	} {
 		problems := ParseVPC(c, c.Hub, network.Tags{row.key: row.value}).Problems
 		if len(problems) != 1 || !strings.HasSuffix(problems[0].Message, row.ends) {

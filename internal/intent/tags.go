@@ -24,9 +24,10 @@ type resource struct {
 }
 
 var (
-	onVPC    = resource{"VPC", []Name{NamePeer, NameAllow, NameSubnets, NameCIDRs, NameDNS, NameName, NameEnabled, NameTransit}}
+	onVPC    = resource{"VPC", []Name{NamePeer, NameAllow, NameSubnets, NameCIDRs, NameDNS, NameName, NameEnabled, NameTransit, NameZones}}
 	onSubnet = resource{"subnet", []Name{NameAttach, NameShare}}
 	onGroup  = resource{"security group", []Name{NameIngress, NameEgress}}
+	onZone   = resource{"hosted zone", []Name{NameAllow, NameEnabled}}
 )
 
 // TakesPart reports whether any key is meant for Peerage.
@@ -129,8 +130,8 @@ func (r resource) warnOfTakenKeys(tags []tag) {
 func (r resource) nearMiss(key string) (Source, error) {
 	meant, _ := resembles(key)
 	s := Source{Key: printable(network.Fold(key)), Name: NameUnknown, Label: printable(network.Fold(meant.label))}
-	if home := homeOf(meant.name); home.noun != r.noun {
-		return s, fmt.Errorf("unknown key: did you mean %s, which belongs on a %s?", network.AsWord(meant.key()), home.noun)
+	if !slices.Contains(r.names, meant.name) {
+		return s, fmt.Errorf("unknown key: did you mean %s, which belongs on a %s?", network.AsWord(meant.key()), homeOf(meant.name).noun)
 	}
 	return s, fmt.Errorf("unknown key: did you mean %s?", network.AsWord(meant.key()))
 }

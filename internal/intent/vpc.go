@@ -1,6 +1,7 @@
 package intent
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,7 +33,7 @@ func ParseVPC(c *config.Config, at network.Scope, tags network.Tags) VPC {
 func markOrphans(tags []tag) (keys []string) {
 	naming := []Name{NamePeer, NameAllow, NameTransit, NameUnknown}
 	for i, option := range tags {
-		if option.Label == "" || slices.Contains(naming, option.Name) {
+		if option.Label == "" || option.Name == NameZones || slices.Contains(naming, option.Name) {
 			continue
 		}
 		if !slices.ContainsFunc(tags, func(t tag) bool {
@@ -70,6 +71,12 @@ func (r *vpcReader) use(t tag) (err error) {
 		transits, err := list(t, r.transit)
 		for _, transit := range transits {
 			r.Transits = append(r.Transits, Transit{t.Source, transit.Network, transit.Segment})
+		}
+		return err
+	case NameZones:
+		refs, err := list(t, r.zone)
+		for _, ref := range refs {
+			r.Zones = append(r.Zones, Zone{t.Source, ref})
 		}
 		return err
 	case NameEnabled:
@@ -115,6 +122,15 @@ func (r *vpcReader) peer(text string) (network.Ref, error) {
 		ref.Account = r.at.Account
 	}
 	return ref, r.config.CheckRef(ref, r.at.Account)
+}
+
+func (r *vpcReader) zone(text string) (network.ZoneRef, error) {
+	ref, err := network.ParseZoneRef(text)
+	if err != nil {
+		return ref, fmt.Errorf("%w, or the id or name alone for a zone of this account", err)
+	}
+	ref.Account = cmp.Or(ref.Account, r.at.Account)
+	return ref, nil
 }
 
 func (r *vpcReader) consent(text string) (network.Principal, error) {

@@ -20,13 +20,7 @@ const declaredPartition = "DECLARED"
 
 // LeaseSweep takes or renews the right to sweep until a time, and reports whether it did. A time in the past releases it.
 func (l *Ledger) LeaseSweep(ctx context.Context, holder string, until time.Time) (held bool, err error) {
-	err = change(ctx, l, sweepItem, 0, func(lease *link.Lease) bool {
-		if held = lease.Execution == holder || !lease.Active(l.Clock.Now()); held {
-			lease.Execution, lease.Until = holder, until
-		}
-		return held
-	})
-	return held, err
+	return l.lease(ctx, sweepItem, 0, holder, until)
 }
 
 // Sweeper returns the lease of the last sweep.

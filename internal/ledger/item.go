@@ -10,12 +10,13 @@
 //	FORMER#<id's last digit>  <link id>             a link whose record has gone, while its history is kept
 //	AT#<VPC or gateway>       GUARD | LINK#<id>     what each link holds there
 //	INDEX#<gateway>#<name>    GUARD | LINK#<id>     a gateway's links by range, by whom they share it with, and by forwarding segment
+//	ZONES#<account>           LINK#<id>             the links of the account's hosted zones
 //	WATCH#<account or VPC>    LINK#<id>             wishes that wait for it
 //	DECLARED                  <digest of the pair>  manual starts
 //	SEEN#<id's last digit>    <VPC id>              where the last sweep saw it
 //	HOLDS#<id's last digit>   <account>             which VPCs the last sweep saw in it
 //	HUB                       SWEEP | FULL | CONFIG | ORGANIZATION | ORGANIZATION#STAMP | ORGANIZATION#NAMES#<n>
-//	BRAKE#<cause>, GATE#<scope>, SHELF#<name>, TOLD#<cause>   short-lived
+//	BRAKE#<cause>, CALLS#<zone>, GATE#<scope>, SHELF#<name>, TOLD#<cause>   short-lived
 package ledger
 
 import (
@@ -32,7 +33,7 @@ import (
 )
 
 // Format is the newest version of an item that this release reads. It writes each item in the oldest version that can hold it.
-const Format = 2
+const Format = 3
 
 // packAbove is the size from which a document is compressed. Smaller ones stay readable in the console.
 const packAbove = 16 << 10

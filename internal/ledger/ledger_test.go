@@ -169,7 +169,7 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 			case "HISTORY":
 				history, err := l.History(t.Context(), link.ID(name))
 				expectWhole(t, stored, history, err)
-			case "AT", "WATCH", "INDEX":
+			case "AT", "WATCH", "INDEX", "ZONES":
 				entries, _, err := l.Entries(t.Context(), link.Owner(pk))
 				expectWhole(t, stored, entries, err)
 			case declaredPartition:

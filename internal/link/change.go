@@ -34,7 +34,7 @@ type Change struct {
 	Former string `json:"former,omitempty"`
 	// Heir, in the removal of a route, is another link's target. The route is then pointed there, and not deleted.
 	Heir string `json:"heir,omitempty"`
-	// Peer is the other VPC or gateway of a request, or the gateway of an attachment.
+	// Peer is the other VPC or gateway of a request, the gateway of an attachment, or the VPC that a hosted zone authorizes.
 	Peer network.Place `json:"peer,omitzero"`
 	// Requester says that a DNS option is the requester's.
 	Requester bool `json:"requester,omitempty"`
@@ -133,7 +133,7 @@ func (c Change) String() string {
 	if c.Heir != "" {
 		return fmt.Sprintf("hand over %s (from %s to %s)", c.Resource, c.Target, c.Heir)
 	}
-	if c.Target != "" && c.Type != Rule {
+	if c.Target != "" && c.Target != string(c.In) && c.Type != Rule {
 		text += " (" + c.Target + ")"
 	}
 	return text

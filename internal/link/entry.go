@@ -71,6 +71,9 @@ func (r *Record) Entries() map[Owner]Entry {
 		entries[OwnerAt(gateway)] = Entry{Key: r.Key, Uses: uses}
 		maps.Copy(entries, r.indexEntries(uses))
 	}
+	if zone := r.Key.Zone; zone.ID != "" {
+		entries[ZonesOf(zone.Account)] = Entry{Key: r.Key}
+	}
 	if r.Key.Watch != "" {
 		entries[Watched(r.Key.Watch)] = Entry{Key: r.Key}
 	}

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -45,6 +46,8 @@ type Key struct {
 	Subnet   network.ID      `json:"subnet,omitempty"`
 	// With is the account or OU that a subnet is shared with.
 	With string `json:"with,omitempty"`
+	// Zone is the hosted zone that a VPC is associated with.
+	Zone network.Place `json:"zone,omitzero"`
 	// Notice names the tag or entry that a notice is about. It is part of the id, so its wording never changes.
 	Notice string `json:"notice,omitempty"`
 	// Watch is the account or VPC id whose events may answer the notice.
@@ -75,6 +78,11 @@ func GatewayPair(a, b network.Place) Key {
 // SubnetShare returns the key of a subnet's share with one account or OU.
 func SubnetShare(vpc network.Place, subnet network.ID, with network.Principal) Key {
 	return Key{Kind: Share, Ends: []network.Place{vpc}, Subnet: subnet, With: with.String()}
+}
+
+// InZone returns the key of a VPC's association with a hosted zone.
+func InZone(vpc, zone network.Place) Key {
+	return Key{Kind: Zone, Ends: []network.Place{vpc}, Zone: zone}
 }
 
 // StaticRoutes returns the key of a gateway's static routes.
@@ -147,6 +155,9 @@ func (k Key) ID() ID {
 			parts = append(parts, end.String())
 		}
 	}
+	if k.Zone.ID != "" {
+		parts = append(parts, k.Zone.String())
+	}
 	return ID(string(k.Kind) + "-" + Digest(parts...))
 }
 
@@ -187,11 +198,14 @@ func (k Key) VPC() network.Place {
 	return k.Ends[0]
 }
 
-// Places returns the link's VPCs, and then its gateways.
+// Places returns the link's VPCs, and then its gateways or its zone.
 func (k Key) Places() []network.Place {
 	places := slices.Concat(k.Ends, k.Gateways)
 	if k.Gateway.ID != "" {
 		places = append(places, k.Gateway)
+	}
+	if k.Zone.ID != "" {
+		places = append(places, k.Zone)
 	}
 	return places
 }
@@ -223,6 +237,15 @@ func (k Key) Far() (far Far, ok bool) {
 	return k.Kind.Info().far(k), true
 }
 
+// Queue returns the account whose rate of calls the link's run spends, or "" if its kind is not Queued. Links of one queue run one after another.
+func (k Key) Queue() network.Account {
+	if !k.Kind.Info().Queued {
+		return ""
+	}
+	far, _ := k.Far()
+	return cmp.Or(far.Place.Account, network.Account(k.Watch))
+}
+
 func (k Key) String() string {
 	switch {
 	case k.IsNotice() && len(k.Ends) > 0:
@@ -240,5 +263,5 @@ func (k Key) String() string {
 // Same reports whether two keys name one link.
 func (k Key) Same(o Key) bool {
 	return k.Kind == o.Kind && slices.Equal(k.Ends, o.Ends) && k.Gateway == o.Gateway && slices.Equal(k.Gateways, o.Gateways) &&
-		k.Subnet == o.Subnet && k.With == o.With && k.Notice == o.Notice
+		k.Subnet == o.Subnet && k.With == o.With && k.Zone == o.Zone && k.Notice == o.Notice
 }

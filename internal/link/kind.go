@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -17,6 +18,7 @@ const (
 	Transit        Kind = "transit"
 	Share          Kind = "share"
 	GatewayPeering Kind = "gateway-peering"
+	Zone           Kind = "zone"
 )
 
 // KindInfo is all that code outside a kind's own planner needs to know about the kind.
@@ -34,12 +36,21 @@ type KindInfo struct {
 	AfterAccept Phase
 	// ExclusiveRanges says that two such links may not route overlapping ranges in one table.
 	ExclusiveRanges bool
+	// Queued says that the account at the far end takes few calls, and the far end itself one change at a time (see Key.Queue).
+	Queued bool
 
+	// format is the oldest ledger format that can hold such a link or notice. Zero stands for the first.
+	format int64
+	// remnant, if set, replaces the usual words of Kind.Remnant.
+	remnant Remnant
 	// wellFormed reports whether a key has the fields that the kind needs. The two functions below rely on it.
 	wellFormed func(Key) bool
 	describe   func(Key) string
 	far        func(Key) Far
 }
+
+// Remnant has the words for a connection that outlasts its link, as in "pcx-0abc1234 can still carry the traffic".
+type Remnant struct{ Subject, Effect string }
 
 // Far is what a link joins its near end to: a place, or else an account or OU.
 type Far struct {
@@ -88,9 +99,24 @@ var Kinds = []KindInfo{
 		Resources:   []ResourceType{PeeringAttachment, Association},
 		Connection:  network.KindAttachment,
 		AfterAccept: PhaseSegment,
+		format:      networksFormat,
 		wellFormed:  func(k Key) bool { return len(k.Gateways) == 2 && k.Gateways[0].Compare(k.Gateways[1]) < 0 },
 		describe:    func(k Key) string { return fmt.Sprintf("%s  <->  %s", k.Gateways[0], k.Gateways[1]) },
 		far:         func(k Key) Far { return Far{Place: k.Gateways[1]} },
+	},
+	{
+		Kind:        Zone,
+		Policy:      Zone,
+		Tags:        []intent.Name{intent.NameZones},
+		Resources:   []ResourceType{ZoneAuthorization, ZoneAssociation},
+		Connection:  network.KindZone,
+		AfterAccept: PhaseSegment,
+		Queued:      true,
+		format:      zonesFormat,
+		remnant:     Remnant{Subject: "the association with ", Effect: "answer the VPC's DNS queries"},
+		wellFormed:  func(k Key) bool { return len(k.Ends) == 1 && k.Zone.IsGlobal() && k.Zone.ID.Kind() == network.KindZone },
+		describe:    func(k Key) string { return fmt.Sprintf("%s  ->  %s", k.Ends[0], k.Zone) },
+		far:         func(k Key) Far { return Far{Place: k.Zone} },
 	},
 }
 
@@ -107,15 +133,11 @@ func (k Kind) Info() KindInfo {
 // Known reports whether the kind is in the table.
 func (k Kind) Known() bool { return k.Info().Kind != "" }
 
-// ConnectionKinds returns the kinds of id that can be adopted.
-func ConnectionKinds() []network.Kind {
-	var kinds []network.Kind
-	for _, info := range Kinds {
-		if info.Connection != "" && !slices.Contains(kinds, info.Connection) {
-			kinds = append(kinds, info.Connection)
-		}
-	}
-	return kinds
+// Remnant returns the words for one of the kind's connections.
+func (k Kind) Remnant(connection string) Remnant {
+	r := cmp.Or(k.Info().remnant, Remnant{Effect: "carry the traffic"})
+	r.Subject += connection
+	return r
 }
 
 // kindAskedBy returns the kind of link that a tag asks for. Tags that serve several kinds count as peering tags.

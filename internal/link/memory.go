@@ -9,7 +9,7 @@ import (
 
 // Memory is what the planner carries from one run to the next.
 type Memory struct {
-	// Connection is the peering, attachment or share in use, ours or not.
+	// Connection is the peering, attachment, share or hosted zone in use, ours or not.
 	Connection string `json:"connection,omitempty"`
 	// Basis is the tag, rule or approval that allows the link.
 	Basis string `json:"basis,omitempty"`
@@ -44,6 +44,8 @@ type Memory struct {
 	Refusals  []Refusal      `json:"refusals,omitempty"`
 	// Arrivals are the tables that a gateway peering delivers into, in the order of its gateways. They are empty until it has both.
 	Arrivals [2]network.ID `json:"arrivals,omitzero"`
+	// Segment is the "network/segment" whose `zones` asked for the link when it was last allowed.
+	Segment string `json:"segment,omitempty"`
 	// Views say how the link shows in its VPCs' status tags.
 	Views Views `json:"views,omitzero"`
 }

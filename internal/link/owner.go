@@ -9,7 +9,7 @@ import (
 	"github.com/peerage/peerage/internal/network"
 )
 
-// Owner is what links are listed under: a VPC, a gateway, an index of a gateway, or something watched.
+// Owner is what links are listed under: a VPC, a gateway, an index of a gateway, an account's zones, or something watched.
 type Owner string
 
 // OwnerAt returns the owner for a VPC or gateway.
@@ -17,6 +17,9 @@ func OwnerAt(p network.Place) Owner { return Owner("AT#" + p.String()) }
 
 // Watched returns the owner under which notices wait for an account or a VPC id.
 func Watched(name string) Owner { return Owner("WATCH#" + name) }
+
+// ZonesOf returns the owner that lists the links of an account's hosted zones.
+func ZonesOf(account network.Account) Owner { return Owner("ZONES#" + account) }
 
 // A gateway can have 5,000 links, and a new one need not read them all. So each is also listed in
 // the gateway's indexes, which only say where to look: the link's record says what it has.

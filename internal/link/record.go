@@ -72,7 +72,8 @@ func (r *Record) IsManagedIn(account network.Account) bool {
 		}
 	}
 	onItsGateway := r.Key.Gateway.Account == account && r.Memory.Placement != nil
-	return onItsGateway || slices.ContainsFunc(r.Claims, func(c Claim) bool { return c.Of.Account == account })
+	withItsZone := r.Key.Zone.Account == account && r.Memory.Managed[1]
+	return onItsGateway || withItsZone || slices.ContainsFunc(r.Claims, func(c Claim) bool { return c.Of.Account == account })
 }
 
 // Unsupported returns an error if the record has a kind or a claim that this release does not know.

@@ -22,6 +22,9 @@ const (
 	GatewayRoute ResourceType = "gateway-route"
 	// PeeringAttachment joins two gateways.
 	PeeringAttachment ResourceType = "peering-attachment"
+	// ZoneAssociation has a hosted zone answer a VPC. ZoneAuthorization lets the VPC's owner make one across accounts.
+	ZoneAssociation   ResourceType = "zone-association"
+	ZoneAuthorization ResourceType = "zone-authorization"
 )
 
 // TypeInfo is what shared code needs to know about a type of resource.
@@ -57,6 +60,8 @@ var ResourceTypes = []TypeInfo{
 	{Type: Connection, name: byOwner, IsConnection: true, TargetsConnection: true, EitherEndRemoves: true},
 	{Type: Attachment, name: byOwner, IsConnection: true},
 	{Type: PeeringAttachment, name: byOwner, IsConnection: true},
+	{Type: ZoneAssociation, name: byTable, IsConnection: true, EitherEndRemoves: true},
+	{Type: ZoneAuthorization, name: byOwner},
 	{Type: Invitation, name: byOwner},
 	{Type: RAMShare, name: byOwner, OutlivesVPC: true, TakesToken: true},
 }
@@ -87,9 +92,9 @@ func (t ResourceType) rank() int {
 // Resource identifies something in AWS that a link may own.
 type Resource struct {
 	Type ResourceType `json:"what"`
-	// Of is the VPC or gateway that the resource belongs to. Its owner makes the calls.
+	// Of is the VPC, gateway or hosted zone that the resource belongs to. Its owner makes the calls.
 	Of network.Place `json:"of"`
-	// In is the route table or security group. In a refusal, it may be the connection that was turned down.
+	// In is the route table, security group or hosted zone. In a refusal, it may be the connection that was turned down.
 	In          network.ID          `json:"in,omitempty"`
 	Destination network.Destination `json:"destination,omitzero"`
 	Rule        network.Rule        `json:"rule,omitzero"`

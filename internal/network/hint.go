@@ -43,7 +43,7 @@ func hintAtQuotes(s Selector) string {
 	if bare == nil {
 		return ""
 	}
-	return "Quotes count as part of a key or value: leave them out, as in " + AsWord(bare.String())
+	return "Quotes count as part of a key or value: take them out, even where the value has a space"
 }
 
 func hintAtPrefix(s Selector) string {

@@ -25,7 +25,20 @@ func (r Region) Partition() string {
 	return "aws"
 }
 
-// ID is an EC2 resource id in lower case, such as vpc-0abc1234.
+// Global returns the region of this one's partition in which global services, such as Route 53, take their calls and record them.
+func (r Region) Global() Region {
+	switch r.Partition() {
+	case "aws":
+		return "us-east-1"
+	case "aws-cn":
+		return "cn-northwest-1"
+	case "aws-us-gov":
+		return "us-gov-west-1"
+	}
+	return r
+}
+
+// ID is an EC2 resource id in lower case, such as vpc-0abc1234, or a hosted zone's in upper case.
 type ID string
 
 // Kind is the part of an id before its last dash.
@@ -44,10 +57,15 @@ const (
 	KindPrefixList   Kind = "pl"
 	KindInterface    Kind = "eni"
 	KindInstance     Kind = "i"
+	// KindZone is the one kind that has no dash.
+	KindZone Kind = "Z"
 )
 
 // Kind returns what the id names.
 func (id ID) Kind() Kind {
+	if strings.HasPrefix(string(id), string(KindZone)) {
+		return KindZone
+	}
 	return Kind(id[:max(strings.LastIndexByte(string(id), '-'), 0)])
 }
 
@@ -57,7 +75,18 @@ type Scope struct {
 	Region  Region  `json:"region"`
 }
 
-func (s Scope) String() string { return string(s.Account) + "/" + string(s.Region) }
+// Global returns the scope of what an account has outside any region, such as its hosted zones.
+func Global(account Account) Scope { return Scope{Account: account} }
+
+// IsGlobal reports whether the scope is one that Global returns.
+func (s Scope) IsGlobal() bool { return s.Account != "" && s.Region == "" }
+
+func (s Scope) String() string {
+	if s.IsGlobal() {
+		return string(s.Account)
+	}
+	return string(s.Account) + "/" + string(s.Region)
+}
 
 // At returns the place of a resource in this scope.
 func (s Scope) At(id ID) Place { return Place{Scope: s, ID: id} }
@@ -69,6 +98,9 @@ type Place struct {
 }
 
 func (p Place) String() string {
+	if p.Region == "" && p.ID.Kind() == KindZone {
+		return strings.TrimPrefix(string(p.Account)+"/"+string(p.ID), "/") // a service's zone has no account
+	}
 	return string(p.Account) + "/" + string(p.Region) + "/" + string(p.ID)
 }
 

@@ -5,7 +5,7 @@ import (
 	"regexp"
 )
 
-// Names has what people call VPCs, gateways, accounts and OUs, by id. A name is its owner's text, and may be anything.
+// Names has what people call VPCs, gateways, hosted zones, accounts and OUs, by id. A name is its owner's text, and may be anything.
 type Names map[string]string
 
 // Put keeps a name, unless it says nothing that the id does not.
@@ -34,7 +34,7 @@ func (n Names) Place(at Place) string {
 	return at.String()
 }
 
-var nameable = regexp.MustCompile(`\b(?:\d{12}|(?:vpc|tgw)-[0-9a-f]+|ou-[0-9a-z]+-[0-9a-z]+)\b`)
+var nameable = regexp.MustCompile(`\b(?:\d{12}|(?:vpc|tgw)-[0-9a-f]+|ou-[0-9a-z]+-[0-9a-z]+|Z[0-9A-Z]+)\b`)
 
 // In returns the names of the ids that occur in a text.
 func (n Names) In(text string) Names {

@@ -42,6 +42,11 @@ func (r Ref) Within(s Scope) bool {
 // Names reports whether this is a reference by id to that place.
 func (r Ref) Names(p Place) bool { return r.ID != "" && r.ID == p.ID && r.Within(p.Scope) }
 
+// Fits reports whether the reference names a VPC, by its id or by a selector.
+func (r Ref) Fits(vpc VPC) bool {
+	return r.Names(vpc.Place) || (r.Within(vpc.Scope) && r.Selector.Matches(vpc.Tags))
+}
+
 func (r Ref) String() string {
 	text := string(r.ID) + r.Selector.String()
 	if r.Region != "" {

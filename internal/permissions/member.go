@@ -42,6 +42,7 @@ var writes = []write{
 	{[]link.ResourceType{link.Attachment, link.PeeringAttachment}, attachments},
 	{[]link.ResourceType{link.Association, link.Propagation, link.GatewayRoute}, gatewayTables},
 	{[]link.ResourceType{link.RAMShare, link.Invitation}, shares},
+	{[]link.ResourceType{link.ZoneAssociation, link.ZoneAuthorization}, zones},
 }
 
 // For returns the part of the member role's policy that is there to change a type of resource.
@@ -70,6 +71,9 @@ func reads(a arns) Policy {
 			"DescribeTransitGatewayPeeringAttachments", "DescribeTransitGatewayRouteTables", "GetTransitGatewayRouteTablePropagations", "SearchTransitGatewayRoutes",
 		), []string{"*"}, nil},
 		{"ReadShares", actions("ram", "GetResourceShares", "GetResourceShareAssociations", "GetResourceShareInvitations"), []string{"*"}, nil},
+		{"ReadZones", actions("route53",
+			"ListHostedZones", "ListHostedZonesByVPC", "GetHostedZone", "GetHostedZoneLimit", "ListTagsForResource", "ListVPCAssociationAuthorizations",
+		), []string{"*"}, nil},
 		{"CheckForwarding", actions("events", "DescribeRule", "ListTargetsByRule"), a.of("events", "rule/peerage-*"), nil},
 		{"CheckTrails", actions("cloudtrail", "DescribeTrails", "GetTrailStatus"), []string{"*"}, nil},
 	}
@@ -148,6 +152,14 @@ func shares(a arns) Policy {
 		{"ReleaseShare", actions("ram", "UntagResource"), share, onlyKey(network.LinkTag)},
 		{"AcceptShare", actions("ram", "AcceptResourceShareInvitation"), a.of("ram", "resource-share-invitation/*"), nil},
 	}
+}
+
+// zones cannot be narrowed to some zones, because IAM has no condition on a zone's tags. Whether AWS also checks the VPC's ARN is not documented.
+func zones(a arns) Policy {
+	zone := "arn:" + string(a) + ":route53:::hostedzone/*"
+	return Policy{{"AssociateZones", actions("route53",
+		"CreateVPCAssociationAuthorization", "DeleteVPCAssociationAuthorization", "AssociateVPCWithHostedZone", "DisassociateVPCFromHostedZone",
+	), append(a.of("ec2", "vpc/*"), zone), nil}}
 }
 
 func onlyKey(key string) Conditions {

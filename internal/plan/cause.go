@@ -81,6 +81,9 @@ func (a admission) withdrawals() []Cause {
 }
 
 func (a admission) whyUndeclared() Cause {
+	if a.UndeclaredBy != nil {
+		return *a.UndeclaredBy
+	}
 	for i, party := range a.Parties {
 		if a.lostItsSelector(i) {
 			return byTagsOf(party, "unselected")

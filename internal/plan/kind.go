@@ -56,6 +56,17 @@ type Interdependent interface {
 	Followers(w world.World, running []Plan) []link.Key
 }
 
+// Discreet is a Kind that says itself what its links and notices may show in their VPCs' status tags.
+type Discreet interface {
+	Views(w world.World, p Plan) link.Views
+}
+
+// Untagged is a Kind whose connection cannot have the link's tag. A recovery cannot claim such a connection, and lists it.
+type Untagged interface {
+	// Exists returns a link's connection as `peerage adopt` takes it, if there is one.
+	Exists(w world.World, key link.Key) (connection network.Place, exists bool)
+}
+
 // Found is a link that something asks for. A notice comes with its Outcome.
 type Found struct {
 	Key link.Key

@@ -43,6 +43,16 @@ func (o Ownership) AnyOf(t link.ResourceType) bool {
 	return false
 }
 
+// AnyConnection reports whether the link has a claim on its connection.
+func (o Ownership) AnyConnection() bool {
+	for r := range o.claims {
+		if r.Type.Info().IsConnection {
+			return true
+		}
+	}
+	return false
+}
+
 // InGatewayTables reports whether the link has a claim in any gateway's table.
 func (o Ownership) InGatewayTables() bool {
 	return o.AnyOf(link.Association) || o.AnyOf(link.Propagation) || o.AnyOf(link.GatewayRoute)

@@ -54,6 +54,8 @@ type Request struct {
 	Sources [2]link.Sources
 	// Audience, if set, is all whom the second party stands for.
 	Audience []policy.Party
+	// UndeclaredBy, if set, is whom the end of a declaration is charged to, where that is neither the config nor a selector.
+	UndeclaredBy *Cause
 	// Mover is the account of the audience that has moved between OUs last, if any has since the link was made.
 	Mover network.Account
 }

@@ -47,7 +47,7 @@ func (b *Builder) DropOnceSettled(c link.Claim) {
 // of ours. A listing that is merely behind would not show that, so only the first seconds after our call are in doubt.
 func (b *Builder) DropAsShown(c link.Claim) {
 	if b.Own.Recent(c.Resource) {
-		b.Busy("waiting for EC2 to show %s", c.Resource)
+		b.Busy("waiting for AWS to show %s", c.Resource)
 		return
 	}
 	b.Drop(c)

@@ -59,7 +59,7 @@ func (b *Builder) startRemoval(causes []Cause, partial bool) link.Removal {
 	}
 	removal := chargeRemoval(earlier, causes, b.Config.Digest, b.Now)
 	removal.Partial = partial
-	if b.Own.AnyOf(link.Connection) || b.Own.AnyOf(link.Attachment) {
+	if b.Own.AnyConnection() {
 		removal.Connection = cmp.Or(b.Memory.Connection, removal.Connection)
 	}
 	removal.Passed = removal.Passed || b.options.AllowRemovals
@@ -86,7 +86,7 @@ func (b *Builder) forget(v Verdict) Outcome {
 			v.Carrier = ""
 		}
 	}
-	outcome := withCarrier(v)
+	outcome := withCarrier(b.Key.Kind, v)
 	if outcome.State == link.Removed {
 		b.Memory = link.Memory{}
 	} else {
@@ -102,11 +102,12 @@ func (b *Builder) forget(v Verdict) Outcome {
 }
 
 // withCarrier adds to a withdrawn link's outcome what still joins its ends. Under a deny rule, that needs a person.
-func withCarrier(v Verdict) Outcome {
+func withCarrier(kind link.Kind, v Verdict) Outcome {
 	if v.Carrier == "" {
 		return v.Outcome
 	}
-	remains := fmt.Sprintf("%s is not Peerage's, and can still carry the traffic", v.Carrier)
+	remnant := kind.Remnant(string(v.Carrier))
+	remains := fmt.Sprintf("%s is not Peerage's, and can still %s", remnant.Subject, remnant.Effect)
 	if v.Denial != "" {
 		return Outcome{State: link.Denied, Reason: fmt.Sprintf("%s, but %s. Have its owner delete it, or change the policy", v.Denial, remains)}
 	}

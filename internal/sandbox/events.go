@@ -70,7 +70,7 @@ func (r *Resource) announceTags(s network.Scope, before, after network.Tags) {
 func (r *Resource) announce(action string, build func() (request, response object)) {
 	if r.org.onEvent != nil {
 		request, response := build()
-		r.org.trail(&Call{Action: action, Scope: r.Scope, Role: ownerRole, Session: ownerSession}, r.Scope, request, response)
+		r.org.trail(&Call{Service: ServiceEC2, Action: action, Scope: r.Scope, Role: ownerRole, Session: ownerSession}, r.Scope, request, response)
 	}
 }
 
@@ -83,14 +83,14 @@ func (o *Org) trail(c *Call, to network.Scope, request, response object) {
 		caller["sessionContext"] = object{"sessionIssuer": object{"type": "Role", "arn": role, "userName": c.Role}}
 	}
 	detail := object{
-		"eventVersion": "1.08", "eventTime": o.Clock.Now().Format(time.RFC3339), "eventSource": "ec2.amazonaws.com", "eventName": c.Action,
+		"eventVersion": "1.08", "eventTime": o.Clock.Now().Format(time.RFC3339), "eventSource": c.Service + ".amazonaws.com", "eventName": c.Action,
 		"awsRegion": to.Region, "eventID": uuid(o.eventIDs + 1), "eventType": "AwsApiCall", "readOnly": false, "recipientAccountId": to.Account,
 		"userIdentity": caller, "requestParameters": request, "responseElements": response,
 	}
 	if c.Code != "" {
 		detail["errorCode"], detail["responseElements"] = "Client."+c.Code, nil
 	}
-	o.publish(to, "aws.ec2", "AWS API Call via CloudTrail", []string{}, detail)
+	o.publish(to, "aws."+c.Service, "AWS API Call via CloudTrail", []string{}, detail)
 }
 
 // announceCall publishes a mutating EC2 call that came through the SDK's signatures.

@@ -21,6 +21,7 @@ import (
 const (
 	ServiceEC2           = "ec2"
 	ServiceRAM           = "ram"
+	ServiceRoute53       = "route53"
 	ServiceSTS           = "sts"
 	ServiceOrganizations = "organizations"
 	ServiceDynamoDB      = "dynamodb"
@@ -55,9 +56,11 @@ func (c Call) String() string {
 	return strings.TrimSpace(fmt.Sprintf("%s %s:%s %s %s", c.Time.Format("15:04:05.000"), c.Service, c.Action, c.Scope, c.Code))
 }
 
-// ChangesNetwork reports whether this is a mutating EC2 or RAM call.
-func (c Call) ChangesNetwork() bool {
-	return c.Mutating && (c.Service == ServiceEC2 || c.Service == ServiceRAM)
+// ChangesNetwork reports whether this is a mutating EC2, RAM or Route 53 call.
+func (c Call) ChangesNetwork() bool { return c.Mutating && c.isAboutNetwork() }
+
+func (c Call) isAboutNetwork() bool {
+	return c.Service == ServiceEC2 || c.Service == ServiceRAM || c.Service == ServiceRoute53
 }
 
 // ChangesState reports whether this is a write to the network or the ledger. Making an empty table is neither.
@@ -161,7 +164,7 @@ func (o *Org) admit(c *Call, who cloud.Identity) error {
 	if err != nil {
 		return err
 	}
-	if o.Stale > 0 && o.StaleRate > 0 && (c.Service == ServiceEC2 || c.Service == ServiceRAM) && o.random.Float64() < o.StaleRate {
+	if o.Stale > 0 && o.StaleRate > 0 && c.isAboutNetwork() && o.random.Float64() < o.StaleRate {
 		c.Stale = time.Duration(o.random.Int64N(int64(o.Stale)))
 	}
 	for _, hook := range o.gate.before {
@@ -177,7 +180,7 @@ func (o *Org) admit(c *Call, who cloud.Identity) error {
 	case !o.Throttle:
 	case c.Service == ServiceEC2 && !o.takeToken(c):
 		return Error("RequestLimitExceeded", "Request limit exceeded.")
-	case c.Service == ServiceSTS && !o.takeToken(c):
+	case (c.Service == ServiceSTS || c.Service == ServiceRoute53) && !o.takeToken(c):
 		return Error("Throttling", "Rate exceeded")
 	}
 	return nil
@@ -218,6 +221,9 @@ func (o *Org) takeToken(c *Call) bool {
 	case c.Service == ServiceSTS: // its calls share one quota, which is the caller's
 		size, refill = 600, 600
 		key.action = ServiceSTS
+	case c.Service == ServiceRoute53: // so do these. Associate and Disassociate have smaller ones too, which are not modelled
+		size, refill = 50, 10
+		key.action = ServiceRoute53
 	case c.Action == "CreateTags" || c.Action == "DeleteTags":
 		size, refill = 100, 10
 	case listsEveryGroup(c.Input):

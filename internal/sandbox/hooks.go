@@ -81,7 +81,7 @@ func (o *Org) Count(service, action string) (total int) {
 	return total
 }
 
-// Writes returns how many mutating EC2 and RAM calls the product has tried.
+// Writes returns how many mutating EC2, RAM and Route 53 calls the product has tried.
 func (o *Org) Writes() int { return o.gate.writes }
 
 // ResetCalls clears the log, the counters and DynamoDB's units.

@@ -69,7 +69,7 @@ func (o *Org) authorize(c *Call, who cloud.Identity, s session) error {
 	case slices.Contains(a.DisabledRegions, c.Region):
 		return Error(pick(o.Quirks.DisabledRegionOptIn, "OptInRequired", "AuthFailure"), "Region %s is not enabled for this account", c.Region)
 	case slices.Contains(a.Roles[s.role].Denied, c.Action):
-		code := pick(isEC2, "UnauthorizedOperation", pick(c.Service == ServiceSTS, "AccessDenied", "AccessDeniedException"))
+		code := pick(isEC2, "UnauthorizedOperation", pick(c.Service == ServiceSTS || c.Service == ServiceRoute53, "AccessDenied", "AccessDeniedException"))
 		return Error(code, "User: %s is not authorized to perform: %s:%s", c.callerARN(), c.Service, c.Action)
 	}
 	return nil

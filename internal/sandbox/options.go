@@ -27,12 +27,12 @@ type Options struct {
 	ShareTime     time.Duration // for a RAM association; 2 s
 
 	KeepLog    bool // keep every call for Calls
-	Throttle   bool // apply EC2's token buckets, and STS's rate
+	Throttle   bool // apply the token buckets of EC2 and Route 53, and STS's rate
 	PageSize   int  // cut every listing into pages of at most this size
 	EmptyPages bool // put an empty page before every page
 
 	// Stale is how far back a call may see, and so how long the past is kept. StaleRate is the
-	// share of EC2 and RAM calls that do, by a random amount. A hook may set Call.Stale instead.
+	// share of EC2, RAM and Route 53 calls that do, by a random amount. A hook may set Call.Stale instead.
 	Stale     time.Duration
 	StaleRate float64
 	// MaxLag keeps the past for longer than Stale, for a hook that sets Call.Stale higher.
@@ -61,6 +61,7 @@ type Quotas struct {
 	GatewayRoutes      int // static, per gateway; 10,000
 	SharedSubnets      int // with one account; 100
 	Participants       int // principals per VPC; 100
+	ZoneVPCs           int // per hosted zone; 300
 }
 
 func (o Options) withDefaults() Options {
@@ -82,6 +83,7 @@ func (o Options) withDefaults() Options {
 		VPCAttachments: cmp.Or(q.VPCAttachments, 5), GatewayAttachments: cmp.Or(q.GatewayAttachments, 5000),
 		GatewayRoutes: cmp.Or(q.GatewayRoutes, 10000),
 		SharedSubnets: cmp.Or(q.SharedSubnets, 100), Participants: cmp.Or(q.Participants, 100),
+		ZoneVPCs: cmp.Or(q.ZoneVPCs, 300),
 	}
 	return o
 }

@@ -1,4 +1,4 @@
-// Package sandbox simulates an AWS organization on a virtual clock: EC2, RAM, STS, Organizations,
+// Package sandbox simulates an AWS organization on a virtual clock: EC2, RAM, Route 53, STS, Organizations,
 // DynamoDB, SNS and their events. It is deterministic for a seed, and refuses what it does not model.
 //
 // The product reaches it through the SDK's signatures, and each such call passes one gate (gate.go).
@@ -39,6 +39,7 @@ type Org struct {
 	vpcs     []*VPC
 	peerings []*Peering
 	gateways []*Gateway
+	zones    []*Zone
 	sharing  sharing
 	gate     gate
 	dynamo   *DynamoDB
@@ -129,6 +130,11 @@ func (o *Org) EC2(who cloud.Identity, region network.Region) cloud.EC2 {
 // RAM implements cloud.Dialer.
 func (o *Org) RAM(who cloud.Identity, region network.Region) cloud.RAM {
 	return &client{org: o, service: ServiceRAM, who: who, region: region}
+}
+
+// Route53 implements cloud.Dialer.
+func (o *Org) Route53(who cloud.Identity, region network.Region) cloud.Route53 {
+	return &client{org: o, service: ServiceRoute53, who: who, region: region}
 }
 
 // STS implements cloud.Dialer.

@@ -23,6 +23,9 @@ func (o *Org) Snapshot() string {
 	for _, g := range o.gateways {
 		s.gateway(g)
 	}
+	for _, z := range o.Zones() {
+		s.zone(z)
+	}
 	for _, share := range o.Shares() {
 		s = append(s, fmt.Sprintf("share %s %q %v with %v", share.Scope, share.Name, share.Resources(), share.Principals()))
 	}

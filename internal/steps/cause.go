@@ -19,7 +19,7 @@ type Cause struct {
 	Call *APICall `json:"call,omitempty"`
 }
 
-// APICall is someone's call to EC2, as CloudTrail reports it.
+// APICall is someone's call to EC2 or Route 53, as CloudTrail reports it.
 type APICall struct {
 	Name   string         `json:"name"`
 	Caller string         `json:"caller"`
@@ -64,6 +64,7 @@ var answers = map[string]func(APICall, link.Change) bool{
 	"AssociateVpcCidrBlock":                      APICall.addedBlock,
 	"CreateVpcPeeringConnection":                 APICall.requested,
 	"CreateTransitGatewayVpcAttachment":          APICall.requested,
+	"DisassociateVPCFromHostedZone":              APICall.disassociated,
 }
 
 func (a APICall) undid(c link.Change) bool {
@@ -83,6 +84,10 @@ func (a APICall) tookOutOfTable(c link.Change) bool {
 		undone = link.Association
 	}
 	return c.Repair && c.Type == undone && slices.Contains(a.IDs, c.In) && slices.Contains(a.IDs, network.ID(c.Target))
+}
+
+func (a APICall) disassociated(c link.Change) bool {
+	return c.Repair && slices.Contains(a.IDs, c.In) && slices.Contains(a.IDs, c.Of.ID)
 }
 
 func (a APICall) madeTable(c link.Change) bool {

@@ -6,7 +6,7 @@ import (
 	"github.com/peerage/peerage/internal/network"
 )
 
-// NamesAsRead returns the Name tags of a link's VPCs. It causes no read: a VPC that the store lacks keeps the name that the record has.
+// NamesAsRead returns the Name tags of a link's VPCs, and its zone's name. It causes no read: what the store lacks keeps the name that the record has.
 func NamesAsRead(store *facts.Store, record *link.Record) network.Names {
 	names := network.Names{}
 	view := store.View()
@@ -16,6 +16,13 @@ func NamesAsRead(store *facts.Store, record *link.Record) network.Names {
 			name = vpcs[0].Tags["Name"]
 		}
 		names.Put(string(end.ID), name)
+	}
+	if at := record.Key.Zone; at.ID != "" {
+		name := record.Names[string(at.ID)]
+		if zone, _ := view.Zone(at); zone != nil {
+			name = zone.Name
+		}
+		names.Put(string(at.ID), name)
 	}
 	return names
 }

@@ -62,6 +62,14 @@ type Job struct {
 	Cause
 }
 
+// Queue returns that of the job's link, or "".
+func (j Job) Queue() network.Account {
+	if j.Link == nil {
+		return ""
+	}
+	return j.Link.Queue()
+}
+
 // Brake is what the removal brake says about a link, after it has seen all that are due together.
 type Brake struct {
 	// Hold, if not zero, holds the link's removal. It is how many links fell due with this one.

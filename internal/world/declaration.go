@@ -46,7 +46,7 @@ func (m matcher) declarationOf(ends [2]End) Declaration {
 }
 
 // entryMatch says whether an entry's requester and accepter name the two VPCs.
-type entryMatch struct{ requester, accepter answer }
+type entryMatch struct{ requester, accepter Answer }
 
 func (m matcher) entryNames(entry *config.Peering, requester, accepter *End) entryMatch {
 	// This runs for every entry and every link, so the usual case is dealt with first.
@@ -54,7 +54,7 @@ func (m matcher) entryNames(entry *config.Peering, requester, accepter *End) ent
 		return entryMatch{}
 	}
 	sides := entryMatch{requester: m.matchAlone(entry.Requester.VPC, network.Place{}, *requester)}
-	if sides.requester.is != policy.No {
+	if sides.requester.Is != policy.No {
 		sides.accepter = m.matchAlone(entry.Accepter.VPC, requester.Place, *accepter)
 	}
 	return sides
@@ -62,11 +62,11 @@ func (m matcher) entryNames(entry *config.Peering, requester, accepter *End) ent
 
 // addEntry counts one entry. The first that names the pair gives the requester and the options.
 func (d *Declaration) addEntry(entry *config.Peering, requester int, match entryMatch) {
-	namesPair := min(match.requester.is, match.accepter.is)
+	namesPair := min(match.requester.Is, match.accepter.Is)
 	switch {
 	case namesPair == policy.No:
 	case namesPair == policy.Unknown:
-		d.addUnsureEntry(entry, link.JoinReasons(match.requester.why, match.accepter.why))
+		d.addUnsureEntry(entry, link.JoinReasons(match.requester.Why, match.accepter.Why))
 	case entry.Disabled:
 		d.Disabled = true
 	case !d.HasEntry:
@@ -114,12 +114,12 @@ func (m matcher) inMesh(mesh []network.Ref, vpc End) meshMember {
 	var member meshMember
 	for _, ref := range mesh {
 		names := m.match(ref, vpc)
-		member.is = max(member.is, names.is)
-		switch names.is {
+		member.is = max(member.is, names.Is)
+		switch names.Is {
 		case policy.Yes:
 			member.selector = ref.Selector
 		case policy.Unknown:
-			member.unsure = append(member.unsure, names.why)
+			member.unsure = append(member.unsure, names.Why)
 		case policy.No:
 		}
 	}

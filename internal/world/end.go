@@ -15,10 +15,10 @@ import (
 	"github.com/peerage/peerage/internal/policy"
 )
 
-// End is one side of a link, as far as it can be known: a VPC, a gateway or an account.
+// End is one side of a link, as far as it can be known: a VPC, a gateway, a hosted zone or an account.
 type End struct {
 	policy.Party
-	// VPC and Tags are set only for a VPC that was read.
+	// VPC is set only for a VPC that was read, and Tags for such a VPC or hosted zone.
 	VPC  network.VPC
 	Tags intent.VPC
 	// Gone says why the side no longer exists.

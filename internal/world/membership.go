@@ -23,7 +23,7 @@ func (w World) Membership(record *link.Record) Membership {
 	vpc := w.LinkEnd(record.Key.Ends[0])
 	m := Membership{VPC: vpc}
 	if vpc.Err != nil {
-		m.Stance.addAsking(intent.Source{}, unknown(vpc.Err.Error()))
+		m.Stance.AddAsking(intent.Source{}, Unknown(vpc.Err.Error()))
 	}
 	placed := record.Memory.Placement
 	for _, tag := range vpc.Tags.Transits {
@@ -35,21 +35,21 @@ func (w World) Membership(record *link.Record) Membership {
 		gateway, err := w.GatewayFor(n, vpc.Region)
 		switch {
 		case err != nil:
-			m.Stance.addAsking(tag.Source, unknown(err.Error()))
+			m.Stance.AddAsking(tag.Source, Unknown(err.Error()))
 		case gateway.ID == "" && placedForTag:
-			m.Stance.addAsking(tag.Source, unknown(NoGateway(n, vpc.Region).Error()))
+			m.Stance.AddAsking(tag.Source, Unknown(NoGateway(n, vpc.Region).Error()))
 		case gateway == record.Key.Gateway:
-			m.Stance.addAsking(tag.Source, yes)
+			m.Stance.AddAsking(tag.Source, Yes)
 			m.Network = n
 			m.Segment, _ = n.Segment(tag.Segment)
 			m.SegmentName = segmentName
 		case placedForTag: // the network now has another gateway, which may be a slip
 			if _, err := w.Gateway(gateway); err != nil {
-				m.Stance.addAsking(tag.Source, unknown(err.Error()))
+				m.Stance.AddAsking(tag.Source, Unknown(err.Error()))
 			}
 		}
 	}
-	m.Stance.addBadTags(vpc, record.Memory.BadTags, intent.NameTransit, "")
+	m.Stance.AddBadTags(vpc, record.Memory.BadTags, intent.NameTransit, "")
 	return m
 }
 

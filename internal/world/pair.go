@@ -66,57 +66,53 @@ type matcher struct {
 func (m matcher) stanceOf(vpc, peer End) Stance {
 	var s Stance
 	if vpc.Err != nil {
-		s.addAsking(intent.Source{}, unknown(vpc.Err.Error()))
+		s.AddAsking(intent.Source{}, Unknown(vpc.Err.Error()))
 		s.Allows = policy.Unknown
 		return s
 	}
 	for _, tag := range vpc.Tags.Peers {
 		names := m.matchAlone(tag.Ref, vpc.Place, peer)
-		if names.is == policy.Unknown {
-			names.why = fmt.Sprintf("%s on %s: %s", tag.Shown(), vpc.Place, names.why)
+		if names.Is == policy.Unknown {
+			names.Why = fmt.Sprintf("%s on %s: %s", tag.Shown(), vpc.Place, names.Why)
 		}
-		s.addAsking(tag.Source, names)
-		if names.is == policy.Yes && tag.Ref.ID == "" {
+		s.AddAsking(tag.Source, names)
+		if names.Is == policy.Yes && tag.Ref.ID == "" {
 			s.selector = tag.Ref.Selector
 		}
 	}
-	for _, tag := range vpc.Tags.Allows {
-		names := answer{is: peer.Is(tag.Principal)}
-		if names.is == policy.Unknown {
-			names.why = m.WhyUnitsUnknown(fmt.Sprintf("%s on %s", tag.Shown(), vpc.Place))
-		}
-		s.addAllowing(tag.Source, names)
-	}
-	s.addBadTags(vpc, m.oldBadTags, intent.NamePeer, intent.NameAllow)
+	m.addAllows(&s, vpc, peer.Party)
+	s.AddBadTags(vpc, m.oldBadTags, intent.NamePeer, intent.NameAllow)
 	return s
 }
 
-// match reports whether a reference names a VPC. A selector may name other VPCs too.
-func (m matcher) match(ref network.Ref, vpc End) answer {
+func (m matcher) match(ref network.Ref, vpc End) Answer { return m.Match(ref, vpc, m.linkHasRoutes) }
+
+// Match reports whether a reference names the VPC of a link, which may be live. A selector may name other VPCs too.
+func (World) Match(ref network.Ref, vpc End, linkIsLive bool) Answer {
 	switch {
 	case ref.Names(vpc.Place):
-		return yes
-	case ref.ID == vpc.ID && m.linkHasRoutes:
+		return Yes
+	case ref.ID == vpc.ID && linkIsLive:
 		// A VPC's id is unique, so this is a slip in the account or region. It must not remove a live link.
-		return unknown(fmt.Sprintf("%s is in %s, not as in %q. Correct it", vpc.ID, vpc.Scope, ref))
+		return Unknown(fmt.Sprintf("%s is in %s, not as in %q. Correct it", vpc.ID, vpc.Scope, ref))
 	case ref.ID != "" || !ref.Within(vpc.Scope) || vpc.Gone != "":
-		return no
+		return No
 	case vpc.Err != nil:
-		return unknown(vpc.Err.Error())
+		return Unknown(vpc.Err.Error())
 	case !vpc.Managed:
-		return unknown(fmt.Sprintf("%s is not managed", vpc.Scope))
+		return Unknown(fmt.Sprintf("%s is not managed", vpc.Scope))
 	}
-	return answer{is: policy.If(ref.Selector.Matches(vpc.VPC.Tags))}
+	return Answer{Is: policy.If(ref.Selector.Matches(vpc.VPC.Tags))}
 }
 
 // matchAlone is like match, but a selector that matches another VPC as well gives an unknown answer.
-func (m matcher) matchAlone(ref network.Ref, asker network.Place, vpc End) answer {
+func (m matcher) matchAlone(ref network.Ref, asker network.Place, vpc End) Answer {
 	names := m.match(ref, vpc)
-	if names.is != policy.Yes || ref.ID != "" {
+	if names.Is != policy.Yes || ref.ID != "" {
 		return names
 	}
 	if _, err := m.One(ref, asker); err != nil {
-		return unknown(err.Error())
+		return Unknown(err.Error())
 	}
-	return yes
+	return Yes
 }

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/peerage/peerage/internal/intent"
@@ -23,18 +24,20 @@ type Stance struct {
 // unsureTag is a tag that may name the other side, with the reason why that is not known.
 type unsureTag struct{ label, why string }
 
-// answer is a yes, a no, or an unknown with its reason.
-type answer struct {
-	is  policy.Maybe
-	why string
+// Answer is a yes, a no, or an unknown with its reason.
+type Answer struct {
+	Is  policy.Maybe
+	Why string
 }
 
+// The two certain answers.
 var (
-	yes = answer{is: policy.Yes}
-	no  = answer{is: policy.No}
+	Yes = Answer{Is: policy.Yes}
+	No  = Answer{Is: policy.No}
 )
 
-func unknown(why string) answer { return answer{is: policy.Unknown, why: why} }
+// Unknown returns the answer that is not known, for a reason.
+func Unknown(why string) Answer { return Answer{Is: policy.Unknown, Why: why} }
 
 // Unsure says, for each tag that may or may not name the other side, why that is not known.
 func (s Stance) Unsure() []string {
@@ -45,37 +48,38 @@ func (s Stance) Unsure() []string {
 	return reasons
 }
 
-// addAsking counts a peerage:peer or peerage:transit tag, given whether it names the other side.
-func (s *Stance) addAsking(tag intent.Source, names answer) {
-	s.Asks = max(s.Asks, names.is)
+// AddAsking counts a tag that asks for links, such as peerage:peer, given whether it names the other side.
+func (s *Stance) AddAsking(tag intent.Source, names Answer) {
+	s.Asks = max(s.Asks, names.Is)
 	s.add(tag, names)
 }
 
 // addAllowing counts a peerage:allow tag in the same way.
-func (s *Stance) addAllowing(tag intent.Source, names answer) {
-	s.Allows = max(s.Allows, names.is)
+func (s *Stance) addAllowing(tag intent.Source, names Answer) {
+	s.Allows = max(s.Allows, names.Is)
 	s.add(tag, names)
 }
 
-func (s *Stance) add(tag intent.Source, names answer) {
-	switch names.is {
+func (s *Stance) add(tag intent.Source, names Answer) {
+	switch names.Is {
 	case policy.Yes:
 		s.Naming = append(s.Naming, tag)
 	case policy.Unknown:
-		s.unsure = append(s.unsure, unsureTag{label: tag.Label, why: names.why})
+		s.unsure = append(s.unsure, unsureTag{label: tag.Label, why: names.Why})
 	case policy.No:
 	}
 }
 
-// addBadTags counts the VPC's bad tags that may have been meant as asking or allowing tags. One that was there when the link was
+// AddBadTags counts the VPC's bad tags that may have been meant as asking or allowing tags. One that was there when the link was
 // last admitted was not what the link rested on then, so it cannot stand in for a tag that has been removed since.
-func (s *Stance) addBadTags(vpc End, oldDigests []string, asking, allowing intent.Name) {
+func (s *Stance) AddBadTags(vpc End, oldDigests []string, asking, allowing intent.Name) {
 	for _, problem := range vpc.Tags.Problems {
-		mayAsk, mayAllow := mayBe(problem, asking), allowing != "" && mayBe(problem, allowing)
+		mayAsk := asking != "" && mayBe(problem, asking)
+		mayAllow := allowing != "" && mayBe(problem, allowing)
 		if !mayAsk && !mayAllow {
 			continue
 		}
-		s.add(problem.Source, unknown(BadTag(vpc.Place, problem).Error()))
+		s.add(problem.Source, Unknown(BadTag(vpc.Place, problem).Error()))
 		if slices.Contains(oldDigests, vpc.digestOf(problem)) {
 			continue
 		}
@@ -85,6 +89,28 @@ func (s *Stance) addBadTags(vpc End, oldDigests []string, asking, allowing inten
 		if mayAllow {
 			s.Allows = max(s.Allows, policy.Unknown)
 		}
+	}
+}
+
+// Allowing returns what the tags of a side that can only consent, such as a hosted zone, say about whoever asks.
+func (w World) Allowing(side End, asker policy.Party, oldBadTags []string) Stance {
+	var s Stance
+	if side.Err != nil {
+		s.addAllowing(intent.Source{}, Unknown(side.Err.Error()))
+	}
+	w.addAllows(&s, side, asker)
+	s.AddBadTags(side, oldBadTags, "", intent.NameAllow)
+	return s
+}
+
+// addAllows counts a side's peerage:allow tags.
+func (w World) addAllows(s *Stance, side End, other policy.Party) {
+	for _, tag := range side.Tags.Allows {
+		names := Answer{Is: other.Is(tag.Principal)}
+		if names.Is == policy.Unknown {
+			names.Why = w.WhyUnitsUnknown(fmt.Sprintf("%s on %s", tag.Shown(), side.Place))
+		}
+		s.addAllowing(tag.Source, names)
 	}
 }
 

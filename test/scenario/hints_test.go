@@ -29,7 +29,7 @@ func TestASelectorGetsItsHintInTheConfigAndInAnInput(t *testing.T) {
 	)
 	r.Sweep()
 	r.Start(fmt.Sprintf(`{"requester": %q, "accepter": "Name=web-*"}`, app.Ref()))
-	for _, hint := range []string{"as in Name=db", `write "Env=prod+Tier=db"`, "no wildcard"} {
+	for _, hint := range []string{"take them out", `write "Env=prod+Tier=db"`, "no wildcard"} {
 		if !strings.Contains(r.Status(), hint) {
 			t.Errorf("no reason says %q:\n%s", hint, r.Status())
 		}

@@ -41,6 +41,7 @@ func sampleKey(r *rig.Rig, kind link.Kind) link.Key {
 		link.Transit:        link.Attach(a.Place, r.AddGateway(sandbox.GatewaySpec{Account: C}).Place),
 		link.GatewayPeering: link.GatewayPair(r.AddGateway(sandbox.GatewaySpec{Account: A}).Place, r.AddGateway(sandbox.GatewaySpec{Account: B}).Place),
 		link.Share:          link.SubnetShare(a.Place, a.Subnets[0].ID, network.Principal{Account: B}),
+		link.Zone:           link.InZone(a.Place, b.AddZone("db.internal").Place),
 	}[kind]
 	if !found {
 		r.T.Fatalf("there is no sample of a %s link", kind)

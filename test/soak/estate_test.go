@@ -234,7 +234,7 @@ type connection struct {
 // connectionOf returns the zero connection if the link has none.
 func (e *estate) connectionOf(b *bond) connection {
 	switch b.key.Kind {
-	case link.GatewayPeering: // an estate has one gateway
+	case link.GatewayPeering, link.Zone: // an estate has one gateway, and no zone
 	case link.Peering:
 		if p := b.vpc.PeeringWith(b.peer); p != nil && p.State() == network.PeeringActive {
 			return connection{string(p.ID), p.Keeper(), p.HandTo}

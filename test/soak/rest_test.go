@@ -160,7 +160,7 @@ func keyOf(r *link.Record, c link.Claim) link.Resource {
 	case link.Association, link.Propagation:
 		t.Of = r.Key.Ends[0]
 		return t
-	case link.Tags, link.Route, link.Rule, link.Invitation, link.GatewayRoute:
+	case link.Tags, link.Route, link.Rule, link.Invitation, link.GatewayRoute, link.ZoneAssociation, link.ZoneAuthorization:
 	}
 	return c.Resource
 }

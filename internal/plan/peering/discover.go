@@ -77,12 +77,7 @@ func watching(missing network.Ref, key link.Key, outcome plan.Outcome) plan.Foun
 
 // Declared returns the peerings of the config's entries and meshes, and of manual starts.
 func (Kind) Declared(w world.World, only *network.VPC) []plan.Found {
-	mayName := func(ref network.Ref) bool {
-		if only == nil || ref.Names(only.Place) {
-			return true
-		}
-		return ref.Within(only.Scope) && ref.Selector.Matches(only.Tags)
-	}
+	mayName := func(ref network.Ref) bool { return only == nil || ref.Fits(*only) }
 	var found []plan.Found
 	for _, entry := range slices.Concat(w.Config.Peerings, w.ManualStarts()) {
 		concerned := mayName(entry.Requester.VPC) || mayName(entry.Accepter.VPC)

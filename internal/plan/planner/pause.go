@@ -27,7 +27,8 @@ func paused(w world.World, record *link.Record) plan.Plan {
 	carrier := cmp.Or(record.Memory.Connection, unpaused.Memory.Connection)
 	if unpaused.Denial != "" && carrier != "" {
 		p.State = link.Blocked
-		p.Reason = fmt.Sprintf("%s, but the link is paused, so %s can still carry the traffic. Let the rule act with: peerage resume %s", unpaused.Denial, carrier, id)
+		remnant := record.Key.Kind.Remnant(carrier)
+		p.Reason = fmt.Sprintf("%s, but the link is paused, so %s can still %s. Let the rule act with: peerage resume %s", unpaused.Denial, remnant.Subject, remnant.Effect, id)
 		p.Memory.BeforePause = ownState
 	}
 	return p

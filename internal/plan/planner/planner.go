@@ -9,6 +9,7 @@ import (
 	"github.com/peerage/peerage/internal/plan/peering"
 	"github.com/peerage/peerage/internal/plan/share"
 	"github.com/peerage/peerage/internal/plan/transit"
+	"github.com/peerage/peerage/internal/plan/zone"
 	"github.com/peerage/peerage/internal/world"
 )
 
@@ -18,6 +19,7 @@ var kinds = map[link.Kind]plan.Kind{
 	link.Transit:        transit.Kind{},
 	link.Share:          share.Kind{},
 	link.GatewayPeering: gateways.Kind{},
+	link.Zone:           zone.Kind{},
 }
 
 // Link plans one link.

@@ -41,6 +41,9 @@ func Recover(w world.World, key link.Key, released []string) Recovery {
 	if stored.Unsupported() != nil || stored.Orders.Release {
 		return r
 	}
+	if kind, untagged := kinds[key.Kind].(plan.Untagged); untagged {
+		return listUntagged(w, kind, stored)
+	}
 	marks, unread := marksOf(w, key)
 	if len(unread) == 0 {
 		r.Left = lostTags(w, stored, marks)

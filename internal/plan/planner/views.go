@@ -3,7 +3,6 @@ package planner
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/link"
@@ -19,11 +18,14 @@ import (
 
 // viewsOf says how a planned link shows in the status tags of its VPCs.
 func viewsOf(w world.World, record *link.Record, p plan.Plan) link.Views {
+	discreet, hasOwnViews := kinds[p.Key.Kind].(plan.Discreet)
 	switch {
 	case record.Unsupported() != nil:
 		return record.Memory.Views
 	case p.State == link.Removed:
 		return link.Views{}
+	case hasOwnViews:
+		return discreet.Views(w, p)
 	case p.Key.Form == link.FormUnmetTag:
 		return link.Views{unmetTagView(p)}
 	case len(p.Key.Ends) != len(link.Views{}):
@@ -35,7 +37,7 @@ func viewsOf(w world.World, record *link.Record, p plan.Plan) link.Views {
 		views[i].Bystander = s.isBystander(i)
 		if s.hidesPeerFrom(i) {
 			peer := peerAsNamed(w.End(end), w.End(p.Key.Ends[1-i]))
-			views[i].Reason = reasonForAsker(p, end, peer, w.Config.Timing.Grace)
+			views[i].Reason = plan.ReasonForAsker(p, end, peer, w.Config.Timing.Grace)
 		}
 	}
 	return views
@@ -111,32 +113,11 @@ func peerAsNamed(asker, peer world.End) string {
 	return network.Quote(tag.Ref.String())
 }
 
-// reasonForAsker says what to do about a peer that has not consented. It uses nothing of the link's own reason.
-func reasonForAsker(p plan.Plan, asker network.Place, peer string, grace time.Duration) string {
-	consent := fmt.Sprintf("Its owner can add %s to a peerage:allow tag", asker.Account)
-	switch {
-	case p.Orders.Paused:
-		return fmt.Sprintf("the link to %s is paused. %s", peer, askOperator(asker))
-	case p.State == link.Denied:
-		return fmt.Sprintf("the policy or an operator forbids the link to %s. %s", peer, askOperator(asker))
-	case p.Memory.Removal != nil:
-		latest := p.Memory.Removal.Since.Add(grace).Format(time.RFC3339)
-		return fmt.Sprintf("%s does not consent, so the link is due to go by %s. %s", peer, latest, consent)
-	case p.State == link.NeedsApproval:
-		return fmt.Sprintf("%s has not consented. %s, or an operator can run: peerage approve %s", peer, consent, p.ID)
-	}
-	return fmt.Sprintf("%s has not consented, so no more is shown. %s. %s", peer, consent, askOperator(asker))
-}
-
 // unmetTagView hides why a bare id could not be looked up, since the failed read names the account that may have the VPC.
 func unmetTagView(p plan.Plan) link.View {
 	asker, missing := p.Key.VPC(), network.ID(p.Key.Watch)
 	if p.State != link.Blocked || missing.Kind() != network.KindVPC || missing == asker.ID {
 		return link.View{}
 	}
-	return link.View{Reason: fmt.Sprintf("%s cannot be looked up, because an account cannot be read. %s", missing, askOperator(asker))}
-}
-
-func askOperator(vpc network.Place) string {
-	return "An operator sees why with: peerage status --vpc " + string(vpc.ID)
+	return link.View{Reason: fmt.Sprintf("%s cannot be looked up, because an account cannot be read. %s", missing, plan.AskOperator(asker))}
 }

@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
-	"strings"
 
-	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan"
@@ -80,7 +78,7 @@ func (l vpcLink) requestToStay() plan.Request {
 
 // withConsentOf adds to a request what a segment's `allow` says. The name is "network/segment".
 func (l vpcLink) withConsentOf(name string, r plan.Request) plan.Request {
-	segment, found := segmentNamed(l.Config, name)
+	segment, found := l.Config.SegmentNamed(name)
 	if !found {
 		return r
 	}
@@ -92,12 +90,6 @@ func (l vpcLink) withConsentOf(name string, r plan.Request) plan.Request {
 		r.Unsure = append(r.Unsure, l.WhyUnitsUnknown(r.Consent))
 	}
 	return r
-}
-
-func segmentNamed(c *config.Config, name string) (segment config.Segment, found bool) {
-	networkName, segmentName, _ := strings.Cut(name, "/")
-	n, _ := c.Network(networkName)
-	return n.Segment(segmentName)
 }
 
 // moved reports whether the VPC asks for another segment than the one that it was placed in.

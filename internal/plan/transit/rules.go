@@ -36,9 +36,9 @@ func (l vpcLink) neighbour(other occupant) plan.Neighbour {
 	}
 	segment := l.Segment
 	if placed := l.Record.Memory.Placement; l.SegmentName == "" && placed != nil { // its tag is bad or gone
-		segment, _ = segmentNamed(l.Config, placed.Segment)
+		segment, _ = l.Config.SegmentNamed(placed.Segment)
 	}
-	others, _ := segmentNamed(l.Config, other.Segment)
+	others, _ := l.Config.SegmentNamed(other.Segment)
 	switch {
 	case other.vpc.Region != l.VPC.Region:
 		n.NoInboundGroups = fmt.Sprintf("that group is in region %s, and group references do not cross a peering between gateways", other.vpc.Region)

@@ -60,7 +60,7 @@ func (s *spreader) whyNotAssociate() string {
 
 // skipsFirewallTo reports whether the VPC's table leads straight to another VPC of the network, although the two are to meet through a firewall.
 func (s *spreader) skipsFirewallTo(other occupant) bool {
-	segment, found := segmentNamed(s.Config, other.Segment)
+	segment, found := s.Config.SegmentNamed(other.Segment)
 	straight := slices.ContainsFunc(s.gateway.Table(s.placed.Associate).Routes, func(r network.Route) bool {
 		return r.Target == other.attachment && !r.Blackhole && network.Covered(r.Destination.Range, other.Blocks)
 	})

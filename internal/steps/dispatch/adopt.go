@@ -22,7 +22,7 @@ type AdoptArgs struct {
 	Targets []handover.Target `json:"targets"`
 }
 
-// AdoptAnswer says why targets were refused before any order was given. The ledger has the outcome of the others.
+// AdoptAnswer says why targets, by their handles, were refused before any order was given. The ledger has the outcome of the others.
 type AdoptAnswer struct {
 	Refused map[network.ID]string `json:"refused"`
 }
@@ -48,7 +48,7 @@ func (r *run) adopt(ctx context.Context, in intent.Input) error {
 	var jobs []steps.Job
 	for i, t := range targets {
 		if refusals[i] != "" {
-			answer.Refused[t.ID] = refusals[i]
+			answer.Refused[t.Handle()] = refusals[i]
 			continue
 		}
 		if err := r.orderAdoption(ctx, t, in); err != nil {
@@ -75,6 +75,10 @@ func (r *run) orderAdoption(ctx context.Context, t handover.Target, in intent.In
 func misshapen(t handover.Target) bool {
 	if t.Link.Form != link.FormJoin || !t.Link.Valid() {
 		return true
+	}
+	if t.Link.Zone.ID != "" {
+		id, err := network.ParseZoneID(string(t.ID))
+		return err != nil || id != t.Link.Zone.ID
 	}
 	id, err := network.ParseID(string(t.ID), t.Link.Kind.Info().Connection)
 	return err != nil || id != t.ID

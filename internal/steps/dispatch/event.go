@@ -49,7 +49,8 @@ func (r *run) event(ctx context.Context, hint events.Hint) error {
 func (r *run) checkManaged(ctx context.Context, scope network.Scope) (bool, error) {
 	manages := func(w world.World) bool { return w.Manages(scope) }
 	managed, err := steps.Decide(ctx, r.Loader, manages)
-	mayBeNew := r.Config.Organization != nil && slices.Contains(r.Config.RegionsOf(scope.Account), scope.Region)
+	inManagedRegion := scope.IsGlobal() || slices.Contains(r.Config.RegionsOf(scope.Account), scope.Region)
+	mayBeNew := r.Config.Organization != nil && inManagedRegion
 	if err != nil || managed || !mayBeNew {
 		return managed, err
 	}

@@ -19,6 +19,8 @@ const maxCarried = 2 * pageSize
 type page struct {
 	Jobs     []steps.Job       `json:"jobs,omitempty"`
 	Statuses []steps.StatusJob `json:"statuses,omitempty"`
+	// InTurn has the jobs run one after another.
+	InTurn bool `json:"inTurn,omitempty"`
 }
 
 // outcome is what went wrong in a page's execution. Its parent sees only whether the execution itself failed.
@@ -63,7 +65,11 @@ func (r *run) storeStatuses(ctx context.Context, statuses []steps.StatusJob) ([]
 }
 
 // addWave adds jobs as the last wave. Too many for one execution go into pages, and too many pages into further pages.
-func (r *run) addWave(ctx context.Context, jobs []steps.Job) (err error) {
+func (r *run) addWave(ctx context.Context, jobs []steps.Job) error {
+	jobs, err := r.withQueuesFolded(ctx, jobs)
+	if err != nil {
+		return err
+	}
 	room := max(1, min(pageSize, maxCarried-len(slices.Concat(r.Waves...))))
 	for len(jobs) > room {
 		jobs, err = storePages(ctx, r, jobs, func(chunk []steps.Job) page { return page{Jobs: chunk} })
@@ -100,6 +106,9 @@ func (r *run) runPage(ctx context.Context, name string) error {
 		return steps.BadInputf("there is no page of work named %q. To sweep, start with {}", name)
 	}
 	r.Page = name
+	if p.InTurn {
+		return r.schedule(ctx, nil, slices.Collect(slices.Chunk(p.Jobs, 1))...)
+	}
 	return r.schedule(ctx, p.Statuses, p.Jobs)
 }
 

@@ -20,6 +20,9 @@ type sighting struct {
 
 // sight finds the VPCs and links that an event's resources belong to. If it finds none, as after a deletion, it takes the whole scope.
 func sight(w world.World, hint events.Hint) sighting {
+	if hint.Scope.IsGlobal() {
+		return sightOutsideRegions(w, hint)
+	}
 	var s sighting
 	everyVPC, _ := w.Facts.VPCs(hint.Scope.At(""))
 	for _, id := range hint.Resources {
@@ -39,6 +42,19 @@ func sight(w world.World, hint events.Hint) sighting {
 		}
 	}
 	s.Add(watchers(w, hint.Scope.Account, s.VPCs))
+	return s
+}
+
+// sightOutsideRegions is for an event of a global service. One that names nothing stands for all that its account has there.
+func sightOutsideRegions(w world.World, hint events.Hint) sighting {
+	var s sighting
+	for _, id := range hint.Resources {
+		s.Add(planner.TouchedBy(w, hint.Scope.At(id)))
+	}
+	if len(hint.Resources) == 0 {
+		s.Add(planner.TouchedBy(w, hint.Scope.At("")))
+	}
+	s.Add(watchers(w, hint.Scope.Account, nil))
 	return s
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan"
 	"github.com/peerage/peerage/internal/plan/planner"
@@ -25,6 +26,8 @@ type waves struct {
 	second []steps.Job
 	// giving give way to what has been built by then, and last takes up what they leave.
 	giving, last []steps.Job
+	// queued run one after another, which can take long. No other link rests on them.
+	queued []steps.Job
 	// troubled will probably have to wait for AWS, so all else comes before them, the status tags too.
 	troubled []steps.Job
 }
@@ -34,7 +37,7 @@ func (w waves) untroubled() [][]steps.Job {
 	if len(w.following) > maxFollowing {
 		middle = slices.Concat(slices.Collect(slices.Chunk(w.following, maxFollowing)), slices.Collect(slices.Chunk(w.second, maxFollowing)))
 	}
-	return slices.Concat([][]steps.Job{w.notices, w.first}, middle, [][]steps.Job{w.giving, w.last})
+	return slices.Concat([][]steps.Job{w.notices, w.first}, middle, [][]steps.Job{w.giving, w.last, w.queued})
 }
 
 func wavesOf(candidates []candidate, sequel planner.Sequel, brakes map[link.ID]steps.Brake, cause steps.Cause) waves {
@@ -49,6 +52,8 @@ func wavesOf(candidates []candidate, sequel planner.Sequel, brakes map[link.ID]s
 			w.troubled = append(w.troubled, job)
 		case c.Key.IsStrayTag():
 			w.notices = append(w.notices, job)
+		case c.Key.Queue() != "" && !c.Leaving:
+			w.queued = append(w.queued, job)
 		case c.Key.Form == link.FormStaticRoutes: // they point at attachments
 			w.second = append(w.second, job)
 		case company.givesWayLate(c):
@@ -68,13 +73,15 @@ func wavesOf(candidates []candidate, sequel planner.Sequel, brakes map[link.ID]s
 
 // addSequel adds the links that run because of others. One that is due to run later anyway is left to that run.
 func (w *waves) addSequel(sequel planner.Sequel, cause steps.Cause) {
+	isQueued := func(key link.Key) bool { return key.Queue() != "" }
+	w.queued = append(w.queued, jobsFor(list.Where(sequel.Keys(), isQueued), cause, w.queued, w.troubled)...)
 	if len(w.giving) == 0 {
 		sequel.Dependants = slices.Concat(sequel.Dependants, sequel.Successors)
 		sequel.Successors = nil
 	}
 	w.following = append(w.following, jobsFor(sequel.Followers, cause, w.following, w.giving, w.troubled)...)
-	w.second = append(w.second, jobsFor(sequel.Dependants, cause, w.second, w.giving, w.troubled)...)
-	w.last = jobsFor(sequel.Successors, cause, w.troubled)
+	w.second = append(w.second, jobsFor(sequel.Dependants, cause, w.second, w.giving, w.queued, w.troubled)...)
+	w.last = jobsFor(sequel.Successors, cause, w.queued, w.troubled)
 }
 
 // jobsFor returns one job for each link that none of these waves has.

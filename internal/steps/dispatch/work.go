@@ -34,13 +34,15 @@ type work struct {
 
 // candidate is a link that has work, or that the brake may give some.
 type candidate struct {
-	Key      link.Key    `json:"key"`
-	Views    link.Views  `json:"views,omitzero"`
-	Doubts   string      `json:"doubts,omitempty"`
-	HasWork  bool        `json:"hasWork,omitempty"`
-	Troubled bool        `json:"troubled,omitempty"`
-	Due      *survey.Due `json:"due,omitempty"`
-	Turn     plan.Turn   `json:"turn,omitzero"`
+	Key      link.Key   `json:"key"`
+	Views    link.Views `json:"views,omitzero"`
+	Doubts   string     `json:"doubts,omitempty"`
+	HasWork  bool       `json:"hasWork,omitempty"`
+	Troubled bool       `json:"troubled,omitempty"`
+	// Leaving says that the link is being removed.
+	Leaving bool        `json:"leaving,omitempty"`
+	Due     *survey.Due `json:"due,omitempty"`
+	Turn    plan.Turn   `json:"turn,omitzero"`
 }
 
 // add takes in another survey's work. A link or VPC that both have is then listed twice.
@@ -149,7 +151,8 @@ func (r *run) linksToRun(ctx context.Context, s *survey.Survey) (found work, put
 			putOff = append(putOff, l.Key)
 		case l.HasWork(now) || l.Due:
 			found.Candidates = append(found.Candidates, candidate{
-				Key: l.Key, Views: l.Memory.Views, Doubts: l.Doubts(), HasWork: l.HasWork(now), Troubled: l.Troubled, Due: l.DueRemoval(), Turn: l.Turn,
+				Key: l.Key, Views: l.Memory.Views, Doubts: l.Doubts(), HasWork: l.HasWork(now), Troubled: l.Troubled,
+				Leaving: l.Memory.Removal != nil, Due: l.DueRemoval(), Turn: l.Turn,
 			})
 			if l.HasWork(now) && l.Key.Form != link.FormStaticRoutes {
 				running = append(running, l.Plan)

@@ -31,9 +31,25 @@ type execution struct {
 	plan   plan.Plan
 }
 
-// runWave runs links side by side, in rounds. Each plans and reserves, and then each makes its changes.
-// It reports whether the network has changed.
+// runWave runs a wave's links, and reports whether the network has changed. Those that are queued run one by one.
+// They take no time here, or a long queue would end grace periods that outlast the real one.
 func (f *forecaster) runWave(ctx context.Context, wave []steps.Job) (busy bool, err error) {
+	isQueued := func(job steps.Job) bool { return job.Queue() != "" }
+	started := f.inv.At
+	for _, job := range list.Where(wave, isQueued) {
+		changed, err := f.runSideBySide(ctx, []steps.Job{job})
+		if err != nil {
+			return false, err
+		}
+		busy = busy || changed
+		f.inv.At = started
+	}
+	changed, err := f.runSideBySide(ctx, slices.DeleteFunc(slices.Clone(wave), isQueued))
+	return busy || changed, err
+}
+
+// runSideBySide runs links in rounds. Each plans and reserves, and then each makes its changes.
+func (f *forecaster) runSideBySide(ctx context.Context, wave []steps.Job) (busy bool, err error) {
 	var running []*execution
 	for _, job := range inOrderOfPlanning(wave) {
 		running = append(running, &execution{job: job, link: f.link(*job.Link)})

@@ -21,7 +21,7 @@ const All = "all"
 
 // HandoverArgs asks one of three questions.
 type HandoverArgs struct {
-	// Adopt is a connection, an attachment, or All that are not Peerage's.
+	// Adopt is a connection, an attachment, a hosted zone, or All that are not Peerage's.
 	Adopt string `json:"adopt,omitempty"`
 	// Release is a link's id, or All that own something.
 	Release string `json:"release,omitempty"`
@@ -62,14 +62,14 @@ func prepareHandover(ctx context.Context, inv *steps.Invocation, in intent.Input
 	inv.Store.PutLedger(records)
 	inv.LimitReading()
 	if args.Adopt != "" {
-		return propose(ctx, inv, args.Adopt)
+		return propose(ctx, inv, records, args.Adopt)
 	}
 	return export(ctx, inv, records, args)
 }
 
 // propose drafts the config and tags that ask for what exists, and tries the planner on them.
-func propose(ctx context.Context, inv *steps.Invocation, which string) (HandoverAnswer, error) {
-	targets, err := findTargets(ctx, inv, which)
+func propose(ctx context.Context, inv *steps.Invocation, records []*link.Record, which string) (HandoverAnswer, error) {
+	targets, err := findTargets(ctx, inv, records, which)
 	if err != nil {
 		return HandoverAnswer{}, err
 	}
@@ -97,19 +97,23 @@ func propose(ctx context.Context, inv *steps.Invocation, which string) (Handover
 	return HandoverAnswer{Proposals: draft.Proposals, YAML: draft.YAML(), Problems: inv.Problems}, nil
 }
 
-// findTargets finds one connection or attachment, or all that are not Peerage's.
-func findTargets(ctx context.Context, inv *steps.Invocation, which string) ([]handover.Target, error) {
+// findTargets finds one connection or attachment, the associations of one zone, or all that are not Peerage's.
+func findTargets(ctx context.Context, inv *steps.Invocation, records []*link.Record, which string) ([]handover.Target, error) {
 	if which == All {
 		targets, err := search(ctx, inv, network.Ref{})
-		return list.Where(targets, func(t handover.Target) bool {
+		return list.Where(append(targets, handover.ZonesInPlace(records)...), func(t handover.Target) bool {
 			record, _ := inv.Store.View().Record(t.Link.ID()) // the store has the whole ledger
 			return record == nil || !record.Claims.OwnsConnection(t.ID) && !ownsOtherSide(record)
 		}), err
 	}
-	only, err := network.ParseRef(which, link.ConnectionKinds()...)
+	subject, err := handover.ParseSubject(which)
 	if err != nil {
 		return nil, &steps.BadInput{Message: err.Error()}
 	}
+	if subject.Zone.Account != "" {
+		return findInZone(ctx, inv, subject.Zone)
+	}
+	only := subject.Connection
 	targets, err := search(ctx, inv, only)
 	if err != nil || len(targets) > 0 {
 		return targets, err
@@ -117,6 +121,19 @@ func findTargets(ctx context.Context, inv *steps.Invocation, which string) ([]ha
 	notFound := fmt.Sprintf("no managed account and region has an active %s. Check the id, and `accounts` and `regions` in the config", only)
 	reasons := append([]string{notFound}, list.Texts(inv.Store.Failures())...)
 	return nil, &steps.BadInput{Message: link.JoinReasons(reasons...)}
+}
+
+func findInZone(ctx context.Context, inv *steps.Invocation, zone network.ZoneRef) ([]handover.Target, error) {
+	var notFound error
+	targets, err := steps.Decide(ctx, inv.Loader, func(w world.World) (targets []handover.Target) {
+		targets, notFound = handover.FindInZone(w, zone)
+		return targets
+	})
+	if err == nil && notFound != nil {
+		return nil, steps.BadInputf("cannot adopt from %q: %v", zone, notFound)
+	}
+	inv.ReportFailedReads()
+	return handover.Distinct(targets), err
 }
 
 // ownsOtherSide reports whether a link has a gateway peering, which may have been adopted by either of its two ids.

@@ -126,7 +126,12 @@ func (t *task) call(ctx context.Context, attempts []*attempt) error {
 			t.Replan = true
 			return nil
 		}
+		release, err := t.awaitTurn(ctx, deadline)
+		if err != nil {
+			return err
+		}
 		t.callOne(ctx, a, deadline)
+		release()
 		switch {
 		case a.err == nil:
 		case cloud.ClassOf(a.err).Passing():

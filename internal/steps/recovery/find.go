@@ -106,7 +106,7 @@ func (f *findings) readLedger(ctx context.Context, inv *steps.Invocation) ([]*li
 	return listing.Records, nil
 }
 
-// findLinks returns the links that have something tagged or claimed, and those of the gateways' static routes, in the order of their ids.
+// findLinks returns the links that have something tagged or claimed, those that can have nothing tagged, and those of the gateways' static routes, in the order of their ids.
 func (f *findings) findLinks(ctx context.Context, inv *steps.Invocation, args Args, records []*link.Record) ([]link.Key, error) {
 	scopes, err := searchedScopes(ctx, inv, args.Accounts)
 	if err != nil {
@@ -120,9 +120,17 @@ func (f *findings) findLinks(ctx context.Context, inv *steps.Invocation, args Ar
 	if err != nil {
 		return nil, err
 	}
-	f.places = append(vpcsIn(scopes, inv.Store.View()), gateways...)
+	vpcs := vpcsIn(scopes, inv.Store.View())
+	f.places = slices.Concat(vpcs, gateways)
+	untagged, err := steps.Decide(ctx, inv.Loader, func(w world.World) []link.Key { return planner.UntaggedLinks(w, vpcs) })
+	if err != nil {
+		return nil, err
+	}
 
 	keys := map[link.ID]link.Key{}
+	for _, key := range untagged {
+		keys[key.ID()] = key
+	}
 	for _, t := range slices.Concat(tagged...) {
 		if t.Link.Kind == "" {
 			f.orphans = append(f.orphans, orphan(t))
