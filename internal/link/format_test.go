@@ -19,9 +19,13 @@ func TestOnlyWhatAnEarlierReleaseWouldMisreadNeedsTheNewFormat(t *testing.T) {
 		"routes by another":   {Record{Memory: Memory{Placement: &Placement{Through: tables}}}, 2},
 		"a VPC that forwards": {Record{Memory: Memory{Placement: &Placement{Forwards: true}}}, 2},
 		"an expected route":   {Record{Claims: Claims{{Stage: Expected}}}, 2},
+		"a zone":              {Record{Key: Key{Kind: Zone}}, 3},
 	} {
 		if got := c.record.Format(); got != c.want {
 			t.Errorf("%s needs format %d, not %d", name, c.want, got)
 		}
+	}
+	if got := (Entry{Key: Key{Kind: Zone}}).Format(); got != 3 {
+		t.Errorf("a zone's entry has format %d", got)
 	}
 }

@@ -70,7 +70,9 @@ func checkDomainName(name string) error {
 		return errors.New("an account needs a slash and a zone after it")
 	case idForm.MatchString(name) || unitForm.MatchString(name):
 		return errors.New("that is the id of something else")
-	case len(name) > maxDomainName || !domainForm.MatchString(name):
+	case len(name) > maxDomainName:
+		return fmt.Errorf("a name has at most %d characters", maxDomainName)
+	case !domainForm.MatchString(name):
 		return errors.New("a name has only letters, digits, dashes and underscores between its dots")
 	}
 	return nil

@@ -28,17 +28,21 @@ type waves struct {
 	giving, last []steps.Job
 	// queued run one after another, which can take long. No other link rests on them.
 	queued []steps.Job
-	// troubled will probably have to wait for AWS, so all else comes before them, the status tags too.
+	// troubled will probably have to wait for AWS, so all else comes before them.
 	troubled []steps.Job
 }
 
-func (w waves) untroubled() [][]steps.Job {
+// prompt returns the waves before the slow ones.
+func (w waves) prompt() [][]steps.Job {
 	middle := [][]steps.Job{w.following, w.second}
 	if len(w.following) > maxFollowing {
 		middle = slices.Concat(slices.Collect(slices.Chunk(w.following, maxFollowing)), slices.Collect(slices.Chunk(w.second, maxFollowing)))
 	}
-	return slices.Concat([][]steps.Job{w.notices, w.first}, middle, [][]steps.Job{w.giving, w.last, w.queued})
+	return slices.Concat([][]steps.Job{w.notices, w.first}, middle, [][]steps.Job{w.giving, w.last})
 }
+
+// slow returns the waves that may take long. Only their own VPCs' status tags wait for them.
+func (w waves) slow() [][]steps.Job { return [][]steps.Job{w.queued, w.troubled} }
 
 func wavesOf(candidates []candidate, sequel planner.Sequel, brakes map[link.ID]steps.Brake, cause steps.Cause) waves {
 	var w waves

@@ -25,15 +25,20 @@ func (r *run) start(ctx context.Context, found work, allowRemovals int) (held in
 	}
 	w := wavesOf(candidates, found.Sequel, brakes, r.Cause)
 	statuses := distinctStatuses(found.Statuses)
-	if len(w.troubled) == 0 {
-		return held, r.schedule(ctx, statuses, w.untroubled()...)
+	inOrder, slow := w.prompt(), w.slow()
+	for i, wave := range slow {
+		if len(wave) == 0 {
+			continue
+		}
+		early, late := splitStatuses(statuses, slices.Concat(slow[i:]...))
+		earlyWave, err := r.storeStatuses(ctx, early)
+		if err != nil {
+			return 0, err
+		}
+		inOrder = append(inOrder, earlyWave, wave)
+		statuses = late
 	}
-	early, late := splitStatuses(statuses, w.troubled)
-	earlyWave, err := r.storeStatuses(ctx, early)
-	if err != nil {
-		return 0, err
-	}
-	return held, r.schedule(ctx, late, append(w.untroubled(), earlyWave, w.troubled)...)
+	return held, r.schedule(ctx, statuses, inOrder...)
 }
 
 func dueAmong(candidates []candidate) map[link.ID]survey.Due {
@@ -54,7 +59,7 @@ func Waves(ctx context.Context, inv *steps.Invocation, s *survey.Survey, removed
 	}
 	brakes, err := survey.Brakes(ctx, inv, dueAmong(found.Candidates), removed, allowRemovals)
 	w := wavesOf(found.Candidates, found.Sequel, brakes, steps.Cause{})
-	return append(w.untroubled(), w.troubled), err
+	return append(w.prompt(), w.slow()...), err
 }
 
 // distinct returns one candidate for each link. If two surveys differ on a link, it has work.

@@ -93,7 +93,7 @@ func TestManyAttachmentsOfOneNetworkStartInBatches(t *testing.T) {
 		key := link.Attach(web.At(network.ID(fmt.Sprintf("vpc-%08d", n))), web.At("tgw-0aaa1111"))
 		candidates = append(candidates, candidate{Key: key, HasWork: true, Turn: plan.Turn{Follows: "core"}})
 	}
-	for _, wave := range wavesOf(candidates, planner.Sequel{}, nil, steps.Cause{}).untroubled() {
+	for _, wave := range wavesOf(candidates, planner.Sequel{}, nil, steps.Cause{}).prompt() {
 		if len(wave) > maxFollowing {
 			t.Errorf("a wave has %d links", len(wave))
 		}
