@@ -26,6 +26,9 @@ func TestAnAssociationThatWasThereIsNeverRemoved(t *testing.T) {
 func TestAnOwnersAuthorizationIsUsedAndLeftAlone(t *testing.T) {
 	r, vpc, zone := askedZone(t)
 	zone.Authorize(network.InZone(vpc.Place))
+	if changes := r.Plan().Links[0].Changes; len(changes) != 1 {
+		t.Errorf("the plan has %v", changes)
+	}
 	r.Sweep()
 	r.ExpectChanges(associate)
 }
@@ -58,6 +61,17 @@ func TestAConflictIsToldFromWorkThatIsDone(t *testing.T) {
 		expectZones(r, vpc, own)
 		r.ExpectQuiet()
 	})
+}
+
+func TestABusyZoneAndALostDeletionAreTriedAgain(t *testing.T) {
+	r, vpc, zone := askedZone(t)
+	r.Fail(sandbox.Fault{Action: authorize, Code: "ConcurrentModification", Times: 2})
+	r.Fail(sandbox.Fault{Action: associate, Code: "PriorRequestNotComplete", Times: 2})
+	r.Fail(sandbox.Fault{Action: deauthorize, After: true, Times: 1})
+	r.Sweep()
+	r.Expect(link.Connected, vpc)
+	expectZones(r, vpc, zone)
+	r.ExpectQuiet()
 }
 
 func TestTheAuthorizationGoesWhateverStopsTheAssociation(t *testing.T) {

@@ -193,6 +193,16 @@ func TestAMalformedZoneBlocksOnlyThatVPCsZones(t *testing.T) {
 	expectZones(r, vpc, zone)
 }
 
+func TestAKeyThatMayMeanOffStopsANewZone(t *testing.T) {
+	r, vpc, zone := askedZone(t)
+	zone.Tag("peerage:enabeld", "false")
+	r.Sweep()
+	zone.Untag("peerage:enabeld")
+	vpc.Tag("peerage:enabeld", "false")
+	r.Sweep()
+	r.ExpectChanges()
+}
+
 func TestOnAZoneOtherKeysAreIgnoredAndEnabledCounts(t *testing.T) {
 	r, vpc, zone := liveZone(t, "timing: {grace: 10m}")
 	zone.Tag("peerage:transit", "core/prod").Tag("peerage:subnets", "Tier=db")
