@@ -17,9 +17,15 @@ type Target struct {
 	Link link.Key   `json:"link"`
 }
 
-// Handle tells the target from all others. That takes more than its id if it is a zone, which has a link with each VPC.
+// IsFarEnd reports whether the target's id is that of its link's far end. A connection with no id of its own, such as a zone's association, goes by that.
+func (t Target) IsFarEnd() bool {
+	far, _ := t.Link.Far()
+	return t.ID != "" && far.Place.ID == t.ID && t.ID.Kind() == t.Link.Kind.Info().Connection
+}
+
+// Handle tells the target from all others. A far end has a link with each of many VPCs, so its id is not enough.
 func (t Target) Handle() network.ID {
-	if t.Link.Zone.ID != "" {
+	if t.IsFarEnd() {
 		return t.ID + ":" + t.Link.VPC().ID
 	}
 	return t.ID

@@ -72,8 +72,9 @@ func (r *Record) IsManagedIn(account network.Account) bool {
 		}
 	}
 	onItsGateway := r.Key.Gateway.Account == account && r.Memory.Placement != nil
-	withItsZone := r.Key.Zone.Account == account && r.Memory.Managed[1]
-	return onItsGateway || withItsZone || slices.ContainsFunc(r.Claims, func(c Claim) bool { return c.Of.Account == account })
+	far, _ := r.Key.Far()
+	atItsFarEnd := far.Place.Account == account && r.Memory.Managed[1]
+	return onItsGateway || atItsFarEnd || slices.ContainsFunc(r.Claims, func(c Claim) bool { return c.Of.Account == account })
 }
 
 // Unsupported returns an error if the record has a kind or a claim that this release does not know.

@@ -129,7 +129,7 @@ func (m mutant) test(t *testing.T, args ...string) []byte {
 
 // TestTheChecksCanFail demands that each mutant is caught. The quick slice only checks that the edits still apply.
 func TestTheChecksCanFail(t *testing.T) {
-	for _, m := range slices.Concat(mutants, networkMutants, reviewMutants) {
+	for _, m := range slices.Concat(mutants, networkMutants, reviewMutants, zoneMutants) {
 		t.Run(m.name, func(t *testing.T) {
 			m.mutate(t)
 			if !*long {

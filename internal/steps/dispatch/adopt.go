@@ -76,9 +76,8 @@ func misshapen(t handover.Target) bool {
 	if t.Link.Form != link.FormJoin || !t.Link.Valid() {
 		return true
 	}
-	if t.Link.Zone.ID != "" {
-		id, err := network.ParseZoneID(string(t.ID))
-		return err != nil || id != t.Link.Zone.ID
+	if t.IsFarEnd() {
+		return false
 	}
 	id, err := network.ParseID(string(t.ID), t.Link.Kind.Info().Connection)
 	return err != nil || id != t.ID
