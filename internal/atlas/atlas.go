@@ -21,7 +21,7 @@ type Map struct {
 	Findings []Finding `json:"findings,omitempty"`
 	Segments []Segment `json:"segments,omitempty"`
 	Reach    Reach     `json:"reach"`
-	// Names are those of accounts and OUs. A VPC's or a gateway's is in its node.
+	// Names are those of accounts and OUs. A VPC's, a gateway's or a zone's is in its node.
 	Names network.Names `json:"names,omitempty"`
 	// Notes say what else limits the findings and the matrices, such as a gateway that is not managed.
 	Notes []string `json:"notes,omitempty"`
@@ -38,6 +38,8 @@ const (
 	Gateway Kind = "gateway"
 	// Principal is an account, OU or organization that a subnet is shared with.
 	Principal Kind = "principal"
+	// Zone is a private hosted zone. It has an account and no region.
+	Zone Kind = "zone"
 	// Other is a VPN, a Direct Connect gateway or anything else that is attached to a gateway.
 	Other Kind = "other"
 )
@@ -76,7 +78,9 @@ type Edge struct {
 	Connection network.ID `json:"connection,omitempty"`
 	// Segment is set on the attachment that puts a VPC in it.
 	Segment string `json:"segment,omitempty"`
-	Flaws   []Flaw `json:"flaws,omitempty"`
+	// NamesOnly says that it ends at a hosted zone. It is no path, whatever its state.
+	NamesOnly bool   `json:"namesOnly,omitempty"`
+	Flaws     []Flaw `json:"flaws,omitempty"`
 }
 
 // ID is the edge's link, or else its connection.
@@ -89,6 +93,8 @@ type LinkNotice struct {
 	Reason string     `json:"reason"`
 	// Node is empty for a notice about the config.
 	Node string `json:"node,omitempty"`
+	// NamesOnly says that it is about a hosted zone.
+	NamesOnly bool `json:"namesOnly,omitempty"`
 }
 
 // FlawKind is a way in which something is amiss: the kind of a finding, or Notice.
@@ -113,6 +119,8 @@ func (n Node) Detail() string {
 		return "Transit Gateway"
 	case n.Kind == Principal:
 		return "shared subnets"
+	case n.Kind == Zone:
+		return "hosted zone (names only, no path)"
 	case len(n.Blocks) == 0 && n.Kind == VPC:
 		return "ranges not visible"
 	case len(n.Blocks) == 0:
@@ -137,6 +145,9 @@ func (e Edge) label() string {
 	words := []string{string(e.State)}
 	if e.Kind == link.Share {
 		words[0] = "shares " + string(e.Connection) + ": " + words[0]
+	}
+	if e.NamesOnly {
+		words[0] = "names only: " + words[0]
 	}
 	if e.Segment != "" {
 		words[0] = strings.Map(printable, e.Segment) + ": " + words[0]

@@ -22,11 +22,16 @@ func accountToCheck(text string) string {
 func causeOfProblem(problem string) string { return scopeParts.ReplaceAllString(problem, "_") }
 
 // particulars are the parts of a reason that differ between links with one cause: their own ids, ranges, times and counts.
-var particulars = regexp.MustCompile(`\b(?:peering|transit|share|notice|rtb|subnet|sg|pcx|tgw-attach)-[0-9a-f]+\b|\(ranges: [^)]*\)|` +
+var particulars = regexp.MustCompile(`\b(?:peering|transit|share|zone|notice|rtb|subnet|sg|pcx|tgw-attach)-[0-9a-f]+\b|\(ranges: [^)]*\)|` +
 	`\b\d+(?:\.\d+){3}/\d+|\d{4}-\d\d-\d\d[ T][\d:]+|\d+ changes`)
 
 // causeOf returns a reason without what is particular to a link with these ends.
 func causeOf(reason string, ends []Node) string {
+	for _, n := range ends {
+		if n.Kind == Zone { // it stays, but its account may be a VPC's too
+			reason = strings.ReplaceAll(reason, n.place().String(), n.ID)
+		}
+	}
 	for _, n := range ends {
 		if n.Kind != VPC {
 			continue

@@ -37,7 +37,9 @@ type Concern struct {
 	Urgency Urgency `json:"urgency"`
 	// Title is empty for links, which the page names by their ends.
 	Title string `json:"title,omitempty"`
-	Cases []Case `json:"cases"`
+	// NamesOnly says that its cases are zone links or their notices.
+	NamesOnly bool   `json:"namesOnly,omitempty"`
+	Cases     []Case `json:"cases"`
 }
 
 // Case is one finding, one link or one failed read.
@@ -57,7 +59,7 @@ type concernList struct {
 	unreadFor map[string]string
 }
 
-// Concerns returns what a person should look at, most urgent first.
+// Concerns returns what a person should look at, most urgent first. At each urgency, zones come after the network itself.
 func (m Map) Concerns() []Concern {
 	l := concernList{concerns: []Concern{}, position: map[string]int{}, unreadFor: map[string]string{}}
 	for i, f := range m.Findings {
@@ -73,14 +75,19 @@ func (m Map) Concerns() []Concern {
 	}
 	for _, e := range m.Edges {
 		if e.isConcern() {
-			l.addLink(e.State, e.Reason, Case{Marks: []string{e.ID()}, Link: e.Link}, nodes[e.From], nodes[e.To])
+			l.addLink(Concern{Kind: string(e.State), NamesOnly: e.NamesOnly}, e.Reason, Case{Marks: []string{e.ID()}, Link: e.Link}, nodes[e.From], nodes[e.To])
 		}
 	}
 	for _, n := range m.Notices {
-		l.addLink(n.State, n.Reason, Case{Marks: list.Except([]string{n.Node}, []string{""}), Link: n.Link}, nodes[n.Node])
+		l.addLink(Concern{Kind: string(n.State), NamesOnly: n.NamesOnly}, n.Reason, Case{Marks: list.Except([]string{n.Node}, []string{""}), Link: n.Link}, nodes[n.Node])
 	}
 	slices.SortStableFunc(l.concerns, func(a, b Concern) int {
-		return cmp.Or(cmp.Compare(rankOf(a.Kind), rankOf(b.Kind)), cmp.Compare(len(b.Cases), len(a.Cases)))
+		return cmp.Or(
+			falseFirst(a.Urgency == Note, b.Urgency == Note),
+			falseFirst(a.NamesOnly, b.NamesOnly),
+			cmp.Compare(rankOf(a.Kind), rankOf(b.Kind)),
+			cmp.Compare(len(b.Cases), len(a.Cases)),
+		)
 	})
 	return l.concerns
 }
@@ -97,13 +104,17 @@ func (l *concernList) addProblem(problem string) {
 }
 
 // addLink files a link under the failed read that its reason tells of, or else with the links that have such a reason.
-func (l *concernList) addLink(state link.State, reason string, c Case, ends ...Node) {
+func (l *concernList) addLink(first Concern, reason string, c Case, ends ...Node) {
 	c.Steps = stepsOf(reason)
 	if cause, failed := l.unreadFor[accountToCheck(reason)]; failed {
 		l.add(Concern{Kind: unread}, cause, c)
 		return
 	}
-	l.add(Concern{Kind: string(state)}, causeOf(reason, ends), c)
+	cause := causeOf(reason, ends)
+	if first.NamesOnly { // a policy rule may give a peering the same reason
+		cause = "zone: " + cause
+	}
+	l.add(first, cause, c)
 }
 
 func (l *concernList) add(first Concern, cause string, c Case) {

@@ -47,26 +47,31 @@ func (m Map) DOT() string {
 	var b strings.Builder
 	b.WriteString("graph peerage {\n  graph [rankdir=LR, fontname=Helvetica, style=rounded, color=\"#94a3b8\"]\n")
 	b.WriteString("  node [fontname=Helvetica, fontsize=11]\n  edge [fontname=Helvetica, fontsize=10, penwidth=2]\n")
-	handles, shapes := m.handles(), map[Kind]string{Gateway: "hexagon", Principal: "folder"}
+	handles, shapes := m.handles(), map[Kind]string{Gateway: "hexagon", Principal: "folder", Zone: "note"}
+	g := m.graph()
 	for i, a := range m.accounts() {
 		fmt.Fprintf(&b, "  subgraph cluster_%d {\n    label=%s\n", i, dotText(a.lines()...))
 		for j, r := range a.Regions {
 			fmt.Fprintf(&b, "    subgraph cluster_%d_%d {\n      label=%s\n", i, j, dotText(string(r.Name)))
 			for _, n := range r.Nodes {
-				fmt.Fprintf(&b, "      %s [shape=%s, label=%s]\n", handles[n.ID], cmp.Or(shapes[n.Kind], "box"), dotText(n.lines()...))
+				fmt.Fprintf(&b, "      %s [shape=%s, label=%s]\n", handles[n.ID], cmp.Or(shapes[n.Kind], "box"), dotText(g.linesOf(n)...))
 			}
 			b.WriteString("    }\n")
 		}
 		b.WriteString("  }\n")
 	}
-	for _, e := range m.Edges {
+	for _, e := range g.edges {
 		look, style := e.look(), "dashed"
 		if look.Dash == "" {
 			style = "solid"
 		} else if look.State == Unmanaged {
 			style = "dotted"
 		}
-		fmt.Fprintf(&b, "  %s -- %s [label=%s, color=%q, style=%s]\n", handles[e.From], handles[e.To], dotText(e.label()), look.Colour, style)
+		thin := ""
+		if e.NamesOnly {
+			thin = ", penwidth=1"
+		}
+		fmt.Fprintf(&b, "  %s -- %s [label=%s, color=%q, style=%s%s]\n", handles[e.From], handles[e.To], dotText(e.label()), look.Colour, style, thin)
 	}
 	return b.String() + "}\n"
 }
@@ -91,24 +96,29 @@ func mermaidText(lines ...string) string {
 func (m Map) Mermaid() string {
 	var b strings.Builder
 	b.WriteString("flowchart LR\n")
-	handles, shapes := m.handles(), map[Kind]string{Gateway: "{{%s}}", Principal: "([%s])"}
+	handles, shapes := m.handles(), map[Kind]string{Gateway: "{{%s}}", Principal: "([%s])", Zone: "[/%s/]"}
+	g := m.graph()
 	for i, a := range m.accounts() {
 		fmt.Fprintf(&b, "  subgraph a%d [%s]\n", i, mermaidText(strings.Join(a.lines(), " ")))
 		for j, r := range a.Regions {
 			fmt.Fprintf(&b, "    subgraph a%dr%d [%s]\n", i, j, mermaidText(cmp.Or(string(r.Name), "any region")))
 			for _, n := range r.Nodes {
-				fmt.Fprintf(&b, "      %s"+cmp.Or(shapes[n.Kind], "[%s]")+"\n", handles[n.ID], mermaidText(n.lines()...))
+				fmt.Fprintf(&b, "      %s"+cmp.Or(shapes[n.Kind], "[%s]")+"\n", handles[n.ID], mermaidText(g.linesOf(n)...))
 			}
 			b.WriteString("    end\n")
 		}
 		b.WriteString("  end\n")
 	}
-	for i, e := range m.Edges {
+	for i, e := range g.edges {
 		look, line := e.look(), "-.-"
 		if look.Dash == "" {
 			line = "---"
 		}
-		fmt.Fprintf(&b, "  %s %s|%s| %s\n  linkStyle %d stroke:%s,stroke-width:2px\n", handles[e.From], line, mermaidText(e.label()), handles[e.To], i, look.Colour)
+		width := 2
+		if e.NamesOnly {
+			width = 1
+		}
+		fmt.Fprintf(&b, "  %s %s|%s| %s\n  linkStyle %d stroke:%s,stroke-width:%dpx\n", handles[e.From], line, mermaidText(e.label()), handles[e.To], i, look.Colour, width)
 	}
 	return b.String()
 }

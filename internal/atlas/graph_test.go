@@ -22,11 +22,15 @@ func hostileMap(t *testing.T) atlas.Map {
 	return survey()
 }
 
-func TestANameStaysTextInMermaid(t *testing.T) {
+func TestANameStaysTextInMermaid(t *testing.T) { expectTextInMermaid(t, hostileMap(t), hostile) }
+
+func TestANameStaysTextInDOT(t *testing.T) { expectTextInDOT(t, hostileMap(t), hostile) }
+
+func expectTextInMermaid(t *testing.T, drawn atlas.Map, name string) {
 	const label = `"((?:[\pL\d ./,()!-]|#\d+;|<br>)+)"`
-	statement := regexp.MustCompile(`^ *(?:flowchart LR|end|linkStyle \d+ [a-z0-9:#,-]+|(?:subgraph \w+ \[|n\d+(?:\[|\{\{|\(\[)|n\d+ -[.-]-\|)` + label + `(?:\]\)?|\}\}|\| n\d+))\n$`)
+	statement := regexp.MustCompile(`^ *(?:flowchart LR|end|linkStyle \d+ [a-z0-9:#,-]+|(?:subgraph \w+ \[|n\d+(?:\[/?|\{\{|\(\[)|n\d+ -[.-]-\|)` + label + `(?:/\]|\]\)?|\}\}|\| n\d+))\n$`)
 	var texts []string
-	for line := range strings.Lines(hostileMap(t).Mermaid()) {
+	for line := range strings.Lines(drawn.Mermaid()) {
 		m := statement.FindStringSubmatch(line)
 		if m == nil {
 			t.Fatalf("not a plain statement: %s", line)
@@ -34,14 +38,13 @@ func TestANameStaysTextInMermaid(t *testing.T) {
 		first, _, _ := strings.Cut(m[1], "<br>")
 		texts = append(texts, html.UnescapeString(strings.ReplaceAll(first, "#", "&#")))
 	}
-	if !slices.Contains(texts, strings.ReplaceAll(hostile, "\n", " ")) {
+	if !slices.Contains(texts, strings.ReplaceAll(name, "\n", " ")) {
 		t.Errorf("the name is not among %q", texts)
 	}
 }
 
-func TestANameStaysTextInDOT(t *testing.T) {
-	m := hostileMap(t)
-	if want := `\\N \\\" &amp;amp; `; !strings.Contains(m.DOT(), want) {
+func expectTextInDOT(t *testing.T, m atlas.Map, name string) {
+	if want := `\\n \\\" &amp;amp; `; !strings.Contains(strings.ToLower(m.DOT()), want) {
 		t.Errorf("no %s in:\n%s", want, m.DOT())
 	}
 	if _, err := exec.LookPath("dot"); err != nil {
@@ -52,7 +55,7 @@ func TestANameStaysTextInDOT(t *testing.T) {
 	var drawing struct {
 		Texts []string `xml:"g>g>text"`
 	}
-	if err := xml.Unmarshal(must(dot.Output()), &drawing); err != nil || !slices.Contains(drawing.Texts, strings.ReplaceAll(hostile, "\n", " ")) {
+	if err := xml.Unmarshal(must(dot.Output()), &drawing); err != nil || !slices.Contains(drawing.Texts, strings.ReplaceAll(name, "\n", " ")) {
 		t.Errorf("the name is not among %q (%v)", drawing.Texts, err)
 	}
 }

@@ -22,7 +22,7 @@ var (
 
 // scripts are joined into one in this order. They share one scope, and only the last does anything when it loads.
 var scripts = []string{
-	"dom", "model", "addresses", "search", "state", "groups", "arrange",
+	"dom", "model", "zones", "addresses", "search", "state", "groups", "arrange",
 	"lines", "board", "cards", "routing", "wires", "matrix", "steps", "rows", "panel", "main",
 }
 

@@ -24,7 +24,8 @@ const (
 	plainWord  = `[\w./:-]*\w`
 	quotedWord = `'[^'[:cntrl:]]*'(?:\\''[^'[:cntrl:]]*')*|"[\w .@+-]*"`
 	awsOptions = `(?: --[a-z0-9-]+ (?:` + plainWord + `|` + quotedWord + `))*`
-	aCommand   = `peerage (?:` + peerageOrders + `|` + peerageOthers + `)|aws (?:` + awsCalls + `)` + awsOptions
+	enableDNS  = `aws ec2 modify-vpc-attribute --region [a-z0-9-]+ --vpc-id ` + anID + ` --enable-dns-(?:support|hostnames)`
+	aCommand   = `peerage (?:` + peerageOrders + `|` + peerageOthers + `)|aws (?:` + awsCalls + `)` + awsOptions + `|` + enableDNS
 )
 
 var commandInText = regexp.MustCompile(`: (` + aCommand + `)`)

@@ -95,9 +95,11 @@ func (s *surveyor) addResources(scope network.Scope) (owned []network.Gateway) {
 	return owned
 }
 
+var nodeKinds = map[network.Kind]Kind{network.KindVPC: VPC, network.KindGateway: Gateway, network.KindZone: Zone}
+
 func (s *surveyor) node(at network.Place) *Node {
 	if s.nodes[string(at.ID)] == nil {
-		kind := cmp.Or(map[network.Kind]Kind{network.KindVPC: VPC, network.KindGateway: Gateway}[at.ID.Kind()], Other)
+		kind := cmp.Or(nodeKinds[at.ID.Kind()], Other)
 		s.nodes[string(at.ID)] = &Node{ID: string(at.ID), Kind: kind, Account: at.Account, Region: at.Region, External: at.Account != "" && !s.Manages(at.Scope)}
 	}
 	return s.nodes[string(at.ID)]
@@ -141,7 +143,7 @@ func (s *surveyor) principal(id string, near network.Region) *Node {
 
 func (s *surveyor) addLink(r *link.Record) {
 	key := r.Key
-	e := &Edge{Kind: key.Kind, State: r.StateAt(s.Now), Reason: r.Reason, Link: key.ID()}
+	e := &Edge{Kind: key.Kind, State: r.StateAt(s.Now), Reason: r.Reason, Link: key.ID(), NamesOnly: givesNamesOnly(key.Kind)}
 	if r.Orders.Paused {
 		e.Reason = strings.TrimSpace("Paused. " + e.Reason)
 	}
@@ -150,13 +152,17 @@ func (s *surveyor) addLink(r *link.Record) {
 	}
 	far, joins := key.Far()
 	if !joins {
-		s.addNotice(LinkNotice{Link: e.Link, State: e.State, Reason: e.Reason}, key.Near())
+		s.addNotice(LinkNotice{Link: e.Link, State: e.State, Reason: e.Reason, NamesOnly: e.NamesOnly}, key.Near())
 		return
 	}
 	if far.Principal != "" {
 		e.To = s.principal(far.Principal, key.VPC().Region).ID
 	} else {
 		e.To = s.node(far.Place).ID
+	}
+	if e.NamesOnly { // the ledger has the zone's name, so the map needs no call to Route 53
+		zone := s.nodes[e.To]
+		zone.Name = cmp.Or(zone.Name, r.Names[zone.ID])
 	}
 	e.From = s.node(key.Near()).ID
 	e.Connection = key.Subnet

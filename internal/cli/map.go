@@ -21,9 +21,9 @@ func (a *app) mapCommand() *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
 		Use: "map", Short: "Draw every VPC and connection, as one HTML page or a graph", Args: takes(0, 0),
-		Long: `Draw every VPC, gateway, share and connection, to standard output. The HTML page is
-self-contained. It lists what needs attention with each fix, groups VPCs by segment, OU
-or account, and shows which segment reaches which.
+		Long: `Draw every VPC, gateway, share and connection, and each hosted zone that a link has, to
+standard output. The HTML page is self-contained. It lists what needs attention with each
+fix, groups VPCs by segment, OU or account, and shows which segment reaches which.
 
 Exits 3 if some account could not be read. The map then shows the rest.`,
 		Example: "  peerage map > map.html\n  peerage map --format dot | dot -Tsvg > map.svg\n  peerage map --format mermaid",

@@ -24,13 +24,13 @@ function layOut(cards, lines) {
 }
 
 /** @param {Card} card @param {number} columns @param {Edge[]} lines */
-function cardElement({group, shown, total}, columns, lines) {
+function cardElement({group, shown, total, folds}, columns, lines) {
   const span = spanOf(shown.length, columns);
   const ordered = arranged(shown, span, lines, (a, b) => a === b);
   const heading = button("", group.id, event => pick(group, event), isolated(group.title), html("small", "", summaryOf(group, total)));
   heading.title = `${group.title}\n${summaryOf(group, total)}`;
   const element = html("section", "card", html("h2", "", heading), html("div", "boxes", ...ordered.map(boxElement)));
-  if (total > MAX_BOXES) {
+  if (folds) {
     const label = unfolded.has(group.id) ? "Show fewer" : `Show all ${total.toLocaleString("en")}`;
     element.append(button("plain", `fold:${group.id}`, () => toggleFold(group.id), label));
   }
@@ -56,18 +56,27 @@ function boxElement(box) {
   const worst = worstOf(box);
   const classes = ["node", box.kind, box.external && "external", worst?.urgency === "urgent" && "urgent"].filter(Boolean).join(" ");
   const element = button(classes, box.id, event => pick(box, event),
-    isolated(titleOf(box)), html("small", "detail", detailOf(box)), worst ? pillFor(worst) : contextOf(box));
-  const lines = box.edges.filter(edge => !isMembership(edge)).length;
+    isolated(titleOf(box)), html("small", "detail", detailOf(box)), worst ? pillOn(box, worst) : contextOf(box));
+  const lines = pathsAmong(box.edges).filter(edge => !isMembership(edge)).length;
   if (lines > 0 && box.kind === "vpc") element.prepend(html("small", "degree", `↔${lines}`));
-  element.title = [box.name, referenceOf(box), lines > 0 && counted(lines, "line")].filter(Boolean).join("\n");
+  const zoneLinks = zoneLinksAmong(box.edges).length;
+  element.title = [box.name, referenceOf(box), lines > 0 && counted(lines, "line"), zoneLinks > 0 && counted(zoneLinks, "zone link")].filter(Boolean).join("\n");
   boxElements.set(box, element);
   return element;
+}
+
+/** A zone's label counts its links, since one bad link leaves the zone itself sound. @param {Box} box @param {Concern} worst */
+function pillOn(box, worst) {
+  if (!isZone(box)) return pillFor(worst);
+  const alike = box.edges.filter(edge => worstOf(edge)?.kind === worst.kind);
+  return toned(html("span", "pill", `${alike.length} ${inWords(worst.kind)}`), colourOf(worst));
 }
 
 /** @param {Box} box */
 function detailOf(box) {
   if (box.kind === "principal") return box.name ? box.id : "shared subnets";
   if (box.kind === "gateway") return box.region;
+  if (isZone(box)) return counted(box.edges.length, "zone link");
   if (box.kind === "other") return "attachment";
   if (!box.blocks) return "ranges not visible";
   return box.blocks[0] + (box.blocks.length > 1 ? ` +${box.blocks.length - 1}` : "");
@@ -76,6 +85,7 @@ function detailOf(box) {
 /** @param {Box} box @returns {HTMLElement} where it is, in the terms that the grouping does not show */
 function contextOf(box) {
   if (box.kind === "gateway") return html("small", "context", counted(box.edges.filter(edge => edge.connection).length, "attachment"));
+  if (isZone(box) && state.by === "account") return html("small", "context", NAMES_ONLY);
   if (box.segment && state.by !== "segment") return toned(html("small", "context segment", box.segment), segmentColours.get(box.segment));
   const account = box.kind === "principal" ? undefined : names.get(box.account) ?? box.account;
   return html("small", "context", (state.by === "account" ? box.region : account) ?? "");

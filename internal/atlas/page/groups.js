@@ -27,6 +27,7 @@ function segmentHeading(box) {
   if (box.segment) return {id: `segment:${box.segment}`, key: box.segment, title: box.segment, order: segments.get(box.segment).forwards ? 2 : 1};
   if (box.kind === "gateway" || box.kind === "other") return {id: "gateways", title: "Transit Gateways", order: 0};
   if (box.kind === "principal") return {id: "principals", title: "Shared with", about: "accounts and OUs", order: 5};
+  if (isZone(box)) return {id: "zones", title: "Hosted zones", about: NAMES_ONLY, order: 6};
   const gateway = box.edges.find(isMembership)?.ends[1];
   if (gateway) return {id: `at:${gateway.id}`, title: "Not placed", about: `on ${titleOf(gateway)}`, order: 3};
   return {id: "no-segment", title: "In no segment", order: 4};

@@ -22,17 +22,34 @@ function untangled(edges) {
  * @param {Edge[]} possible
  */
 function standingLines(possible) {
-  /** @type {Map<Box, number>} */
-  const degrees = new Map();
-  for (const box of possible.flatMap(edge => edge.ends)) degrees.set(box, (degrees.get(box) ?? 0) + 1);
-  const quiet = possible.filter(edge => edge.ends.every(box => degrees.get(box) <= MAX_LINES_AT_BOX));
+  const quiet = atQuietBoxes(possible);
   return untangled(distinct([...worstFirst(possible.filter(isUrgent)), ...(quiet.length <= MAX_LINES ? quiet : [])]));
 }
 
-/** @param {Thing | undefined} thing @returns {Edge[]} the lines that belong to it, worst first */
+/**
+ * Returns the zone links that get the room which the paths leave: those that end at no busy box, if they all fit.
+ * @param {Edge[]} possible @param {Edge[]} paths those that are drawn
+ */
+function standingZoneLines(possible, paths) {
+  const quiet = zoneLinksAmong(atQuietBoxes([...paths, ...possible]));
+  return paths.length + quiet.length <= MAX_LINES ? quiet : [];
+}
+
+/** @param {Edge[]} edges @returns {Edge[]} those whose boxes have room for all of their lines */
+function atQuietBoxes(edges) {
+  /** @type {Map<Box, number>} */
+  const degrees = new Map();
+  for (const box of edges.flatMap(edge => edge.ends)) degrees.set(box, (degrees.get(box) ?? 0) + 1);
+  return edges.filter(edge => edge.ends.every(box => degrees.get(box) <= MAX_LINES_AT_BOX));
+}
+
+/** @param {Thing | undefined} thing @returns {Edge[]} the lines that belong to it, worst first, and paths before zone links */
 function linesOf(thing) {
   if (thing?.type === "edge") return [thing];
-  if (thing?.type === "box") return worstFirst(thing.edges.filter(edge => !isMembership(edge)));
+  if (thing?.type === "box") {
+    const lines = worstFirst(thing.edges.filter(edge => !isMembership(edge)));
+    return [...pathsAmong(lines), ...zoneLinksAmong(lines)];
+  }
   if (thing?.type !== "concern") return [];
   const edges = distinct(thing.cases.flatMap(markedBy)).filter(each => each.type === "edge");
   return edges.length <= 3 ? edges : edges.filter(edge => !isMembership(edge));

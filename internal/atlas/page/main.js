@@ -27,9 +27,14 @@ function renderControls(results) {
   for (const each of all("#views button")) each.setAttribute("aria-pressed", String(each.dataset.view === state.view));
   for (const each of all("#groupings button")) each.setAttribute("aria-pressed", String(each.dataset.by === state.by));
   for (const each of all("#legend button")) each.setAttribute("aria-pressed", String(!state.hide.split(",").includes(each.dataset.state)));
+  byId("count").textContent = isSearching() ? counted(results.length, "match", "matches") : totals();
+}
+
+function totals() {
   const vpcs = atlas.nodes.filter(box => box.kind === "vpc").length;
-  const totals = `${counted(vpcs, "VPC")}, ${counted(atlas.edges.length, "connection")}`;
-  byId("count").textContent = isSearching() ? counted(results.length, "match", "matches") : totals;
+  const zones = atlas.nodes.filter(isZone).length;
+  const parts = [counted(vpcs, "VPC"), counted(pathsAmong(atlas.edges).length, "connection"), zones > 0 && counted(zones, "hosted zone")];
+  return parts.filter(Boolean).join(", ");
 }
 
 /** Scrolls to the choice: to all of its boxes if they fit, or else to the first. */

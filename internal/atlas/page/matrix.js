@@ -18,8 +18,9 @@ function makeMatrices() {
   }
   const intro = parts.length === 0 ? "This network has no segments and no OUs to compare."
     : "Each cell says how many pairs of VPCs have a route there and back. Security groups and firewalls may still stop a packet. Choose a cell for its details.";
+  const zones = atlas.nodes.some(isZone) ? [html("p", "remark", "A hosted zone gives names and no path, so it counts in no cell.")] : [];
   const doubt = atlas.problems ? [html("p", "remark warning", "Some reads failed, so more may be reachable than these cells show.")] : [];
-  byId("reach").append(html("p", "remark", intro), ...doubt, ...parts, ...(atlas.notes ?? []).map(note => html("p", "remark", ...prose(note))));
+  byId("reach").append(html("p", "remark", intro), ...zones, ...doubt, ...parts, ...(atlas.notes ?? []).map(note => html("p", "remark", ...prose(note))));
 
   const marked = MATRICES.some(([, matrix]) => hasGroups(matrix) && matrix.cells.some(cell => verdictOf(cell)));
   byId("alarm").hidden = !marked;

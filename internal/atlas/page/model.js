@@ -5,7 +5,7 @@
  * @typedef {{state: string, colour: string, dash: string, mark: string}} Look
  * @typedef {{name: string, configured?: boolean, forwards?: boolean, tables?: string[]}} Segment
  * @typedef {{marks: string[], link?: string, finding?: number, steps: Step[]}} Case
- * @typedef {{type: "concern", id: string, kind: string, urgency: string, title?: string, cases: Case[], rank: number}} Concern
+ * @typedef {{type: "concern", id: string, kind: string, urgency: string, title?: string, namesOnly?: boolean, cases: Case[], rank: number}} Concern
  * @typedef {{concern: Concern, case: Case}} Mark
  * @typedef {{groups: {id: string, vpcs: number}[], cells: Cell[]}} Matrix
  * @typedef {"segment" | "unit" | "account"} Grouping
@@ -40,6 +40,7 @@
  * @property {string} [link]
  * @property {string} [connection]
  * @property {string} [segment]
+ * @property {boolean} [namesOnly]
  * @property {Box[]} ends
  * @property {Mark[]} marks
  */
@@ -132,11 +133,20 @@ const labelOf = id => names.has(id) ? `${names.get(id)} (${id})` : id;
 /** @param {Box} box @returns {string} as tags and commands take it */
 const referenceOf = box => box.kind === "principal" ? box.id : [box.account, box.region, box.id].filter(Boolean).join("/");
 
+/** A zone link gets no arrow, which would look like a way for packets. @param {Edge} edge */
+function jointOf(edge) {
+  if (edge.namesOnly) return " · names from ";
+  return edge.kind === "share" ? " → " : " ↔ ";
+}
+
 /** @param {Edge} edge */
-const captionOf = edge => [isolated(titleOf(edge.ends[0])), edge.kind === "share" ? " → " : " ↔ ", isolated(titleOf(edge.ends[1]))];
+const captionOf = edge => [isolated(titleOf(edge.ends[0])), jointOf(edge), isolated(titleOf(edge.ends[1]))];
 
 /** @param {string} kind a state, or the kind of a concern */
 const inWords = kind => kind === "one-way" ? kind : kind.replaceAll("-", " ");
+
+/** @param {Concern} concern */
+const concernInWords = concern => (concern.namesOnly ? "zone: " : "") + inWords(concern.kind);
 
 /** @param {Concern} concern */
 function colourOf(concern) {
@@ -173,5 +183,5 @@ function worstFirst(list) {
   return [...list].sort((a, b) => ranks.get(a) - ranks.get(b));
 }
 
-/** @param {Box} box */
-const isIdle = box => box.kind === "vpc" && box.edges.length === 0 && box.marks.length === 0;
+/** A zone link is no connection, so it keeps a VPC in sight only while it needs a look. @param {Box} box */
+const isIdle = box => box.kind === "vpc" && box.marks.length === 0 && box.edges.every(edge => edge.namesOnly && edge.marks.length === 0);

@@ -13,7 +13,7 @@ function renderPanel(results) {
 
 function overview() {
   /** @param {string} urgency */
-  const rows = urgency => folded(urgency, atlas.concerns.filter(concern => concern.urgency === urgency), rowFor);
+  const rows = urgency => folded(urgency, atlas.concerns.filter(concern => concern.urgency === urgency && !concern.namesOnly), rowFor);
   const unintended = unintendedCells();
   const pressing = atlas.concerns.filter(concern => concern.urgency !== "note").length + unintended.length;
   return [
@@ -22,6 +22,7 @@ function overview() {
     ...section("Urgent", rows("urgent")),
     ...section("Segments that the config keeps apart", folded("unintended", unintended, cellRow)),
     ...section("Needs attention", rows("attention")),
+    ...section(`Hosted zones: ${NAMES_ONLY}`, folded("zones", atlas.concerns.filter(concern => concern.namesOnly), rowFor)),
     ...section("For information", rows("note")),
     ...section("Limits of this map", (atlas.notes ?? []).map(note => html("p", "soft", ...prose(note)))),
   ];
@@ -30,7 +31,7 @@ function overview() {
 /** @param {Result[]} results */
 function resultList(results) {
   const hint = results.length > 0 ? "Enter opens the first."
-    : "Search takes names, states, an address or CIDR, a reference such as 111111111111/us-east-1/Name=db, and the id of a VPC, table, link or connection.";
+    : "Search takes names, states, an address or CIDR, a reference such as 111111111111/us-east-1/Name=db, and the id of a VPC, zone, table, link or connection.";
   return [html("h2", "", counted(results.length, "match", "matches")), html("p", "soft", hint), ...folded(`results:${state.q}`, results, rowFor)];
 }
 
@@ -45,10 +46,9 @@ function detailsOf(thing) {
   }
 }
 
-/** @param {Thing} thing @returns {HTMLElement[]} a remark, if some of its lines are not drawn */
-function undrawn(thing) {
-  const lines = linesOf(thing);
-  const drawn = untangled(lines).length;
+/** @param {Thing} thing @param {Edge[]} lines some of its own @returns {HTMLElement[]} a remark, if some of these are not drawn */
+function undrawn(thing, lines) {
+  const drawn = untangled(linesOf(thing)).filter(edge => lines.includes(edge)).length;
   return drawn < lines.length ? [html("p", "soft", `${drawn} of ${lines.length} lines are drawn. Choose any from the list to draw it.`)] : [];
 }
 
@@ -66,6 +66,8 @@ function groupLink(by, key) {
 
 /** @param {Box} box */
 function boxDetails(box) {
+  const paths = pathsAmong(box.edges);
+  const pathRows = [...undrawn(box, pathsAmong(linesOf(box))), ...folded(`edges:${box.id}`, worstFirst(paths), rowFor)];
   return [
     html("h2", "", isolated(titleOf(box))),
     fieldList([
@@ -79,7 +81,8 @@ function boxDetails(box) {
     ]),
     ...(box.external ? [html("p", "soft", "It is external: Peerage does not enter its account and region.")] : []),
     ...section("To look at", concernCards(marksOf(box))),
-    ...section(counted(box.edges.length, "connection"), [...undrawn(box), ...folded(`edges:${box.id}`, worstFirst(box.edges), rowFor)]),
+    ...section(counted(paths.length, "connection"), pathRows),
+    ...zoneLinkSection(box),
   ];
 }
 
@@ -94,6 +97,7 @@ function edgeDetails(edge) {
       ["Link", idList(edge.link)],
       [edge.kind === "share" ? "Subnet" : "Connection", idList(edge.connection)],
     ]),
+    ...(edge.namesOnly ? [noPathRemark()] : []),
     ...stepLines(atlas.remarks[edge.id] ?? []),
     ...section("To look at", concernCards(edge.marks)),
     ...section("Ends", edge.ends.map(rowFor)),
@@ -125,7 +129,8 @@ function concernDetails(concern) {
   return [
     pillFor(concern),
     html("h2", "", ...headlineOf(concern, concern.cases)),
-    ...undrawn(concern),
+    ...(concern.namesOnly ? [noPathRemark()] : []),
+    ...undrawn(concern, linesOf(concern)),
     ...folded(`cases:${concern.id}`, [...concern.cases.keys()], i => caseCard(concern.cases[i], i)),
   ];
 }

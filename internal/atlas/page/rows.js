@@ -15,7 +15,7 @@ function folded(key, items, make) {
 }
 
 /** @param {Concern} concern */
-const pillFor = concern => toned(html("span", "pill", inWords(concern.kind)), colourOf(concern));
+const pillFor = concern => toned(html("span", "pill", concernInWords(concern)), colourOf(concern));
 
 /** @param {Edge} edge @returns {string} its state, and the kinds of the findings about it */
 const standingOf = edge => distinct([edge.state, ...edge.marks.map(mark => mark.concern.kind)]).map(inWords).join(" · ");
@@ -30,13 +30,13 @@ function rowFor(thing) {
 
 /** @param {Box | Edge | Group} thing @returns {{title: Content[], notes: string[], colour?: string}} */
 function describe(thing) {
-  if (thing.type === "edge") return {title: captionOf(thing), notes: [inWords(thing.kind), thing.segment, standingOf(thing)], colour: lookOf(thing).colour};
+  if (thing.type === "edge") return {title: captionOf(thing), notes: [thing.namesOnly ? NAMES_ONLY : inWords(thing.kind), thing.segment, standingOf(thing)], colour: lookOf(thing).colour};
   if (thing.type === "group") {
     const noun = {segment: "segment", unit: "OU", account: "account"}[thing.by];
     return {title: [isolated(thing.title)], notes: [thing.key && noun, thing.about], colour: segmentColours.get(thing.key)};
   }
   const worst = worstOf(thing);
-  const notes = [thing.name && thing.id, names.get(thing.account) ?? thing.account, thing.region, worst && inWords(worst.kind)];
+  const notes = [thing.name && thing.id, names.get(thing.account) ?? thing.account, isZone(thing) ? "hosted zone" : thing.region, worst && concernInWords(worst)];
   return {title: [isolated(titleOf(thing))], notes, colour: worst && colourOf(worst)};
 }
 

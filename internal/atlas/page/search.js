@@ -6,6 +6,8 @@
 function searchFor(query) {
   const text = query.trim().toLowerCase();
   if (!text) return [];
+  const zones = zonesNamedBy(text);
+  if (zones.length > 0) return zones;
   const named = byReference(text) ?? byExactId(text);
   if (named) return named;
   const words = text.split(/\s+/);
@@ -29,7 +31,7 @@ function byReference(text) {
   const isThere = box => (!account || box.account === account) && (!region || box.region === region);
   if (name !== undefined) return atlas.nodes.filter(box => isThere(box) && box.name?.toLowerCase() === name);
   return byExactId(last)?.filter(thing => boxesOf(thing).some(isThere))
-    ?? atlas.nodes.filter(box => isThere(box) && (box.id.startsWith(last) || box.region === last));
+    ?? atlas.nodes.filter(box => isThere(box) && (box.id.toLowerCase().startsWith(last) || box.region === last));
 }
 
 /** @param {string} id @returns {Result[] | undefined} what has this id, or has a table or a connection with it */
@@ -58,7 +60,7 @@ function wordsAbout(thing) {
   const concerns = marksOf(thing).map(mark => mark.concern.kind);
   if (thing.type === "edge") return [thing.link, thing.connection, thing.state, ...concerns];
   const places = [thing.account, thing.unit].flatMap(id => [id, names.get(id)]);
-  return [thing.id, thing.name, thing.region, thing.segment, ...places, ...(thing.blocks ?? []), ...(thing.tables ?? []), ...concerns];
+  return [thing.id, thing.name, isZone(thing) ? "private hosted zone" : thing.region, thing.segment, ...places, ...(thing.blocks ?? []), ...(thing.tables ?? []), ...concerns];
 }
 
 /** @param {Thing} thing @returns {Box[]} */

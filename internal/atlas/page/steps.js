@@ -1,7 +1,7 @@
 // Shows reasons and fixes: ids with their names, and each command on a line of its own.
 
 /** An id or a reference that stands as a word. One inside a tag's key or value is left as it is, so that the tag reads right. */
-const ID_IN_TEXT = /((?<![\w:=/-])(?:\d{12}\/(?:[a-z0-9-]+\/)?)?(?:(?:vpc|tgw)-[0-9a-f]{8,17}|ou-[0-9a-z]+-[0-9a-z]+|\d{12})(?![\w=/-]))/;
+const ID_IN_TEXT = /((?<![\w:=/-])(?:\d{12}\/(?:[a-z0-9-]+\/)?)?(?:(?:vpc|tgw)-[0-9a-f]{8,17}|ou-[0-9a-z]+-[0-9a-z]+|(?<=\/)Z[0-9A-Z]+|\d{12})(?![\w=/-]))/;
 
 /** @param {string} text @returns {Content[]} */
 function withNames(text) {

@@ -17,7 +17,7 @@ function drawWires(edges, near) {
     const spot = badgeSpot(way, [...taken, ...diagonals]);
     taken.push(...runsOf(way));
     const look = lookOf(edge);
-    const classes = `${near.has(edge) ? "near" : ""} ${isUrgent(edge) ? "urgent" : ""}`;
+    const classes = `${near.has(edge) ? "near" : ""} ${isUrgent(edge) ? "urgent" : ""} ${edge.namesOnly ? "names" : ""}`;
     wires.push(clickable(edge, svg("g", {class: `wire ${classes}`}, ...wireParts(way, look))));
     if (!look.mark) continue;
     taken.push(...runsOver(spot));
@@ -37,7 +37,7 @@ function lookOf(edge) {
 /** @param {Point[]} way @param {Look} look */
 function wireParts(way, look) {
   const d = pathOf(way);
-  const tips = [way[0], way.at(-1)].map(({x, y}) => svg("circle", {cx: x, cy: y, r: 3, fill: look.colour}));
+  const tips = [way[0], way.at(-1)].map(({x, y}) => svg("circle", {cx: x, cy: y, r: 3, fill: look.colour, stroke: look.colour}));
   return [svg("path", {d, class: "line", stroke: look.colour, "stroke-dasharray": look.dash || "none"}), ...tips, svg("path", {d, class: "hit"})];
 }
 
@@ -47,7 +47,8 @@ const badgeParts = ({x, y}, look) => [svg("circle", {cx: x, cy: y, r: 8.5, fill:
 /** @param {Edge} edge @param {Element} element */
 function clickable(edge, element) {
   element.setAttribute("data-id", edge.id);
-  element.append(svg("title", {}, `${edge.ends.map(titleOf).join(" ↔ ")}: ${standingOf(edge)}`));
+  const caution = edge.namesOnly ? ` (${NAMES_ONLY})` : "";
+  element.append(svg("title", {}, `${edge.ends.map(titleOf).join(jointOf(edge))}: ${standingOf(edge)}${caution}`));
   element.addEventListener("click", event => pick(edge, /** @type {MouseEvent} */ (event)));
   return element;
 }
@@ -57,10 +58,19 @@ function makeLegend() {
   for (const look of atlas.looks.filter(each => states.has(each.state))) {
     const line = svg("path", {d: "M0 9H34", class: "line", stroke: look.colour, "stroke-dasharray": look.dash || "none"});
     const sample = svg("svg", {width: 34, height: 18, "aria-hidden": "true"}, line, ...(look.mark ? badgeParts({x: 17, y: 9}, look) : []));
-    const element = button("", `legend:${look.state}`, () => toggleState(look.state), sample, inWords(look.state));
-    element.dataset.state = look.state;
-    byId("legend").append(element);
+    addToLegend(look.state, sample, inWords(look.state));
   }
+  if (atlas.nodes.some(isZone)) {
+    const parts = wireParts([{x: 4, y: 9}, {x: 30, y: 9}], {...looks.get("unmanaged"), dash: ""});
+    addToLegend(ZONE_LINES, svg("svg", {width: 34, height: 18, class: "names", "aria-hidden": "true"}, ...parts), `zone link: ${NAMES_ONLY}`);
+  }
+}
+
+/** @param {string} name what it hides and shows @param {Element} sample @param {string} words */
+function addToLegend(name, sample, words) {
+  const element = button("", `legend:${name}`, () => toggleState(name), sample, words);
+  element.dataset.state = name;
+  byId("legend").append(element);
 }
 
 /** @param {string} name */
