@@ -106,9 +106,9 @@ func TestPageKeepsTheNetworkInSightAmongManyZoneLinks(t *testing.T) {
 			b.visible(".node", 14+c.zones) // the example's, and the VPC whose zone links are degraded
 			b.expectClearDrawing()
 
-			b.click(key("vpc-0b000001")) // its three peerings come before its zones
-			b.visible(pathLines+".near", 3)
-			b.visible(zoneLinkLines, min(c.zones, 5))
+			b.click(key("vpc-0a000002")) // its peering comes before its zones
+			b.visible(pathLines+".near", 1)
+			b.visible(zoneLinkLines, min(c.zones, 7))
 			b.shoot(name + "-vpc")
 
 			b.search("z0.internal" + kb.Enter)

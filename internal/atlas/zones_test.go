@@ -192,10 +192,11 @@ func crowd(t *testing.T, vpcs, zones int) atlas.Map {
 	}
 	loaded := parsed(t, "organization.yaml", "  transit:\n", "  zones: ["+strings.Join(entries, ", ")+"]\n  transit:\n")
 	org := loaded.Org
+	first := org.VPCNamed("checkout")
+	first.Tag("Team", "all")
 	for i := range zones {
-		org.VPCNamed("orders-db").AddZone(fmt.Sprintf("z%d.internal", i))
+		org.AddZone(sandbox.ZoneSpec{Account: "222222222222", Name: fmt.Sprintf("z%d.internal", i), VPCs: []network.ZoneVPC{network.InZone(first.Place)}})
 	}
-	org.VPCNamed("orders-db").Tag("Team", "all")
 	for i := range vpcs - 1 {
 		org.AddVPC(sandbox.VPCSpec{
 			Account: accounts[i%len(accounts)], CIDR: fmt.Sprintf("172.%d.%d.0/24", 16+i/256, i%256), Name: fmt.Sprint("app-", i),
