@@ -16,6 +16,7 @@ func TestAZoneLinkChangesNoAnswer(t *testing.T) {
 		{"associated", "222222222222/db.internal", link.Connected},
 		{"without consent", "222222222222/pay.internal", link.NeedsApproval},
 		{"no such zone", "222222222222/later.internal", link.Waiting},
+		{"a malformed tag", "2222/db.internal", link.Blocked},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			r := rig.New(t)
