@@ -143,7 +143,7 @@ func (s *surveyor) principal(id string, near network.Region) *Node {
 
 func (s *surveyor) addLink(r *link.Record) {
 	key := r.Key
-	e := &Edge{Kind: key.Kind, State: r.StateAt(s.Now), Reason: r.Reason, Link: key.ID(), NamesOnly: givesNamesOnly(key.Kind)}
+	e := &Edge{Kind: key.Kind, State: r.StateAt(s.Now), Reason: r.Reason, Link: key.ID(), NamesOnly: key.Kind.Info().NamesOnly}
 	if r.Orders.Paused {
 		e.Reason = strings.TrimSpace("Paused. " + e.Reason)
 	}

@@ -7,14 +7,10 @@ import (
 
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
-	"github.com/peerage/peerage/internal/network"
 )
 
 // maxZoneLines is how many zone links DOT and Mermaid draw. More would hide the network's own lines.
 const maxZoneLines = 30
-
-// givesNamesOnly reports whether links of a kind end at a hosted zone, and so carry no packets.
-func givesNamesOnly(kind link.Kind) bool { return kind.Info().Connection == network.KindZone }
 
 // graph is what DOT and Mermaid draw.
 type graph struct {

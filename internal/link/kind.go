@@ -36,6 +36,8 @@ type KindInfo struct {
 	AfterAccept Phase
 	// ExclusiveRanges says that two such links may not route overlapping ranges in one table.
 	ExclusiveRanges bool
+	// NamesOnly says that such a link carries no packets.
+	NamesOnly bool
 	// Queued says that the account at the far end takes few calls, and the far end itself one change at a time (see Key.Queue).
 	Queued bool
 
@@ -111,6 +113,7 @@ var Kinds = []KindInfo{
 		Resources:   []ResourceType{ZoneAuthorization, ZoneAssociation},
 		Connection:  network.KindZone,
 		AfterAccept: PhaseSegment,
+		NamesOnly:   true,
 		Queued:      true,
 		format:      zonesFormat,
 		remnant:     Remnant{Subject: "the association with ", Effect: "answer the VPC's DNS queries"},

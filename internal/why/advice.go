@@ -112,8 +112,7 @@ func (t *tracer) keyLeavingOut(l leg, r *link.Record) string {
 // adviseNewLink is for two VPCs that no link joins. A wish that never became a link may be why.
 func (t *tracer) adviseNewLink(l leg) Advice {
 	for _, e := range slices.Concat(t.entries(l.from), t.entries(l.to)) {
-		aboutNames := e.Key.Kind.Info().Connection == network.KindZone // mending that tag would open no path
-		if e.Key.Form == link.FormBadTag && !aboutNames {
+		if e.Key.Form == link.FormBadTag && !e.Key.Kind.Info().NamesOnly {
 			return t.troubled(t.record(e.Key))
 		}
 	}
