@@ -31,6 +31,7 @@ type File struct {
 	GatewayPeerings []GatewayPeering `key:"gatewayPeerings"`
 	PrefixLists     []PrefixList     `key:"prefixLists"`
 	Shares          []Share          `key:"shares"`
+	Zones           []Zone           `key:"zones"`
 	Ledger          []Item           `key:"ledger,always"`
 }
 

@@ -36,6 +36,7 @@ type file struct {
 	GatewayPeerings          []fileGatewayPeering
 	PrefixLists              []filePrefixList
 	Shares                   []fileShare
+	Zones                    []fileZone
 	Unreadable               []fileUnreadable
 	// Ledger is nil if the file has none.
 	Ledger []fileItem
@@ -58,6 +59,14 @@ type fileShare struct {
 type fileMember struct{ ID, Status, Message, Invited word }
 
 type fileInvitation struct{ ARN, Account, Status word }
+
+// fileZone has no fileResource of its own, because its name is no tag.
+type fileZone struct {
+	ID, Name, Account, Service word
+	Public, Quota              word
+	Tags                       fileResource
+	VPCs, Authorized           []word
+}
 
 type fileHub struct{ Account, Region word }
 

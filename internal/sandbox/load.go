@@ -101,6 +101,7 @@ func (l *loader) addFile(f file) {
 		l.addRoutes(l.vpcs[i], f.VPCs[i].Tables)
 	}
 	build(l, f.Shares, l.addShare)
+	l.addZones(f.Zones)
 	l.shutAccounts()
 	l.addFailures(f.Unreadable)
 }

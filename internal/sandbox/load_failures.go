@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/aws/aws-sdk-go-v2/service/route53"
 
 	"github.com/peerage/peerage/internal/cloud"
 	"github.com/peerage/peerage/internal/facts"
@@ -37,7 +38,20 @@ var firstCalls = map[facts.Topic]string{
 	facts.Interfaces:      "DescribeNetworkInterfaces",
 	facts.NATGateways:     "DescribeNatGateways",
 	facts.PrefixList:      "GetManagedPrefixListEntries",
+
+	facts.Zones:              "ListHostedZones",
+	facts.Zone:               "GetHostedZone",
+	facts.ZoneTags:           "ListTagsForResource",
+	facts.ZoneAuthorizations: "ListVPCAssociationAuthorizations",
+	facts.ZoneLimit:          "GetHostedZoneLimit",
+	facts.VPCZones:           "ListHostedZonesByVPC",
 }
+
+// aboutOneZone are the topics whose id is a hosted zone's, and ofRoute53 all those that have no region.
+var (
+	aboutOneZone = []facts.Topic{facts.Zone, facts.ZoneTags, facts.ZoneAuthorizations, facts.ZoneLimit}
+	ofRoute53    = with(aboutOneZone, facts.Zones, facts.VPCZones)
+)
 
 // failing picks calls. An empty field stands for any.
 type failing struct {
@@ -80,7 +94,15 @@ func (l *loader) unreadable(f fileUnreadable) orgfile.Unreadable {
 		return u
 	}
 	u.Account = l.account(f.Account, "")
-	if f.Region.text != "" || u.What != "" {
+	if slices.Contains(aboutOneZone, facts.Topic(u.What)) {
+		u.ID = l.zoneID(f.ID)
+	}
+	global := slices.Contains(ofRoute53, facts.Topic(u.What))
+	switch {
+	case global && f.Region.text != "":
+		l.fail(f.Region, "Route 53 has no regions; remove this key")
+	case global:
+	case f.Region.text != "" || u.What != "":
 		u.Region = l.region(f.Region, l.Region)
 	}
 	return u
@@ -93,8 +115,29 @@ func thatPick(c *Call) []failing {
 		return []failing{{action: c.Action}}
 	case ServiceEC2, ServiceRAM:
 		return []failing{{c.Scope, c.Action, subjectOf(c.Input)}, {c.Scope, c.Action, ""}, {Scope: c.Scope}, {Scope: network.Scope{Account: c.Account}}}
+	case ServiceRoute53:
+		account := network.Global(c.Account)
+		return []failing{{account, c.Action, zoneSubjectOf(c.Input)}, {account, c.Action, ""}, {Scope: account}}
 	}
 	return nil
+}
+
+// zoneSubjectOf returns the zone or VPC that a read of Route 53 is about, if any.
+func zoneSubjectOf(input any) network.ID {
+	var id *string
+	switch in := input.(type) {
+	case *route53.GetHostedZoneInput:
+		id = in.Id
+	case *route53.ListTagsForResourceInput:
+		id = in.ResourceId
+	case *route53.ListVPCAssociationAuthorizationsInput:
+		id = in.HostedZoneId
+	case *route53.GetHostedZoneLimitInput:
+		id = in.HostedZoneId
+	case *route53.ListHostedZonesByVPCInput:
+		id = in.VPCId
+	}
+	return bareZoneID(aws.ToString(id))
 }
 
 // subjectOf returns the one resource that a read is about, for the topics that are read resource by resource.

@@ -6,7 +6,7 @@ import "github.com/peerage/peerage/internal/strictyaml"
 func readFile(n strictyaml.Node) file {
 	o := n.Object([]string{
 		"hub", "organization", "units", "accounts", "vpcs", "peerings", "gateways", "gatewayPeerings", "prefixLists", "config",
-		"shares", "management", "unreadable", "time", "snapshot", "ledger",
+		"zones", "shares", "management", "unreadable", "time", "snapshot", "ledger",
 	})
 	return file{
 		Hub:             readHub(o.Get("hub")),
@@ -20,6 +20,7 @@ func readFile(n strictyaml.Node) file {
 		PrefixLists:     strictyaml.List(o.Get("prefixLists"), readPrefixList),
 		Config:          o.Get("config"),
 		Shares:          strictyaml.List(o.Get("shares"), readShare),
+		Zones:           strictyaml.List(o.Get("zones"), readZone),
 		Management:      readWord(o.Get("management")),
 		Unreadable:      strictyaml.List(o.Get("unreadable"), readUnreadable),
 		Time:            readWord(o.Get("time")),
@@ -194,6 +195,21 @@ func readACL(n strictyaml.Node) fileACL {
 		ID:      readWord(o.Get("id")),
 		Subnets: strictyaml.List(o.Get("subnets"), readWord),
 		Entries: strictyaml.List(o.Get("entries"), readWord),
+	}
+}
+
+func readZone(n strictyaml.Node) fileZone {
+	o := n.Object([]string{"name", "id", "account", "service", "public", "tags", "vpcs", "authorized", "quota"})
+	return fileZone{
+		Name:       readWord(o.Get("name")),
+		ID:         readWord(o.Get("id")),
+		Account:    readWord(o.Get("account")),
+		Service:    readWord(o.Get("service")),
+		Public:     readWord(o.Get("public")),
+		Tags:       readTags(o.Get("tags")),
+		VPCs:       strictyaml.List(o.Get("vpcs"), readWord),
+		Authorized: strictyaml.List(o.Get("authorized"), readWord),
+		Quota:      readWord(o.Get("quota")),
 	}
 }
 

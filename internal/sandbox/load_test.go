@@ -18,7 +18,7 @@ func example(name string) []byte {
 }
 
 func TestExamplesLoadHoweverTheyAreSaved(t *testing.T) {
-	for _, name := range []string{"company", "organization", "peering", "transit", "shares"} {
+	for _, name := range []string{"company", "organization", "peering", "transit", "shares", "zones"} {
 		plain := must(Parse(example(name)))
 		windows := must(Parse([]byte("\ufeff" + strings.ReplaceAll(string(example(name)), "\n", "\r\n"))))
 		want(t, windows.Org.Snapshot(), plain.Org.Snapshot())
@@ -126,7 +126,7 @@ func TestLoadErrorsNameLineAndFix(t *testing.T) {
 }
 
 func FuzzLoad(f *testing.F) {
-	for _, name := range []string{"peering", "transit", "shares"} {
+	for _, name := range []string{"peering", "transit", "shares", "zones"} {
 		f.Add(example(name))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {

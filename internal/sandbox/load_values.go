@@ -78,13 +78,18 @@ func (l *loader) account(w word, fallback network.Account) network.Account {
 // scope reads where a resource is, and notes it for the default config.
 func (l *loader) scope(account, region word, fallback network.Account) network.Scope {
 	s := network.Scope{Account: l.account(account, fallback), Region: l.region(region, l.Region)}
-	if _, listed := l.managed[s.Account]; !listed {
-		l.managed[s.Account] = true
-	}
+	l.noteAccount(s.Account)
 	if _, seen := l.regions[s.Region]; !seen {
 		l.regions[s.Region] = region.node.Line()
 	}
 	return s
+}
+
+// noteAccount has the default config manage an account, unless the file lists it as external.
+func (l *loader) noteAccount(id network.Account) {
+	if _, listed := l.managed[id]; !listed {
+		l.managed[id] = true
+	}
 }
 
 func (l *loader) region(w word, fallback network.Region) network.Region {

@@ -16,6 +16,7 @@ func (l *Loaded) File() orgfile.File {
 	f.Gateways = each(o.gateways, (*Gateway).entry)
 	f.GatewayPeerings = each(o.gatewayPeerings(), (*GatewayPeering).entry)
 	f.Shares = each(o.sharing.all, (*Share).entry)
+	f.Zones = each(o.Zones(), (*Zone).entry)
 	return f
 }
 

@@ -36,6 +36,8 @@ func (v zoneVPC) String() string { return string(v.Region) + "/" + string(v.ID) 
 // ZoneSpec describes a new zone. One with no VPCs is public.
 type ZoneSpec struct {
 	Account network.Account
+	// Service, if set, is the AWS service that owns the zone in the place of an account.
+	Service string
 	ID      network.ID
 	Name    string
 	Tags    network.Tags
@@ -49,7 +51,10 @@ func (o *Org) AddZone(spec ZoneSpec) *Zone {
 		spec.ID = network.ID(fmt.Sprintf("Z0%016X", scramble(o.serial+o.Seed<<32)))
 	}
 	z := &Zone{org: o, Limit: o.Quotas.ZoneVPCs}
-	z.Zone = network.Zone{Place: network.Global(o.Account(spec.Account).ID).At(spec.ID), Name: network.ZoneName(spec.Name), Private: len(spec.VPCs) > 0}
+	if spec.Service == "" {
+		o.Account(spec.Account)
+	}
+	z.Zone = network.Zone{Place: network.Global(spec.Account).At(spec.ID), Name: network.ZoneName(spec.Name), Private: len(spec.VPCs) > 0, Service: spec.Service}
 	z.exists.set(o, true)
 	z.tags.now = maps.Clone(spec.Tags)
 	z.vpcs.now = each(spec.VPCs, func(vpc network.ZoneVPC) zoneVPC { return zoneVPC{vpc, ByOwner} })
