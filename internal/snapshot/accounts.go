@@ -112,9 +112,13 @@ func (c *copier) unreadable() (entries []orgfile.Unreadable) {
 	if c.OrganizationErr != nil {
 		entries = append(entries, entryFor(network.Scope{}, Failure{Topic: facts.Organization, Err: c.OrganizationErr}))
 	}
+	shut := map[network.Account]bool{}
+	zones := groupBy(c.Zones, func(r *ZoneReading) network.Account { return r.Account })
 	for _, readings := range inOrder(groupBy(c.Readings, func(r *Reading) network.Account { return r.Account })) {
-		if err := sharedFailure(readings); err != nil {
-			entries = append(entries, entryFor(network.Scope{Account: readings[0].Account}, Failure{Err: err}))
+		account := readings[0].Account
+		if err := sharedFailure(readings); err != nil && allFailedWith(err, zones[account]) {
+			entries = append(entries, entryFor(network.Global(account), Failure{Err: err}))
+			shut[account] = true
 			continue
 		}
 		for _, r := range readings {
@@ -123,7 +127,21 @@ func (c *copier) unreadable() (entries []orgfile.Unreadable) {
 			}
 		}
 	}
+	for _, r := range c.Zones {
+		if shut[r.Account] {
+			continue
+		}
+		for _, failure := range r.Failures {
+			entries = append(entries, entryFor(network.Global(r.Account), failure))
+		}
+	}
 	return entries
+}
+
+// allFailedWith reports whether each read of Route 53 failed in these words. It may well answer while an account's only region is down.
+func allFailedWith(err error, readings []*ZoneReading) bool {
+	differs := func(f Failure) bool { return f.Err.Error() != err.Error() }
+	return !slices.ContainsFunc(readings, func(r *ZoneReading) bool { return r.answered || slices.ContainsFunc(r.Failures, differs) })
 }
 
 // sharedFailure returns the error of an account that could not be entered. That of any other failed read names its topic and region.

@@ -21,6 +21,8 @@ type Source struct {
 	OrganizationErr error
 	// Readings are those of every managed scope, in order.
 	Readings []*Reading
+	// Zones are the readings of Route 53, in the order of their accounts.
+	Zones []*ZoneReading
 	// Records and Declared are decoded from the Ledger.
 	Ledger   []orgfile.Item
 	Records  []*link.Record
@@ -44,7 +46,7 @@ func (s Source) Text() ([]byte, error) {
 		Snapshot: &orgfile.Snapshot{Config: s.Config.Digest, Redacted: digest},
 		Time:     s.Time.UTC(), Config: redacted, Hub: orgfile.Hub(s.Config.Hub), Ledger: s.Ledger,
 		Units: c.units(), Unreadable: c.unreadable(), VPCs: c.vpcs(), Peerings: c.peerings(),
-		Gateways: c.gateways(), GatewayPeerings: c.gatewayPeerings(), PrefixLists: c.prefixLists(), Shares: c.shares(),
+		Gateways: c.gateways(), GatewayPeerings: c.gatewayPeerings(), PrefixLists: c.prefixLists(), Shares: c.shares(), Zones: c.zones(),
 	}
 	f.Accounts = c.accounts(f)
 	if s.Config.Organization != nil {

@@ -73,13 +73,14 @@ func blackhole(to string, target network.ID) network.Route {
 	return r
 }
 
-func (s shown) read(c *config.Config, scope network.Scope) *Reading {
+// decide runs a function until it has had every answer that it asks for.
+func (s shown) decide(c *config.Config, run func(world.World)) {
 	store := &facts.Store{Wide: true}
 	for {
 		view := store.View()
-		reading := Read(world.World{Config: c, Facts: view}, scope, nil)
+		run(world.World{Config: c, Facts: view})
 		if len(view.Missing) == 0 {
-			return reading
+			return
 		}
 		for _, q := range view.Missing {
 			store.Put(q, &facts.Answer{})
@@ -92,7 +93,14 @@ func (s shown) read(c *config.Config, scope network.Scope) *Reading {
 
 func (s shown) text(records ...*link.Record) string {
 	c := must(config.Parse([]byte(twoRegions)))
-	return string(must(Source{Time: noon, Config: c, Records: records, Readings: []*Reading{s.read(c, east), s.read(c, west)}}.Text()))
+	var source Source
+	s.decide(c, func(w world.World) {
+		source = Source{Time: noon, Config: c, Records: records, Readings: []*Reading{Read(w, east, nil), Read(w, west, nil)}}
+		for _, wanted := range source.WantedZones(w) {
+			source.Zones = append(source.Zones, ReadZones(w, wanted))
+		}
+	})
+	return string(must(source.Text()))
 }
 
 // expectSameAnswers asks the copy, and the copy after --save, all that AWS was asked.

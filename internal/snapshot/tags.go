@@ -50,6 +50,11 @@ func tagsNeededBy(s Source) neededTags {
 	for _, ref := range slices.Concat(s.Config.Meshes...) {
 		n.onVPCs.addSelector(ref.Selector)
 	}
+	for _, entry := range s.Config.Zones {
+		for _, ref := range entry.VPCs {
+			n.onVPCs.addSelector(ref.Selector)
+		}
+	}
 	for _, r := range s.Readings {
 		for _, vpc := range r.vpcs {
 			n.addWishes(intent.ParseVPC(s.Config, vpc.Scope, vpc.Tags))

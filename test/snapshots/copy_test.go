@@ -1,6 +1,7 @@
 package snapshots
 
 import (
+	"context"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/peerage/peerage/internal/clock"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/local"
 	"github.com/peerage/peerage/internal/sandbox"
@@ -45,6 +47,12 @@ func snapshotOf(r *rig.Rig) string {
 	return answer.File
 }
 
+func instantSnapshotOf(r *rig.Rig) string {
+	r.T.Helper()
+	defer stopClock(r)()
+	return snapshotOf(r)
+}
+
 func saved(t testing.TB, file *rehearsal.Rehearsal) string {
 	t.Helper()
 	outcome, err := file.Save()
@@ -58,8 +66,19 @@ func saved(t testing.TB, file *rehearsal.Rehearsal) string {
 func stopClock(r *rig.Rig) (resume func()) {
 	usual := r.Options
 	r.Latency, r.LedgerLatency = -1, -1
-	return func() { r.Latency, r.LedgerLatency = usual.Latency, usual.LedgerLatency }
+	reader := r.Hub.Env.Cloud
+	running := reader.Clock
+	reader.Clock = sleepless{running}
+	return func() {
+		r.Latency, r.LedgerLatency = usual.Latency, usual.LedgerLatency
+		reader.Clock = running
+	}
 }
+
+// sleepless cuts the pauses between the calls to Route 53 to nothing. It still gives way, since a call may be waiting for another.
+type sleepless struct{ clock.Clock }
+
+func (s sleepless) Sleep(ctx context.Context, _ time.Duration) error { return s.Clock.Sleep(ctx, 0) }
 
 // questionsAbout returns the inputs of plan, audit and map, and of why for some pairs of hosts.
 func questionsAbout(random *rand.Rand, vpcs []*sandbox.VPC) []string {
@@ -138,27 +157,25 @@ func TestASnapshotAnswersAsTheOrganizationDoes(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t, seed)
 			w.live(seed)
-			resume := stopClock(w.Rig)
-			text := snapshotOf(w.Rig)
-			resume()
+			text := instantSnapshotOf(w.Rig)
 			if i := strings.Index(text, secret); i >= 0 {
 				t.Fatalf("the snapshot gives a secret away: %s", text[max(i-200, 0):i+len(secret)])
 			}
 			copied, file := open(t, text)
-			questions := questionsAbout(w.random, w.vpcs)
+			questions := append(questionsAbout(w.random, w.vpcs), zoneQuestions...)
 			want := answers(w.Rig, questions)
 			expectSame(t, "the answers differ", want, answers(copied, questions))
-			expectSame(t, "the snapshot of the copy differs", text, snapshotOf(copied))
+			expectSame(t, "the snapshot of the copy differs", text, instantSnapshotOf(copied))
 
 			reopened, _ := open(t, saved(t, file))
-			expectSame(t, "the snapshot of the saved copy differs", text, snapshotOf(reopened))
+			expectSame(t, "the snapshot of the saved copy differs", text, instantSnapshotOf(reopened))
 			expectSame(t, "sweeps end differently", statesAtRest(w.Rig), statesAtRest(reopened))
 		})
 	}
 }
 
 func TestASavedExampleIsTheSameOrganization(t *testing.T) {
-	for _, name := range []string{"organization", "peering", "shares", "transit"} {
+	for _, name := range []string{"organization", "peering", "shares", "transit", "zones"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			text, err := os.ReadFile(filepath.Join("..", "..", "examples", "sandbox", name+".yaml"))

@@ -28,6 +28,8 @@ type world struct {
 	random   *rand.Rand
 	gateways []*sandbox.Gateway
 	list     *sandbox.PrefixList
+	zones    []*sandbox.Zone
+	askers   []*sandbox.VPC
 	// vpcs are those of managed accounts.
 	vpcs     []*sandbox.VPC
 	declared string
@@ -50,6 +52,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 	w.gateways[0].AutoAccept = w.maybe()
 	w.list = w.AddPrefixList(rig.East, "", "172.16.0.0/12", "192.168.0.0/16")
 	w.addTransit()
+	w.addZones()
 	w.addPeerings()
 	w.addShares()
 	w.configure()
@@ -157,17 +160,18 @@ func (w *world) configure(policy ...string) {
 		"notify: ["+secret+"@example.com] # "+secret,
 		"timing: {grace: 10m}", "maxRemovals: 2", "tags: {Managed: by-us}",
 		"peerings: ["+w.declared+"]", "policy: ["+strings.Join(policy, ", ")+"]",
+		fmt.Sprintf("zones: [{zone: %s, vpcs: [%s/Dns=tools]}]", declaredZone, rig.A),
 		fmt.Sprintf(`transit:
   core:
     gateways: [%s, %s]
     peer: true
     destinations: [10.0.0.0/8]
     segments:
-      prod: {propagate: [prod, shared], allow: &all [o-ab12cd34ef, 555555555555], inspect: firewall}
+      prod: {propagate: [prod, shared], allow: &all [o-ab12cd34ef, 555555555555], inspect: firewall, zones: [%s]}
       dev: {propagate: [dev, shared], allow: *all, egress: out}
       shared: {propagate: [prod, dev, shared], allow: *all, destinations: [10.0.0.0/8, {us-east-1: %s}]}
       out: &forwarder {propagate: [], allow: [%s]}
-      firewall: {<<: *forwarder}`, w.gateways[0].Ref(), w.gateways[1].Ref(), w.list.ID, rig.C),
+      firewall: {<<: *forwarder}`, w.gateways[0].Ref(), w.gateways[1].Ref(), segmentZone, w.list.ID, rig.C),
 	)
 }
 
@@ -264,6 +268,7 @@ func (w *world) live(seed uint64) {
 	default:
 		w.Sweep()
 		w.disturb()
+		w.disturbZones()
 		w.sweepUntil(pick(w.random, 1+w.random.IntN(6), -1))
 		w.Clock.Advance(pick(w.random, 0, 4*time.Minute, 11*time.Minute))
 		if w.maybe() {
@@ -271,4 +276,5 @@ func (w *world) live(seed uint64) {
 		}
 	}
 	w.breakReads()
+	w.breakZoneReads()
 }

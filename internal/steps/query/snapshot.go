@@ -43,9 +43,22 @@ func takeSnapshot(ctx context.Context, inv *steps.Invocation, in intent.Input) (
 	if err != nil {
 		return SnapshotAnswer{}, err
 	}
+	if source.Zones, err = readZones(ctx, inv, source); err != nil {
+		return SnapshotAnswer{}, err
+	}
 	text, err := source.Text()
 	inv.ReportFailedReads()
 	return SnapshotAnswer{File: string(text), Problems: inv.Problems}, err
+}
+
+// readZones comes after the other reads, because the VPCs' tags say where Route 53 is to be asked at all.
+func readZones(ctx context.Context, inv *steps.Invocation, source snapshot.Source) ([]*snapshot.ZoneReading, error) {
+	inv.Store.PutLedger(source.Records)
+	wanted, err := steps.Decide(ctx, inv.Loader, source.WantedZones)
+	if err != nil {
+		return nil, err
+	}
+	return steps.DecideEach(ctx, inv.Loader, wanted, snapshot.ReadZones)
 }
 
 func copyLedger(ctx context.Context, inv *steps.Invocation) (snapshot.Source, error) {
