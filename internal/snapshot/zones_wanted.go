@@ -42,9 +42,7 @@ func (s Source) WantedZones(w world.World) []ZonesWanted {
 	}
 	search.addLinks(plan.KeysOf(zone.Kind{}.Declared(w, nil))...)
 	for _, record := range s.Records {
-		if record.State != link.Removed {
-			search.addLinks(record.Key)
-		}
+		search.addLinks(record.Key)
 	}
 	for _, r := range s.Readings {
 		for _, vpc := range r.vpcs {

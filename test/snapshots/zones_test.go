@@ -38,6 +38,9 @@ func TestASnapshotCallsRoute53OnlyWhereAWishOrALinkNamesAZone(t *testing.T) {
 	r.Pair()
 	r.Sweep()
 	expectSame(t, "with no wish", nil, callersOfRoute53(r))
+	if text := snapshotOf(r); strings.Contains(text, "unreadable:") {
+		t.Errorf("the snapshot has tried an account that is not managed:\n%s", text)
+	}
 
 	r.VPC(rig.B, 6).AddZone("db.internal", "peerage:allow", string(rig.A))
 	asker := r.VPC(rig.A, 7, "peerage:zones", askedZone)
@@ -64,6 +67,15 @@ func TestASnapshotHasOnlyTheZonesThatBearOnALink(t *testing.T) {
 	}
 	slices.Sort(names)
 	expectSame(t, "the zones differ", []string{"cache.db.internal", "db.internal", "internal"}, names)
+}
+
+func TestTheOwnerOfAStrangersZoneStaysOutsideTheCopy(t *testing.T) {
+	r := rig.New(t)
+	_, asker := askedForZone(r)
+	r.AddZone(sandbox.ZoneSpec{Account: rig.Vendor, Name: "internal", VPCs: []network.ZoneVPC{network.InZone(asker.Place)}})
+	copied := copyOf(t, r)
+	expectSame(t, "the zones differ", 2, len(copied.Zones()))
+	expectSame(t, "its roles differ", 0, len(copied.Account(rig.Vendor).Roles))
 }
 
 func TestEachFailedReadOfRoute53FailsOnTheCopy(t *testing.T) {
