@@ -13,11 +13,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 )
 
-// writes names the calls that changed EC2 or RAM, but for those that write Peerage's status tag or take its link tag off.
+// writes names the calls that changed EC2, RAM or Route 53, but for those that write Peerage's status tag or take its link tag off.
 func writes(calls []call) (actions []string) {
 	for _, c := range calls {
 		untags := c.Action == "UntagResource" || (c.Action == "DeleteTags" && c.Params["Tag.1.Key"] == "peerage-link")
-		if c.Mutating && (c.Service == "ec2" || c.Service == "ram") && c.Params["Tag.1.Key"] != "peerage-status" && !untags {
+		if c.Mutating && slices.Contains([]string{"ec2", "ram", "route53"}, c.Service) && c.Params["Tag.1.Key"] != "peerage-status" && !untags {
 			actions = append(actions, c.Action)
 		}
 	}
@@ -55,8 +55,11 @@ func TestHandover(t *testing.T) {
 	})
 
 	// Peerage makes one of everything else, so that Terraform has to import every sort of resource.
-	peerage.write("peerage.yaml", config+s.askForMore(pairs[0]))
-	peerage.run("sync")
+	zone := s.addZone(pairs[0][1])
+	peerage.write("peerage.yaml", config+s.askForMore(pairs[0])+zone.declareFor(pairs[0][0]))
+	if made := writes(s.during(func() { peerage.run("sync") })); !slices.Contains(made, "AssociateVPCWithHostedZone") {
+		t.Fatalf("the log shows no association of Peerage's: %v", made)
+	}
 
 	s.wantNoWrites("moving out", func() {
 		hcl := peerage.run("release", "--all").stdout
@@ -79,6 +82,7 @@ func TestHandover(t *testing.T) {
 		peerage.run("sync")
 	})
 	s.wantRoutes(pairs, 3)
+	s.wantAssociated(zone, pairs[0][0])
 }
 
 // shareItself is the one resource that is not tried: to read it, Terraform calls ListResourceSharePermissions, which strictaws lacks.
@@ -87,7 +91,7 @@ var shareItself = regexp.MustCompile(`(?s)import \{\n  to = aws_ram_resource_sha
 var everyType = []string{
 	"vpc_peering_connection", "vpc_peering_connection_accepter", "vpc_peering_connection_options", "route", "security_group_rule",
 	"ec2_transit_gateway_vpc_attachment", "ec2_transit_gateway_route_table_association", "ec2_transit_gateway_route_table_propagation",
-	"ec2_transit_gateway_route", "ram_resource_share", "ram_resource_association", "ram_principal_association",
+	"ec2_transit_gateway_route", "ram_resource_share", "ram_resource_association", "ram_principal_association", "route53_zone_association",
 }
 
 // askForMore tags the pair for rules and an attachment, and returns the config that goes with that.

@@ -101,14 +101,14 @@ func (s *server) calls() (calls []call) {
 	return calls
 }
 
-// owner returns a client of an account's owner, whose calls are not logged.
-func (s *server) owner(account string) *ec2.Client {
+// owner returns the settings for clients of an account's owner, whose calls are not logged.
+func (s *server) owner(account string) aws.Config {
 	c := aws.Config{
 		Region: region, BaseEndpoint: &s.url, Credentials: credentials.NewStaticCredentialsProvider("test", "test", ""),
 		APIOptions: []func(*middleware.Stack) error{smithyhttp.SetHeaderValue("X-Test-Actor", "1")},
 	}
 	c.Credentials = aws.NewCredentialsCache(stscreds.NewAssumeRoleProvider(sts.NewFromConfig(c), "arn:aws:iam::"+account+":role/Owner"))
-	return ec2.NewFromConfig(c)
+	return c
 }
 
 // vpc is 10.n.0.0/16, with three subnets and three route tables.
@@ -121,7 +121,7 @@ type vpc struct {
 func (v vpc) ref() string { return v.account + "/" + region + "/" + v.id }
 
 func (s *server) addVPC(account string, n int) vpc {
-	ctx, c := s.Context(), s.owner(account)
+	ctx, c := s.Context(), ec2.NewFromConfig(s.owner(account))
 	id := must(c.CreateVpc(ctx, &ec2.CreateVpcInput{CidrBlock: new(fmt.Sprintf("10.%d.0.0/16", n))})).Vpc.VpcId
 	must(c.ModifyVpcAttribute(ctx, &ec2.ModifyVpcAttributeInput{VpcId: id, EnableDnsHostnames: &types.AttributeBooleanValue{Value: new(true)}}))
 	v := vpc{owner: c, account: account, id: *id}

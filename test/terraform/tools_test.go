@@ -105,10 +105,11 @@ func (s *server) terraform(main string) *tool {
   assume_role { role_arn = "arn:aws:iam::%[1]s:role/Terraform" }
   ignore_tags { keys = ["peerage-status"] }
   endpoints {
-    ec2 = %[2]q
-    iam = %[2]q
-    ram = %[2]q
-    sts = %[2]q
+    ec2     = %[2]q
+    iam     = %[2]q
+    ram     = %[2]q
+    route53 = %[2]q
+    sts     = %[2]q
   }
 }
 `, account, s.url))
