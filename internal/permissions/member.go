@@ -71,9 +71,8 @@ func reads(a arns) Policy {
 			"DescribeTransitGatewayPeeringAttachments", "DescribeTransitGatewayRouteTables", "GetTransitGatewayRouteTablePropagations", "SearchTransitGatewayRoutes",
 		), []string{"*"}, nil},
 		{"ReadShares", actions("ram", "GetResourceShares", "GetResourceShareAssociations", "GetResourceShareInvitations"), []string{"*"}, nil},
-		{"ReadZones", actions("route53",
-			"ListHostedZones", "ListHostedZonesByVPC", "GetHostedZone", "GetHostedZoneLimit", "ListTagsForResource", "ListVPCAssociationAuthorizations",
-		), []string{"*"}, nil},
+		{"ListZones", actions("route53", "ListHostedZones", "ListHostedZonesByVPC"), []string{"*"}, nil},
+		{"ReadZones", actions("route53", "GetHostedZone", "GetHostedZoneLimit", "ListTagsForResource", "ListVPCAssociationAuthorizations"), a.hostedZones(), nil},
 		{"CheckForwarding", actions("events", "DescribeRule", "ListTargetsByRule"), a.of("events", "rule/peerage-*"), nil},
 		{"CheckTrails", actions("cloudtrail", "DescribeTrails", "GetTrailStatus"), []string{"*"}, nil},
 	}
@@ -154,12 +153,13 @@ func shares(a arns) Policy {
 	}
 }
 
-// zones cannot be narrowed to some zones, because IAM has no condition on a zone's tags. Whether AWS also checks the VPC's ARN is not documented.
+// zones cannot be narrowed to some zones, because IAM has no condition on a zone's tags. The Service Authorization Reference
+// lists only the zone for associating, but Route 53's refusals can name the VPC's ARN, so that is allowed too.
 func zones(a arns) Policy {
-	zone := "arn:" + string(a) + ":route53:::hostedzone/*"
-	return Policy{{"AssociateZones", actions("route53",
-		"CreateVPCAssociationAuthorization", "DeleteVPCAssociationAuthorization", "AssociateVPCWithHostedZone", "DisassociateVPCFromHostedZone",
-	), append(a.of("ec2", "vpc/*"), zone), nil}}
+	return Policy{
+		{"AuthorizeVpcs", actions("route53", "CreateVPCAssociationAuthorization", "DeleteVPCAssociationAuthorization"), a.hostedZones(), nil},
+		{"AssociateZones", actions("route53", "AssociateVPCWithHostedZone", "DisassociateVPCFromHostedZone"), append(a.hostedZones(), a.of("ec2", "vpc/*")...), nil},
+	}
 }
 
 func onlyKey(key string) Conditions {
@@ -174,6 +174,9 @@ type arns string
 func (a arns) of(service string, resources ...string) []string {
 	return prefixed("arn:"+string(a)+":"+service+":*:*:", resources)
 }
+
+// hostedZones fits every zone. A zone's ARN has neither an account nor a region.
+func (a arns) hostedZones() []string { return []string{"arn:" + string(a) + ":route53:::hostedzone/*"} }
 
 func prefixed(prefix string, items []string) []string {
 	all := make([]string, len(items))

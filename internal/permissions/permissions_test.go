@@ -133,7 +133,7 @@ func table(policy Policy) string {
 				conditions = append(conditions, fmt.Sprintf("`%s` %s %s", c.Key, c.Operator, code(c.Values)))
 			}
 		}
-		resources := regexp.MustCompile(`arn:aws:\w+:\*?:\*:`).ReplaceAllString(code(s.Resources), "")
+		resources := regexp.MustCompile(`arn:aws:\w+:\*?:\*?:`).ReplaceAllString(code(s.Resources), "")
 		rows += fmt.Sprintf("| %s | %s | %s | %s |\n", s.Sid, code(s.Actions), resources, strings.Join(conditions, ", and "))
 	}
 	return rows

@@ -63,6 +63,17 @@ var forbidden = []struct {
 	{"read Organizations as a member", "ListRoots", assumed, func(c *rig.Record) { c.Role = "PeerageMember" }},
 	{"read the network as the organization's reader", "ListRoots", assumed, func(c *rig.Record) { c.Service, c.Action = "ec2", "DescribeVpcs" }},
 
+	{"change a zone's records", "GetHostedZone", asMember, action("ChangeResourceRecordSets")},
+	{"read a zone's records", "GetHostedZone", asMember, action("ListResourceRecordSets")},
+	{"write a zone's consent", "ListTagsForResource", asMember, action("ChangeTagsForResource")},
+	{"make a zone", "ListHostedZonesByVPC", asMember, action("CreateHostedZone")},
+	{"delete a zone", "GetHostedZone", asMember, action("DeleteHostedZone")},
+	{"read a health check's tags", "ListTagsForResource", asMember, onHealthCheck},
+	{"read a zone's records as a viewer", "GetHostedZone", asViewerRole, action("ListResourceRecordSets")},
+	{"authorize a VPC as a viewer", "CreateVPCAssociationAuthorization", asMember, byViewerRole},
+	{"associate a VPC as a viewer", "AssociateVPCWithHostedZone", asMember, byViewerRole},
+	{"disassociate a VPC as a viewer", "DisassociateVPCFromHostedZone", asMember, byViewerRole},
+
 	{"enter a member from another hub role", "AssumeRole", entersMember, func(c *rig.Record) { c.Role = "Administrator" }},
 	{"enter a member from a role of the same name in another account", "AssumeRole", entersMember, func(c *rig.Record) { c.Account, c.Role = rig.Vendor, "PeerageLink" }},
 	{"enter a member from another member", "AssumeRole", entersMember, func(c *rig.Record) { c.Account, c.Role = rig.C, "PeerageMember" }},
@@ -121,6 +132,18 @@ func under(key string, has bool) filter {
 func both(a, b filter) filter { return func(c rig.Record) bool { return a(c) && b(c) } }
 
 func assumed(c rig.Record) bool { return c.Role != "" }
+
+func asMember(c rig.Record) bool { return c.Role == "PeerageMember" }
+
+func asViewerRole(c rig.Record) bool { return c.Role == "PeerageMemberViewer" }
+
+func byViewerRole(c *rig.Record) {
+	c.Function, c.Role = statemachine.QueryFunction, "PeerageMemberViewer"
+}
+
+func onHealthCheck(c *rig.Record) {
+	c.Resources[0].ARN = strings.Replace(c.Resources[0].ARN, ":hostedzone/", ":healthcheck/", 1)
+}
 
 var entersMember = enters("PeerageMember")
 

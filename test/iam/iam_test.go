@@ -48,6 +48,7 @@ func TestPolicies(t *testing.T) {
 		}
 		t.Logf("%d calls under %d configs, as %d requests of distinct shape", len(calls), len(c.deployments), len(made))
 	})
+	t.Run("each role makes every call to Route 53 that is its part", func(t *testing.T) { checkRoute53IsCovered(t, calls) })
 	t.Run("no grant is unused", func(t *testing.T) { checkGrantsAreUsed(t, c, real) })
 	t.Run("forbidden calls are denied", func(t *testing.T) {
 		for name, trials := range forbidden {

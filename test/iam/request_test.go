@@ -48,6 +48,8 @@ func requestsOf(c rig.Record, d *deployment) []request {
 		return ec2Requests(c)
 	case c.Service == "ram":
 		return ramRequests(c)
+	case c.Service == "route53":
+		return []request{route53Request(c)}
 	case c.Service == "dynamodb":
 		return tableRequests(c)
 	case c.Service == "sts":
@@ -125,6 +127,18 @@ func ramRequests(c rig.Record) []request {
 		return []request{{action, p.ResourceShareInvitationArn, nil}}
 	}
 	return []request{{action, "*", nil}}
+}
+
+// route53Request names the VPC only in a key, because the Reference has no action that takes its ARN.
+func route53Request(c rig.Record) request {
+	r := request{action: "route53:" + c.Action, resource: "*"}
+	if len(c.Resources) > 0 {
+		r.resource = c.Resources[0].ARN
+	}
+	if vpc := c.Parameters.VPC; vpc.ID != "" {
+		r.keys = keys{"route53:VPCs": {fmt.Sprintf("VPCId=%s,VPCRegion=%s", vpc.ID, vpc.Region)}}
+	}
+	return r
 }
 
 // tableRequests checks a transaction as its parts, as DynamoDB does.

@@ -36,6 +36,7 @@ func scenarios(t *testing.T) {
 	t.Run("recovery", recoverAndRelease)
 	t.Run("shares", mendAShare)
 	t.Run("gateway routes", moveAGatewayRoute)
+	t.Run("zones", useAZone)
 }
 
 func ask[Answer, Args any](r *rig.Rig, action string, args Args) Answer {

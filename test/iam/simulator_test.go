@@ -118,14 +118,14 @@ func simulationOf(call rig.Record, caller role, r request) (s simulation) {
 	return s
 }
 
-var generatedID = regexp.MustCompile(`-[0-9a-f]{8,17}$|/[0-9a-f-]{36}$`)
+var generatedID = regexp.MustCompile(`-[0-9a-f]{8,17}$|/[0-9a-f-]{36}$|/Z[0-9A-Z]+$`)
 
 // shape leaves out what no policy can depend on, because it is not known at deployment: generated ids, and the values of tags.
 func (s simulation) shape() string {
 	r := s.Request
 	parts := []string{r.Principal, r.Action, generatedID.ReplaceAllString(r.Resource.ARN, ""), string(s.Trust)}
 	for _, key := range slices.Sorted(maps.Keys(r.Keys)) {
-		if parts = append(parts, key); !strings.Contains(key, "Tag/") {
+		if parts = append(parts, key); !strings.Contains(key, "Tag/") && key != "route53:VPCs" {
 			parts = append(parts, r.Keys[key]...)
 		}
 	}

@@ -1,11 +1,13 @@
 package rig
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -34,7 +36,7 @@ type Record struct {
 	Role            string
 	Service, Action string
 	Parameters      Parameters
-	// Resources are the EC2 resources that the call names, or its share, as the caller saw them just before.
+	// Resources are the EC2 resources that the call names, or its share or hosted zone, as the caller saw them just before.
 	Resources []Resource
 	// Organization is that of the account whose role is being assumed, if it is in one.
 	Organization network.Unit
@@ -49,7 +51,9 @@ type Parameters struct {
 	RoleArn, ExternalID, TableName string
 	Name, Rule, ParentID           string
 	ResourceShareInvitationArn     string
-	TransactItems                  []struct{ Put, Delete, Update, ConditionCheck *struct{ TableName string } }
+	// VPC is the one that a call to Route 53 names.
+	VPC           network.ZoneVPC `json:"ZoneVPC,omitzero"`
+	TransactItems []struct{ Put, Delete, Update, ConditionCheck *struct{ TableName string } }
 }
 
 // Tag is a tag in a request.
@@ -150,6 +154,9 @@ func (r *Rig) describe(record Record, c *sandbox.Call) Record {
 	if c.Role != sandbox.HubRole {
 		record.Role = c.Role
 	}
+	if c.Service == sandbox.ServiceRoute53 {
+		return r.describeRoute53(record, c)
+	}
 	var named ids
 	input, err := json.Marshal(c.Input)
 	r.Must(errors.Join(err, json.Unmarshal(input, &record.Parameters), json.Unmarshal(input, &named)))
@@ -161,6 +168,30 @@ func (r *Rig) describe(record Record, c *sandbox.Call) Record {
 	}
 	if role, err := arn.Parse(record.Parameters.RoleArn); err == nil && len(r.Account(network.Account(role.AccountID)).Units()) > 0 {
 		record.Organization = r.ID
+	}
+	return record
+}
+
+// route53Names are the fields of Route 53's inputs that name a zone or a VPC. Each call has its own names for them.
+type route53Names struct {
+	ID, HostedZoneID, ResourceID string
+	VPC                          route53VPC
+	route53VPC
+}
+
+type route53VPC struct {
+	VPCID     network.ID
+	VPCRegion network.Region
+}
+
+func (r *Rig) describeRoute53(record Record, c *sandbox.Call) Record {
+	var named route53Names
+	input, err := json.Marshal(c.Input)
+	r.Must(errors.Join(err, json.Unmarshal(input, &named)))
+	vpc := cmp.Or(named.VPC, named.route53VPC)
+	record.Parameters.VPC = network.ZoneVPC{Region: vpc.VPCRegion, ID: vpc.VPCID}
+	if zone := cmp.Or(named.ID, named.HostedZoneID, named.ResourceID); zone != "" {
+		record.Resources = []Resource{{ARN: fmt.Sprintf("arn:%s:route53:::hostedzone/%s", c.Region.Partition(), path.Base(zone))}}
 	}
 	return record
 }
