@@ -78,6 +78,17 @@ func TestTheSandboxUsesTheSynthesisedPatterns(t *testing.T) {
 	}
 }
 
+func TestTheZoneRuleIsInTheMembersAndOnTheHubsBus(t *testing.T) {
+	raw, err := os.ReadFile("../internal/events/testdata/zone-tagged.json")
+	must(err)
+	event := decode[struct{ Event json.RawMessage }](t, raw).Event
+	for _, a := range []assembly{example, custom} {
+		for _, rules := range [][]rule{rulesIn(t, a.template(t, "templates/member-forwarding.json"), true), rulesIn(t, a.hub(t), false)} {
+			equal(t, 1, fired(slices.DeleteFunc(rules, func(r rule) bool { return r.Name != events.ZoneRule }), event))
+		}
+	}
+}
+
 func TestEveryRuleHasARoleAndDeadLetters(t *testing.T) {
 	member := rulesIn(t, example.template(t, "templates/member-forwarding.json"), true)
 	for _, r := range append(all[rule](t, example.hub(t), "AWS::Events::Rule"), member...) {

@@ -112,6 +112,11 @@ func Rules() []Rule {
 	}
 }
 
+// NeededIn lists the rules that an event can fit in a region.
+func NeededIn(region network.Region) []Rule {
+	return slices.DeleteFunc(Rules(), func(r Rule) bool { return r.Name == ZoneRule && region != region.Global() })
+}
+
 func succeeded(source string, calls []string) Pattern {
 	return Pattern{Fields: map[string][]Test{
 		"source":           oneOf(source),
