@@ -28,7 +28,9 @@ func (a *app) doctorCommand() *cobra.Command {
 		Long: `Check the stack and every managed account, or one, and print a fix for each failure.
 
 It changes nothing. Permissions to write are tried with DryRun on a resource that the account
-has, and CloudTrail shows those calls. A viewer's run leaves those out. Exits 3 if a check fails.`,
+has, and CloudTrail shows those calls. A viewer's run leaves those out. Route 53 has no dry run,
+so only its reads are tried, and only in accounts that are named for hosted zones.
+Exits 3 if a check fails.`,
 		Example: "  peerage doctor\n  peerage doctor 222222222222 --json",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			report, err := a.doctor(cmd.Context(), args)

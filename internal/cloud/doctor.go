@@ -29,11 +29,12 @@ func (s *Session) Examine(ctx context.Context, scope network.Scope) evidence.See
 	if x.Unusable = refusal("DescribeVpcs", vpcs.Err); x.Unusable != nil {
 		return x.Seen
 	}
+	x.VPCs = vpcs.VPCs
 	if !s.cloud.Viewer { // a DryRun takes the permission to write
 		x.tryWrites(ctx, x.findSamples(ctx, vpcs.VPCs))
 	}
 	bridge := s.cloud.Dialer.EventBridge(s.Identity, scope.Region)
-	for _, rule := range events.Rules() {
+	for _, rule := range events.NeededIn(scope.Region) {
 		x.Rules = append(x.Rules, x.rule(ctx, bridge, rule.Name))
 	}
 	x.trails(ctx)

@@ -134,11 +134,19 @@ func describeDoubts(doubts []string, skipped map[string][]string, allowed int) s
 	return fmt.Sprintf("%d allowed; %s", allowed, strings.Join(doubts, "; "))
 }
 
+func busOf(hub network.Scope) string {
+	return fmt.Sprintf("arn:%s:events:%s:%s:event-bus/%s", hub.Region.Partition(), hub.Region, hub.Account, events.Bus)
+}
+
+// forwarding judges the rules that every account needs. ZoneEvents judges the one for hosted zones.
 func forwarding(hub network.Scope, seen []evidence.Rule) Finding {
-	bus := fmt.Sprintf("arn:%s:events:%s:%s:event-bus/%s", hub.Region.Partition(), hub.Region, hub.Account, events.Bus)
+	bus := busOf(hub)
 	f := Finding{Check: "forwarding rules", Outcome: Passed}
 	var faults []string
 	for _, want := range events.Rules() {
+		if want.Name == events.ZoneRule {
+			continue
+		}
 		rule := evidence.Rule{Missing: true}
 		if i := slices.IndexFunc(seen, func(r evidence.Rule) bool { return r.Name == want.Name }); i >= 0 {
 			rule = seen[i]

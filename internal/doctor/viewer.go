@@ -29,7 +29,7 @@ func WritesUntried() Finding {
 	}
 }
 
-// ForViewers keeps what a viewer's run adds to an operator's: the viewer roles, and an organization that viewers cannot read.
+// ForViewers keeps what a viewer's run adds to an operator's: the viewer roles, their reads of Route 53, and an organization that viewers cannot read.
 // None of that is a failure for the operator, whose installation works without viewers.
 func ForViewers(findings []Finding) []Finding {
 	var kept []Finding
@@ -39,7 +39,7 @@ func ForViewers(findings []Finding) []Finding {
 			f.Detail = "viewers cannot read this yet: " + f.Detail
 		}
 		switch {
-		case f.Check == checkViewerRole:
+		case f.Check == checkViewerRole || f.Check == checkViewerZones:
 			kept = append(kept, f)
 		case f.Check == checkOrganization && f.Outcome != Passed:
 			f.Check += ", for viewers"

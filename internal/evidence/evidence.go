@@ -8,6 +8,7 @@ type Seen struct {
 	network.Scope
 	// Unusable is set when EC2 could not be read at all. Nothing else was tried then.
 	Unusable *Refusal
+	VPCs     []network.VPC
 	Probes   []Probe
 	Rules    []Rule
 	// Trails are those that cover the region.

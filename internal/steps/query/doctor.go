@@ -7,6 +7,8 @@ import (
 
 	"github.com/peerage/peerage/internal/cloud"
 	"github.com/peerage/peerage/internal/doctor"
+	"github.com/peerage/peerage/internal/evidence"
+	"github.com/peerage/peerage/internal/facts"
 	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/steps"
@@ -16,7 +18,7 @@ import (
 // DoctorArgs says which account to check. With none, every managed one is. The answer is a doctor.Report.
 type DoctorArgs struct {
 	Account string `json:"account,omitempty"`
-	// RolesOnly checks only that each account can be entered, and that the organization can be read.
+	// RolesOnly checks only that each account can be entered, and that the organization and the hosted zones in use can be read.
 	RolesOnly bool `json:"rolesOnly,omitempty"`
 }
 
@@ -41,10 +43,22 @@ func examineAccounts(ctx context.Context, inv *steps.Invocation, in intent.Input
 	defer cancel()
 	// It gets a Cloud of its own, because a session from an earlier run would not show that the role can be assumed now.
 	fresh := &cloud.Cloud{Config: inv.Config, Dialer: inv.Cloud.Dialer, Clock: inv.Clock, Deployed: inv.Cloud.Deployed, Viewer: inv.Cloud.Viewer}
-	byAccount := make([][]doctor.Finding, len(accounts))
-	inv.Clock.Each(len(accounts), examiners, func(i int) { byAccount[i] = examine(bounded, fresh, accounts[i], args.RolesOnly) })
+	x := examiner{cloud: fresh, rolesOnly: args.RolesOnly}
+	visits := make([]visit, len(accounts))
+	inv.Clock.Each(len(accounts), examiners, func(i int) { visits[i] = x.visit(bounded, accounts[i]) })
 
-	findings := slices.Concat(managed.findings, slices.Concat(byAccount...))
+	findings := managed.findings
+	var vpcs []network.VPC
+	if len(accounts) == 1 {
+		if vpcs, err = vpcsOutside(ctx, inv, accounts[0]); err != nil {
+			return doctor.Report{}, err
+		}
+	}
+	for _, v := range visits {
+		findings = append(findings, v.findings...)
+		vpcs = append(vpcs, v.vpcs...)
+	}
+	findings = append(findings, x.examineZones(bounded, inv, visits, vpcs)...)
 	switch {
 	case args.RolesOnly:
 	case fresh.Viewer:
@@ -95,25 +109,55 @@ func (m managedAccounts) narrowedTo(asked string) ([]network.Account, error) {
 	return nil, steps.BadInputf("account %s is not managed, so Peerage does not enter it. Add it to `accounts`, or move it into a managed OU", id)
 }
 
-func examine(ctx context.Context, c *cloud.Cloud, account network.Account, rolesOnly bool) []doctor.Finding {
+// examiner checks accounts.
+type examiner struct {
+	cloud     *cloud.Cloud
+	rolesOnly bool
+}
+
+// visit is what came of checking one account, but for its hosted zones. Which accounts have those checked is known only once all tags are read.
+type visit struct {
+	account  network.Account
+	findings []doctor.Finding
+	// session is nil if the account could not be entered.
+	session *cloud.Session
+	vpcs    []network.VPC
+	// globalRules are the forwarding rules of the region in which Route 53 records its calls.
+	globalRules []evidence.Rule
+}
+
+func (x examiner) visit(ctx context.Context, account network.Account) visit {
+	v := x.enter(ctx, account)
+	if v.session == nil {
+		return v
+	}
+	for _, region := range x.cloud.Config.RegionsOf(account) {
+		scope := network.Scope{Account: account, Region: region}
+		if x.rolesOnly {
+			v.vpcs = append(v.vpcs, v.session.Read(ctx, facts.Query{Topic: facts.VPCs, Scope: scope}).VPCs...)
+			continue
+		}
+		seen := v.session.Examine(ctx, scope)
+		v.findings = append(v.findings, doctor.Region(x.cloud.Config.Hub, seen)...)
+		v.vpcs = append(v.vpcs, seen.VPCs...)
+		if region == region.Global() {
+			v.globalRules = seen.Rules
+		}
+	}
+	return v
+}
+
+func (x examiner) enter(ctx context.Context, account network.Account) visit {
 	entry := doctor.Entry
-	if c.Viewer {
+	if x.cloud.Viewer {
 		entry = doctor.ViewerEntry
 	}
 	if ctx.Err() != nil {
-		return []doctor.Finding{entry(account, "time ran out. Run: peerage doctor ACCOUNT", true)}
+		return visit{account: account, findings: []doctor.Finding{entry(account, "time ran out. Run: peerage doctor ACCOUNT", true)}}
 	}
-	session, err := c.Enter(ctx, account, cloud.Shared)
+	session, err := x.cloud.Enter(ctx, account, cloud.Shared)
 	if err != nil {
-		return []doctor.Finding{entry(account, err.Error(), cloud.ClassOf(err).Passing())}
+		return visit{account: account, findings: []doctor.Finding{entry(account, err.Error(), cloud.ClassOf(err).Passing())}}
 	}
-	findings := []doctor.Finding{entry(account, "", false)}
-	if rolesOnly {
-		return findings
-	}
-	for _, region := range c.Config.RegionsOf(account) {
-		seen := session.Examine(ctx, network.Scope{Account: account, Region: region})
-		findings = append(findings, doctor.Region(c.Config.Hub, seen)...)
-	}
-	return findings
+	return visit{account: account, session: session, findings: []doctor.Finding{entry(account, "", false)}}
 }
