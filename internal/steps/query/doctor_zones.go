@@ -7,7 +7,6 @@ import (
 
 	"github.com/peerage/peerage/internal/doctor"
 	"github.com/peerage/peerage/internal/evidence"
-	"github.com/peerage/peerage/internal/ledger"
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/steps"
@@ -21,7 +20,7 @@ const othersTime = time.Minute
 func (x examiner) examineZones(ctx context.Context, inv *steps.Invocation, visits []visit, vpcs []network.VPC) []doctor.Finding {
 	var findings []doctor.Finding
 	records, err := inv.Ledger.Records(ctx)
-	if err != nil && !ledger.IsMissingTable(err) { // there may be no ledger yet
+	if err != nil {
 		findings = append(findings, doctor.ZoneLinksUnread(err))
 	}
 	uses := doctor.FindZoneUses(inv.Config, records, vpcs)
