@@ -7,6 +7,7 @@ import (
 
 	"github.com/peerage/peerage/internal/cli/screen"
 	"github.com/peerage/peerage/internal/link"
+	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/plan"
 	"github.com/peerage/peerage/internal/steps/forecast"
 	"github.com/peerage/peerage/internal/steps/query"
@@ -137,6 +138,9 @@ func describe(c link.Change) string {
 	case c.Principal != "":
 		words = []string{c.Shared[strings.LastIndex(c.Shared, "/")+1:], "with " + c.Principal}
 	}
+	if c.Type.Info().Temporary {
+		words = append(words, "(temporary)")
+	}
 	for _, subnet := range c.Subnets {
 		words = append(words, "+"+string(subnet))
 	}
@@ -150,7 +154,7 @@ func planSummary(links []forecast.Link) string {
 	signs := map[string]int{}
 	var leftAlone, needPerson int
 	for _, l := range links {
-		for _, c := range l.AllChanges() {
+		for _, c := range lasting(l.AllChanges()) {
 			signs[sign(c.Op).String()]++
 		}
 		for _, note := range l.Notes {
@@ -169,15 +173,23 @@ func planSummary(links []forecast.Link) string {
 	return text
 }
 
+// lasting leaves out what is made only to be removed again.
+func lasting(changes []link.Change) []link.Change {
+	return list.Where(changes, func(c link.Change) bool {
+		isMade := func(other link.Change) bool { return other.Resource == c.Resource && other.Op == link.Add }
+		return !c.Type.Info().Temporary || !slices.ContainsFunc(changes, isMade)
+	})
+}
+
 // planCaveats say which of the counted changes the sweep itself does not make.
 func planCaveats(answer query.PlanAnswer) []string {
 	counts := map[forecast.Stage]int{}
 	for _, l := range answer.Links {
 		if l.Observed {
-			counts[forecast.Enforced] += len(l.Changes)
+			counts[forecast.Enforced] += len(lasting(l.Changes))
 		}
 		for _, step := range l.Then {
-			counts[step.When] += len(step.Changes)
+			counts[step.When] += len(lasting(step.Changes))
 		}
 	}
 	var caveats []string

@@ -41,3 +41,23 @@ func (c *Config) zone(text string) (network.ZoneRef, error) {
 	}
 	return ref, nil
 }
+
+// SegmentZones returns the zones of every segment.
+func (c *Config) SegmentZones() []network.ZoneRef {
+	var refs []network.ZoneRef
+	for _, n := range c.Transit {
+		for _, segment := range n.Segments {
+			refs = append(refs, segment.Zones...)
+		}
+	}
+	return refs
+}
+
+// AllZones returns every zone that the config names.
+func (c *Config) AllZones() []network.ZoneRef {
+	var refs []network.ZoneRef
+	for _, entry := range c.Zones {
+		refs = append(refs, entry.Zone)
+	}
+	return append(refs, c.SegmentZones()...)
+}

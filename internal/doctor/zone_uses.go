@@ -24,7 +24,7 @@ func FindZoneUses(c *config.Config, records []*link.Record, vpcs []network.VPC) 
 		uses.addZones(zonesOfLink(record.Key))
 		linked[record.Key.VPC()] = true
 	}
-	uses.addZones(zonesOfConfig(c))
+	uses.addZones(c.AllZones())
 	// Route 53 denies a question about a VPC that is gone, so a link's VPC counts only if it was read.
 	for _, vpc := range vpcs {
 		tags := intent.ParseVPC(c, vpc.Scope, vpc.Tags)
@@ -80,19 +80,6 @@ func zonesOfLink(key link.Key) []network.ZoneRef {
 		return nil
 	}
 	return []network.ZoneRef{ref}
-}
-
-func zonesOfConfig(c *config.Config) []network.ZoneRef {
-	var refs []network.ZoneRef
-	for _, entry := range c.Zones {
-		refs = append(refs, entry.Zone)
-	}
-	for _, n := range c.Transit {
-		for _, segment := range n.Segments {
-			refs = append(refs, segment.Zones...)
-		}
-	}
-	return refs
 }
 
 func zonesOfTags(tags intent.VPC) []network.ZoneRef {

@@ -32,6 +32,8 @@ type TypeInfo struct {
 	Type ResourceType
 	// IsConnection says that the resource carries the link's traffic, as a peering or an attachment does.
 	IsConnection bool
+	// Temporary says that the resource is removed in the run that makes it. A plan shows that, and does not count it.
+	Temporary bool
 	// OnConnection says that the resource is a setting on a connection, and so is deleted with it.
 	OnConnection bool
 	// TargetsConnection says that a change with no Target is for the connection that the same plan requests.
@@ -61,7 +63,7 @@ var ResourceTypes = []TypeInfo{
 	{Type: Attachment, name: byOwner, IsConnection: true},
 	{Type: PeeringAttachment, name: byOwner, IsConnection: true},
 	{Type: ZoneAssociation, name: byTable, IsConnection: true, EitherEndRemoves: true},
-	{Type: ZoneAuthorization, name: byOwner},
+	{Type: ZoneAuthorization, name: byOwner, Temporary: true},
 	{Type: Invitation, name: byOwner},
 	{Type: RAMShare, name: byOwner, OutlivesVPC: true, TakesToken: true},
 }

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/plan"
@@ -37,7 +36,7 @@ type zoneSearch struct {
 // WantedZones returns the accounts that a wish for a zone or a zone link names, in order. The source needs its Readings.
 func (s Source) WantedZones(w world.World) []ZonesWanted {
 	search := zoneSearch{World: w, wanted: map[network.Account]ZonesWanted{}}
-	for _, ref := range zonesIn(w.Config) {
+	for _, ref := range w.Config.AllZones() {
 		search.addRef(ref)
 	}
 	search.addLinks(plan.KeysOf(zone.Kind{}.Declared(w, nil))...)
@@ -50,18 +49,6 @@ func (s Source) WantedZones(w world.World) []ZonesWanted {
 		}
 	}
 	return inOrder(search.wanted)
-}
-
-func zonesIn(c *config.Config) (refs []network.ZoneRef) {
-	for _, entry := range c.Zones {
-		refs = append(refs, entry.Zone)
-	}
-	for _, n := range c.Transit {
-		for _, segment := range n.Segments {
-			refs = append(refs, segment.Zones...)
-		}
-	}
-	return refs
 }
 
 // addWishes adds what a VPC asks for. The planner looks at a disabled VPC's tags only for the links that it has.

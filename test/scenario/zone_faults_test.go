@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -42,6 +43,17 @@ func TestAConflictIsToldFromWorkThatIsDone(t *testing.T) {
 		vpc.Untag("peerage:zones")
 		r.Sweep()
 		expectZones(r, vpc)
+	})
+	t.Run("the same within one account", func(t *testing.T) {
+		r := rig.New(t)
+		r.VPC(A, 2).AddZone("db.internal", "peerage:allow", string(A))
+		vpc := r.VPC(A, 1, "peerage:zones", "db.internal")
+		r.Fail(sandbox.Fault{Action: associate, After: true, Times: 1})
+		r.Sweep()
+		if slices.ContainsFunc(historySince(r, time.Time{}), func(e link.Event) bool { return e.State.NeedsPerson() }) || len(r.Messages) > 0 {
+			t.Errorf("our own work was reported as a conflict: %q", r.Messages)
+		}
+		r.Expect(link.Connected, vpc)
 	})
 	t.Run("an owner who was quicker", func(t *testing.T) {
 		r, vpc, zone := askedZone(t)

@@ -58,7 +58,7 @@ func judgeAdoption(w world.World, record *link.Record, p plan.Plan) Adoption {
 	}
 	switch {
 	case p.State == link.Removed || p.State == link.Removing:
-		a.Refusal = fmt.Sprintf("no tag and no entry of the config asks for it. `peerage adopt %s` prints what to add", id)
+		a.Refusal = fmt.Sprintf("no tag and no entry of the config asks for it. `peerage adopt %s` prints what to add", adoptedAs(record.Key, id))
 		a.Changes = nil
 	case len(a.Changes) > 0:
 		a.Refusal = "the plan would " + link.JoinReasons(list.Texts(a.Changes)...)
@@ -68,6 +68,14 @@ func judgeAdoption(w world.World, record *link.Record, p plan.Plan) Adoption {
 		a.Refusal = "it is not the active connection of its link"
 	}
 	return a
+}
+
+// adoptedAs returns a connection as `peerage adopt` takes it. One that goes by the id of its far end needs the account too.
+func adoptedAs(key link.Key, id network.ID) string {
+	if far, _ := key.Far(); far.Place.ID == id {
+		return far.Place.String()
+	}
+	return string(id)
 }
 
 // recordAfter returns the record that the run of an adoption would leave.

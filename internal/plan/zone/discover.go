@@ -54,13 +54,9 @@ func (Kind) Declared(w world.World, only *network.VPC) []plan.Found {
 	if only != nil {
 		return found
 	}
-	for _, n := range w.Config.Transit {
-		for _, segment := range n.Segments {
-			for _, ref := range segment.Zones {
-				if _, err := Find(w, ref); err != nil {
-					found = append(found, unmetDeclaration(ref, err))
-				}
-			}
+	for _, ref := range w.Config.SegmentZones() {
+		if _, err := Find(w, ref); err != nil {
+			found = append(found, unmetDeclaration(ref, err))
 		}
 	}
 	return found

@@ -17,7 +17,8 @@ func isMissing(err error) bool {
 	return is
 }
 
-// Find returns the one private zone that a reference names.
+// Find returns the one private zone that a reference names. It goes by the listing for an id too, because
+// a question about another account's zone may be denied, and that would look like a fault of the role.
 func Find(w world.World, ref network.ZoneRef) (network.Zone, error) {
 	owner := w.Account(ref.Account)
 	switch {
@@ -29,23 +30,11 @@ func Find(w world.World, ref network.ZoneRef) (network.Zone, error) {
 		return network.Zone{}, fmt.Errorf("account %s is not managed, so Peerage can neither read its zones nor authorize a VPC. "+
 			"Correct the account, or add it to the config", ref.Account)
 	}
-	zones, err := candidates(w, ref)
+	zones, err := w.Facts.Zones(ref.Account)
 	if err != nil {
 		return network.Zone{}, err
 	}
 	return pick(ref, zones)
-}
-
-// candidates reads no listing for an id, since an account may have many pages of zones.
-func candidates(w world.World, ref network.ZoneRef) ([]network.Zone, error) {
-	if ref.ID == "" {
-		return w.Facts.Zones(ref.Account)
-	}
-	detail, err := w.Facts.Zone(network.Global(ref.Account).At(ref.ID))
-	if detail == nil {
-		return nil, err
-	}
-	return []network.Zone{detail.Zone}, nil
 }
 
 // pick chooses among an account's zones. A public zone often has a private one's name, and is then no rival.

@@ -48,11 +48,7 @@ func seatsOf(w world.World, vpc network.Place) []seat {
 	return seats
 }
 
-func anySegmentHasZones(c *config.Config) bool {
-	return slices.ContainsFunc(c.Transit, func(n config.Network) bool {
-		return slices.ContainsFunc(n.Segments, func(s config.Segment) bool { return len(s.Zones) > 0 })
-	})
-}
+func anySegmentHasZones(c *config.Config) bool { return len(c.SegmentZones()) > 0 }
 
 // segmentsOf returns those that a VPC is in, or asks for.
 func segmentsOf(w world.World, vpc world.End) []string {

@@ -101,10 +101,7 @@ func propose(ctx context.Context, inv *steps.Invocation, records []*link.Record,
 func findTargets(ctx context.Context, inv *steps.Invocation, records []*link.Record, which string) ([]handover.Target, error) {
 	if which == All {
 		targets, err := search(ctx, inv, network.Ref{})
-		return list.Where(append(targets, handover.ZonesInPlace(records)...), func(t handover.Target) bool {
-			record, _ := inv.Store.View().Record(t.Link.ID()) // the store has the whole ledger
-			return record == nil || !record.Claims.OwnsConnection(t.ID) && !ownsOtherSide(record)
-		}), err
+		return notOurs(inv, append(targets, handover.ZonesInPlace(records)...)), err
 	}
 	subject, err := handover.ParseSubject(which)
 	if err != nil {
@@ -133,7 +130,14 @@ func findInZone(ctx context.Context, inv *steps.Invocation, zone network.ZoneRef
 		return nil, steps.BadInputf("cannot adopt from %q: %v", zone, notFound)
 	}
 	inv.ReportFailedReads()
-	return handover.Distinct(targets), err
+	return notOurs(inv, handover.Distinct(targets)), err
+}
+
+func notOurs(inv *steps.Invocation, targets []handover.Target) []handover.Target {
+	return list.Where(targets, func(t handover.Target) bool {
+		record, _ := inv.Store.View().Record(t.Link.ID()) // the store has the whole ledger
+		return record == nil || !record.Claims.OwnsConnection(t.ID) && !ownsOtherSide(record)
+	})
 }
 
 // ownsOtherSide reports whether a link has a gateway peering, which may have been adopted by either of its two ids.

@@ -27,7 +27,7 @@ type PlanAnswer struct {
 	forecast.Forecast
 	// Config is the digest of the config that was planned.
 	Config string `json:"config"`
-	// Names are those of the VPCs, accounts and OUs that the plan mentions.
+	// Names are those of the VPCs, hosted zones, accounts and OUs that the plan mentions.
 	Names network.Names `json:"names,omitempty"`
 	// Notes are about the config as a whole.
 	Notes    []string `json:"notes,omitempty"`
@@ -55,7 +55,7 @@ func planLinks(ctx context.Context, inv *steps.Invocation, in intent.Input) (Pla
 	if answer.Forecast, err = forecast.Of(ctx, inv, s, vpcs); err != nil {
 		return PlanAnswer{}, err
 	}
-	answer.Names = namesIn(answer.Forecast, world.World{Config: inv.Config, Facts: inv.Store.View()}, vpcs)
+	answer.Names = namesIn(answer.Forecast, inv, vpcs)
 	inv.ReportFailedReads()
 	answer.Problems = inv.Problems
 	return answer, nil
@@ -95,7 +95,8 @@ func addPair(ctx context.Context, inv *steps.Invocation, s *survey.Survey, pair 
 }
 
 // namesIn returns the names of what a forecast mentions, as far as they have been read.
-func namesIn(f forecast.Forecast, w world.World, vpcs []network.Place) network.Names {
+func namesIn(f forecast.Forecast, inv *steps.Invocation, vpcs []network.Place) network.Names {
+	w := world.World{Config: inv.Config, Facts: inv.Store.View()}
 	var scopes []network.Scope
 	for _, vpc := range vpcs {
 		scopes = append(scopes, vpc.Scope)
@@ -105,6 +106,7 @@ func namesIn(f forecast.Forecast, w world.World, vpcs []network.Place) network.N
 	for i := range f.Links {
 		l := &f.Links[i]
 		names.Add(known.In(l.Key.String() + " " + l.Basis + " " + l.Reason))
+		names.Add(steps.NamesAsRead(inv.Store, &link.Record{Key: l.Key}))
 	}
 	for _, block := range slices.Concat(f.Reach.Gained, f.Reach.Lost) {
 		for _, id := range slices.Concat(block.From, block.To) {
