@@ -182,6 +182,9 @@ func (b *Builder) Follow(transitNetwork string) { b.plan.Turn.Follows = transitN
 // GiveWay has the link run after those that may take its place, or that have to move off it.
 func (b *Builder) GiveWay() { b.plan.Turn.GivesWay = true }
 
+// LoseTo says that the link is refused only because another has come first.
+func (b *Builder) LoseTo(rival link.Key) { b.plan.Rival = rival.ID() }
+
 // CutByConfig says that pruning will take reach from the link because the config has changed. That counts against the brake.
 func (b *Builder) CutByConfig() { b.cutByConfig = true }
 

@@ -3,10 +3,12 @@ package plan
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
+	"github.com/peerage/peerage/internal/network"
 	"github.com/peerage/peerage/internal/world"
 )
 
@@ -22,6 +24,23 @@ type Cause struct {
 }
 
 func (c Cause) String() string { return c.Ground + " by " + c.Who }
+
+// These grounds end when a wish or a consent comes back.
+const (
+	groundUnasked   = "unasked"
+	groundMoved     = "moved"
+	groundNoConsent = "no consent"
+)
+
+// IsUndone reports whether no ground for a removal is left, given that an account asks for the link as it did before.
+func IsUndone(removal link.Removal, asker network.Account, hasConsent bool) bool {
+	left := list.Except(removal.Grounds, []string{
+		Cause{Ground: groundUnasked, Who: string(asker)}.String(),
+		Cause{Ground: groundMoved, Who: string(asker)}.String(),
+	})
+	stands := func(ground string) bool { return !hasConsent || !strings.HasPrefix(ground, groundNoConsent) }
+	return len(removal.Grounds) > 0 && !slices.ContainsFunc(left, stands)
+}
 
 // ByConfig returns the cause that a change to the config is.
 func ByConfig(ground string) Cause { return Cause{Ground: ground, Who: link.CauseConfig} }
@@ -60,18 +79,18 @@ func (a admission) withdrawals() []Cause {
 		stoppedAsking := was.Asks[i] && !is.Asks[i]
 		switch {
 		case stoppedAsking && a.TagStands:
-			causes = append(causes, ByConfig("unasked"))
+			causes = append(causes, ByConfig(groundUnasked))
 		case stoppedAsking && a.lostItsSelector(other):
 			causes = append(causes, byTagsOf(a.Parties[other], "unselected"))
 		case stoppedAsking:
-			causes = append(causes, byTagsOf(party, "unasked"))
+			causes = append(causes, byTagsOf(party, groundUnasked))
 		case a.Moved && was.Asks[i]:
-			causes = append(causes, byTagsOf(party, "moved"))
+			causes = append(causes, byTagsOf(party, groundMoved))
 		case !was.Consents[i] || is.Consents[i]:
 		case a.ConsentByTag && !a.hasMoved(other):
-			causes = append(causes, byTagsOf(party, "no consent"))
+			causes = append(causes, byTagsOf(party, groundNoConsent))
 		default:
-			causes = append(causes, a.moveOrConfig("no consent"))
+			causes = append(causes, a.moveOrConfig(groundNoConsent))
 		}
 	}
 	if was.Declared && !is.Declared {

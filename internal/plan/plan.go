@@ -49,6 +49,8 @@ type Plan struct {
 	Lacks bool `json:"-"`
 	// Denial says which deny rule covers the link.
 	Denial string `json:"-"`
+	// Rival is the link that has what this one is refused, where whichever comes first keeps it.
+	Rival link.ID `json:"-"`
 
 	// newWithdrawal is the reason for a removal that the record does not know of yet.
 	newWithdrawal string

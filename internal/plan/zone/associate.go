@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/peerage/peerage/internal/config"
 	"github.com/peerage/peerage/internal/intent"
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/list"
@@ -101,10 +102,24 @@ func (l zoneLink) because() string {
 // checkAttached has a segment's zone wait until the VPC can reach what the zone's records point at.
 func (l zoneLink) checkAttached() error {
 	seat := l.declaration.seat
-	if seat == nil || seat.carriesTraffic() {
+	if seat == nil || l.ownersAgree() {
 		return nil
 	}
-	return plan.FreezeAs(link.Waiting, fmt.Sprintf("the zones of segment %s wait until link %s is connected", seat.segment, seat.Key.ID()))
+	reason := fmt.Sprintf("the zones of segment %s wait until link %s is connected", seat.segment, seat.Key.ID())
+	switch {
+	case !seat.wasConnected() || seat.Lease.Abandoned(l.Now):
+		return plan.FreezeAs(link.Waiting, reason)
+	case seat.Lease.Active(l.Now):
+		return plan.FreezeAs(link.Working, reason)
+	}
+	return nil
+}
+
+// ownersAgree reports whether the VPC's own tag would get it the zone, with no word from the config's `zones`.
+func (l zoneLink) ownersAgree() bool {
+	allows := l.Allowing(l.owner, l.vpc.Party, l.Record.Memory.BadTags).Allows
+	byRule, _ := l.RulesOfPolicy().Find(config.Allow, l.vpc.Party, l.owner.Party)
+	return l.asking.Asks == policy.Yes && max(allows, byRule) == policy.Yes
 }
 
 func (l zoneLink) checkRepairs(change link.Change) error {
@@ -123,7 +138,9 @@ func (l zoneLink) checkName(others []network.Zone) error {
 		return nil
 	}
 	fix := "Disassociate that one, or stop asking for this one"
-	if theirs := l.RecordOf(link.InZone(l.vpc.Place, rival.Place)); theirs.Memory.Removal != nil && len(theirs.Claims) > 0 {
+	theirs := l.RecordOf(link.InZone(l.vpc.Place, rival.Place))
+	l.LoseTo(theirs.Key)
+	if theirs.Memory.Removal != nil && len(theirs.Claims) > 0 {
 		fix = fmt.Sprintf("Link %s is removing that one, and this one then takes its place", theirs.Key.ID())
 	}
 	return fmt.Errorf("%s has the zone %s already, and a VPC can have only one zone of a name. %s", l.vpc.Place, describe(rival), fix)

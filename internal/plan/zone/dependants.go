@@ -2,6 +2,7 @@ package zone
 
 import (
 	"slices"
+	"time"
 
 	"github.com/peerage/peerage/internal/link"
 	"github.com/peerage/peerage/internal/plan"
@@ -18,7 +19,7 @@ func (Kind) Dependants(w world.World, running, planned []plan.Plan) []link.Key {
 	for i := range running {
 		switch p := &running[i]; {
 		case p.Key.Gateway.ID != "" && followsSegments:
-			keys = append(keys, linksOfSegments(w, p.Key.VPC(), segmentsAtStake(w.RecordOf(p.Key), p)...)...)
+			keys = append(keys, linksOfSegments(w, p.Key.VPC(), segmentsAtStake(w.RecordOf(p.Key), p, w.Now)...)...)
 		case slices.ContainsFunc(p.Changes, disassociates):
 			keys = append(keys, blockedBeside(p, planned, w.EntriesOf(link.OwnerAt(p.Key.VPC())))...)
 		}
@@ -27,7 +28,7 @@ func (Kind) Dependants(w world.World, running, planned []plan.Plan) []link.Key {
 }
 
 // segmentsAtStake returns the segment that an attachment is in and the one that its plan has, unless it just stays where it is.
-func segmentsAtStake(record *link.Record, p *plan.Plan) []string {
+func segmentsAtStake(record *link.Record, p *plan.Plan, now time.Time) []string {
 	var names []string
 	for _, placement := range []*link.Placement{record.Memory.Placement, p.Memory.Placement} {
 		if placement != nil {
@@ -35,7 +36,8 @@ func segmentsAtStake(record *link.Record, p *plan.Plan) []string {
 		}
 	}
 	stays := len(names) == 2 && names[0] == names[1]
-	if stays && record.State == link.Connected && p.State == link.Connected {
+	wasAtRest := record.StateAt(now) == link.Connected && !record.Lease.Abandoned(now)
+	if stays && wasAtRest && p.State == link.Connected {
 		return nil
 	}
 	return slices.Compact(names)

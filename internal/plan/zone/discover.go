@@ -119,7 +119,19 @@ func (Kind) TouchedBy(w world.World, resource network.Place) plan.Touched {
 			keys = append(keys, plan.KeysOf(forEntry(w, entry, nil))...)
 		}
 	}
-	return plan.Touched{Links: list.Where(keys, func(key link.Key) bool { return resource.ID == "" || key.Zone == resource })}
+	keys = list.Where(keys, func(key link.Key) bool { return resource.ID == "" || key.Zone == resource })
+	return plan.Touched{Links: keys, VPCs: vpcsOfDeletedZones(w, keys)}
+}
+
+// vpcsOfDeletedZones returns those whose wishes may now name another zone, or be free to have one of that name.
+func vpcsOfDeletedZones(w world.World, keys []link.Key) []network.Place {
+	var vpcs []network.Place
+	for _, key := range keys {
+		if owner, _ := readZone(w, key.Zone); owner.Gone != "" {
+			vpcs = append(vpcs, key.VPC())
+		}
+	}
+	return vpcs
 }
 
 // linksUnder returns the zone links that the ledger lists under an owner.

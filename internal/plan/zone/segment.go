@@ -23,17 +23,20 @@ type seat struct {
 	*link.Record
 	// segment is "network/segment".
 	segment string
+	// isBack says that what began the attachment's removal has been undone, and that its link has yet to see that.
+	isBack bool
 }
 
 // leaving returns the attachment's removal, if all of it is to go.
 func (s seat) leaving() *link.Removal {
-	if removal := s.Memory.Removal; removal != nil && !removal.Partial {
+	if removal := s.Memory.Removal; removal != nil && !removal.Partial && !s.isBack {
 		return removal
 	}
 	return nil
 }
 
-func (s seat) carriesTraffic() bool { return s.State == link.Connected || s.State == link.Degraded }
+// wasConnected goes by the last run that ended. One that is under way, or has died, may have taken the attachment down since.
+func (s seat) wasConnected() bool { return s.State == link.Connected || s.State == link.Degraded }
 
 func seatsOf(w world.World, vpc network.Place) []seat {
 	var seats []seat
@@ -88,7 +91,23 @@ func (l zoneLink) seats() []seat {
 	if !anySegmentHasZones(l.Config) && l.Record.Memory.Segment == "" {
 		return nil
 	}
-	return seatsOf(l.World, l.vpc.Place)
+	seats := seatsOf(l.World, l.vpc.Place)
+	for i := range seats {
+		seats[i].isBack = l.isBackIn(seats[i])
+	}
+	return seats
+}
+
+// isBackIn reads the VPC's tag and the segment's `allow` afresh. Otherwise a zone whose link runs
+// before the attachment's would go at the end of a grace period that the attachment survives.
+func (l zoneLink) isBackIn(s seat) bool {
+	removal := s.leaving()
+	orderedAway := s.Orders.Rejected || s.Orders.Disconnect
+	if removal == nil || orderedAway || !slices.Contains(askedSegments(l.vpc.Tags), s.segment) {
+		return false
+	}
+	segment, configured := l.Config.SegmentNamed(s.segment)
+	return configured && plan.IsUndone(*removal, l.vpc.Account, l.vpc.Among(segment.Allow) == policy.Yes)
 }
 
 // formerSeat returns the attachment for whose segment the link was last allowed, if it still has its place there.

@@ -153,6 +153,9 @@ func (l *Link) endRun(stage Stage, p plan.Plan) {
 	}
 }
 
+// connects reports whether the forecast so far makes the link's connection.
+func (l *Link) connects() bool { return slices.ContainsFunc(l.AllChanges(), link.Change.Essential) }
+
 // comesBack reports whether the sweep takes the link's connection down, and it is then made again.
 func (l *Link) comesBack() bool {
 	takenDown := slices.IndexFunc(l.Changes, func(c link.Change) bool {

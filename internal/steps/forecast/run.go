@@ -84,6 +84,9 @@ func (f *forecaster) changeAll(running []*execution, lastRound bool) (going []*e
 		changed = changed || len(made) > 0
 		f.tookAway = f.tookAway || (!e.link.isNew && slices.ContainsFunc(made, takesAway))
 		e.link.addPass(f.stage, e.plan, made)
+		if rival := f.links[e.plan.Rival]; rival != nil && rival.connects() {
+			e.link.remarks = append(e.link.remarks, plan.Note{About: "link", Text: rivalry})
+		}
 		if more && !lastRound {
 			going = append(going, e)
 		} else {
