@@ -78,9 +78,10 @@ race: ## Run the tests that use real goroutines under the race detector, and bui
 mutants: ## Take out one safeguard at a time, and see a test fail
 	scripts/offline go test -count=1 -timeout 30m -v ./test/soak -run TestTheChecksCanFail -long
 
-soak: ## Crash at every call, and run 12,000 random histories and 300 random transit networks
+soak: ## Crash at every call, and run 12,000 random histories, 300 random transit networks, and 1,000 histories of zones
 	scripts/offline go test -count=1 -timeout 1h -v ./test/soak -long
 	scripts/offline go test -count=1 -timeout 1h ./test/networks -long
+	scripts/offline go test -count=1 -timeout 1h ./test/zones -long
 
 bench: ## Print the figures: calls, time, cost and scale; and with ../shared, beside Terraform
 	@printf '%s\n' '| Figure | Measured | Target |' '|---|---|---|'
