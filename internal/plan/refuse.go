@@ -117,10 +117,20 @@ func (a admission) awaitApproval(why string) Verdict {
 // A side that merely cannot be read does not end a removal.
 func (a admission) freeze(state link.State, why string) Verdict {
 	memory := a.memoryWhenRefused()
-	if cmp.Or(a.Parties[0].Err, a.Parties[1].Err, a.Parties[0].Doubt, a.Parties[1].Doubt) == nil {
+	allRead := cmp.Or(a.Parties[0].Err, a.Parties[1].Err, a.Parties[0].Doubt, a.Parties[1].Doubt) == nil
+	if allRead || a.asksAgain(0) || a.asksAgain(1) {
 		memory.Removal = nil
 	}
 	return Verdict{Action: Freeze, Outcome: Outcome{State: state, Reason: why}, Memory: memory}
+}
+
+// asksAgain reports whether a party that began the link's removal has put back a tag which asks for it, or may.
+func (a admission) asksAgain(i int) bool {
+	party := a.Parties[i]
+	if a.memory.Removal == nil || party.Err != nil || party.Doubt != nil || a.Asks[i] == policy.No {
+		return false
+	}
+	return slices.Contains(a.memory.Removal.Grounds, byTagsOf(party, groundUnasked).String())
 }
 
 // memoryWhenRefused lets a link that owns nothing forget what it was once admitted for.

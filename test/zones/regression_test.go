@@ -121,3 +121,19 @@ func TestAZoneThatIsMadeAgainIsAssociatedByItsEvents(t *testing.T) {
 	s.deliverAll()
 	s.checkAssociations()
 }
+
+func TestGraceStartsAnewThoughTheZoneCannotBeRead(t *testing.T) {
+	s := newStage(t)
+	s.design.grace = 10 * time.Minute
+	s.deploy()
+	s.play(ask)
+	s.rest()
+	s.setShut(rig.B, true)
+	s.play(stopAsking)
+	s.Sweep()
+	s.play(ask)
+	s.rest()
+	s.play(stopAsking)
+	s.Sweep()
+	s.Expect(link.Removing, s.asker.VPC, "stays untouched")
+}
