@@ -20,8 +20,6 @@ type estate struct {
 	model
 	random  *rand.Rand
 	gateway *sandbox.Gateway
-	// shut are the accounts whose role denies Route 53.
-	shut map[network.Account]bool
 	// rough says that calls fail and runs die.
 	rough bool
 
@@ -38,9 +36,10 @@ func newEstate(t *testing.T, options sandbox.Options) *estate {
 	options.GatewayTime = time.Second
 	e := &estate{
 		Rig: rig.With(t, options), random: rand.New(rand.NewPCG(options.Seed, 53)),
-		shut: map[network.Account]bool{}, planned: map[string]time.Time{},
+		planned: map[string]time.Time{},
 		model: model{
 			design: design{maxRemovals: 100, segments: map[string]segment{}},
+			shut:   map[network.Account]bool{},
 			places: map[network.Account][]network.Unit{}, seats: map[seat]truth{}, links: map[pair]*notes{},
 		},
 	}

@@ -14,6 +14,8 @@ type model struct {
 	vpcs   []*vpc
 	zones  []*zone
 	design design
+	// shut are the accounts whose role denies Route 53.
+	shut map[network.Account]bool
 	// places are the OUs that each account has been in since the last rest. Peerage learns of a move only by a sweep.
 	places map[network.Account][]network.Unit
 	// seats say whether a VPC is admitted to a segment. Zones follow the attachment, so a change leaves that in doubt until the next rest.
@@ -124,7 +126,11 @@ func (m *model) stance(p pair) stance {
 		reseated: min(m.admitted(p.vpc, p.vpc.seatedIn), is(!p.vpc.segmentMistyped), m.names(p.zone, m.design.segments[p.vpc.seatedIn].zones...)[clean]),
 	}
 	for i, g := range s.grounds() {
-		if !n.restedOn[i] {
+		switch {
+		case n.restedOn[i]:
+		case m.shut[p.zone.Account]: // what cannot be read counts as it last was, so a new ground may go unseen
+			g[sheltered] = min(g[clean], maybe)
+		default:
 			g[sheltered] = g[clean]
 		}
 	}

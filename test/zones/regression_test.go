@@ -137,3 +137,19 @@ func TestGraceStartsAnewThoughTheZoneCannotBeRead(t *testing.T) {
 	s.Sweep()
 	s.Expect(link.Removing, s.asker.VPC, "stays untouched")
 }
+
+func TestGraceStartsAnewThoughTheLinkIsPaused(t *testing.T) {
+	s := newStage(t)
+	s.design.grace = 10 * time.Minute
+	s.deploy()
+	s.play(ask)
+	s.rest()
+	s.play(stopAsking)
+	s.Sweep()
+	s.order("pause", pair{s.asker, s.zone})
+	s.play(ask)
+	s.rest()
+	s.play(stopAsking)
+	s.order("resume", pair{s.asker, s.zone})
+	s.Expect(link.Removing, s.asker.VPC, "stays untouched")
+}

@@ -17,6 +17,9 @@ func paused(w world.World, record *link.Record) plan.Plan {
 	p := plan.Unchanged(record, plan.Outcome{State: ownState, Reason: fmt.Sprintf("paused, and left exactly as it is. Resume with: peerage resume %s", id)})
 	p.Memory.BeforePause = ""
 	unpaused := byKind(w, record, plan.Options{})
+	if unpaused.Memory.Removal == nil && len(record.Claims) > 0 {
+		p.Memory.Removal = nil // the wish is back, so a later withdrawal gets a grace period of its own
+	}
 	if !w.Policy().Denies() {
 		p.DoneWithout = w.Facts.Failed // a pause takes effect whatever cannot be read
 	}
