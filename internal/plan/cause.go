@@ -30,6 +30,8 @@ const (
 	groundUnasked   = "unasked"
 	groundMoved     = "moved"
 	groundNoConsent = "no consent"
+	// groundNotAllowed is the ground when there is no other, as after an allow rule has gone.
+	groundNotAllowed = "not allowed"
 )
 
 // IsUndone reports whether no ground for a removal is left, given that an account asks for the link as it did before.
@@ -38,7 +40,10 @@ func IsUndone(removal link.Removal, asker network.Account, hasConsent bool) bool
 		Cause{Ground: groundUnasked, Who: string(asker)}.String(),
 		Cause{Ground: groundMoved, Who: string(asker)}.String(),
 	})
-	stands := func(ground string) bool { return !hasConsent || !strings.HasPrefix(ground, groundNoConsent) }
+	stands := func(ground string) bool {
+		lackedConsent := strings.HasPrefix(ground, groundNoConsent) || strings.HasPrefix(ground, groundNotAllowed)
+		return !lackedConsent || !hasConsent
+	}
 	return len(removal.Grounds) > 0 && !slices.ContainsFunc(left, stands)
 }
 
@@ -65,7 +70,7 @@ func (a admission) causes() []Cause {
 	}
 	causes = append(causes, a.withdrawals()...)
 	if len(causes) == 0 {
-		causes = append(causes, a.moveOrConfig("not allowed"))
+		causes = append(causes, a.moveOrConfig(groundNotAllowed))
 	}
 	return causes
 }

@@ -84,6 +84,23 @@ func TestASegmentsZoneSharesItsAttachmentsGracePeriod(t *testing.T) {
 	expectZones(e.Rig, vpc)
 }
 
+func TestAVPCThatARuleAdmitsAgainKeepsItsZones(t *testing.T) {
+	const grace = "timing: {grace: 10m}"
+	rule := fmt.Sprintf(`policy: [{between: ["%s", "%s"], effect: allow, kind: transit}]`, A, C)
+	e := newEndpoints(t)
+	e.configure("prod", string(B), grace, rule)
+	vpc := spoke(e.Rig, A, 1, "prod")
+	e.Sweep()
+	e.configure("prod", string(B), grace)
+	e.Sweep()
+	e.Clock.Advance(11 * time.Minute)
+	e.configure("prod", string(B), grace, rule)
+	e.ResetCalls()
+	e.Sweep()
+	e.ExpectChanges()
+	expectZones(e.Rig, vpc, e.zone)
+}
+
 func TestTheBrakeHoldsASegmentsZonesWithTheirAttachments(t *testing.T) {
 	for _, grace := range []string{"0s", "10m"} {
 		e := newEndpoints(t, "maxRemovals: 1", "timing: {grace: "+grace+"}")

@@ -174,10 +174,27 @@ func TestASecondZoneOfTheNameRemovesNothing(t *testing.T) {
 	r.VPC(B, 3).AddZone("db.internal")
 	r.Sweep()
 	expectZones(r, vpc, zone)
+	expectStatus(r, vpc, "blocked 1/2")
 	vpc.Tag("peerage:zones", zone.Ref())
 	r.Sweep()
 	expectStatus(r, vpc, "connected 1/1")
 	r.ExpectChanges()
+}
+
+func TestAWishMovesFromTagToConfigWhileTheNameCannotBeLookedUp(t *testing.T) {
+	for name, hinder := range map[string]func(*rig.Rig){
+		"the zone's account is shut": func(r *rig.Rig) { denyRoute53(r, B) },
+		"a second zone has the name": func(r *rig.Rig) { r.VPC(B, 3).AddZone("db.internal") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			r, vpc, zone := liveZone(t)
+			hinder(r)
+			r.Configure(fmt.Sprintf("zones: [{zone: %s, vpcs: [%s]}]", dbZone, vpc.Ref()))
+			vpc.Untag("peerage:zones")
+			r.Sweep()
+			expectZones(r, vpc, zone)
+		})
+	}
 }
 
 func TestAMalformedZoneBlocksOnlyThatVPCsZones(t *testing.T) {

@@ -128,7 +128,8 @@ func (m *model) stance(p pair) stance {
 	for i, g := range s.grounds() {
 		switch {
 		case n.restedOn[i]:
-		case m.shut[p.zone.Account]: // what cannot be read counts as it last was, so a new ground may go unseen
+		case m.shut[p.zone.Account] && (g == &s.allows || m.shut[p.vpc.Account]):
+			// What cannot be read counts as it last was. So a new consent may go unseen, and a new name if neither account shows the zone.
 			g[sheltered] = min(g[clean], maybe)
 		default:
 			g[sheltered] = g[clean]

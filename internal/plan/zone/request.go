@@ -62,7 +62,7 @@ func (l zoneLink) readAsking() world.Stance {
 	return s
 }
 
-// isNamedBy reports whether a reference names the link's zone, and no other.
+// isNamedBy reports whether a reference names the link's zone.
 func (l zoneLink) isNamedBy(ref network.ZoneRef) world.Answer {
 	nameUnknown := ref.Name != "" && l.zone.Name == ""
 	switch {
@@ -72,7 +72,8 @@ func (l zoneLink) isNamedBy(ref network.ZoneRef) world.Answer {
 		return world.Unknown(fmt.Sprint(whyUnreachable(l.owner)))
 	case nameUnknown || !ref.Fits(l.zone):
 		return world.No
-	case ref.ID != "":
+	case ref.ID != "" || l.associated:
+		// A VPC has only one zone of a name, so that is the one meant. If the account has others, discovery says so.
 		return world.Yes
 	}
 	found, err := Find(l.World, ref)

@@ -107,7 +107,17 @@ func (l zoneLink) isBackIn(s seat) bool {
 		return false
 	}
 	segment, configured := l.Config.SegmentNamed(s.segment)
-	return configured && plan.IsUndone(*removal, l.vpc.Account, l.vpc.Among(segment.Allow) == policy.Yes)
+	return configured && plan.IsUndone(*removal, l.vpc.Account, l.isAdmitted(segment, s.Key.Gateway))
+}
+
+// isAdmitted reports whether a segment's `allow`, or an allow rule that adds to it, has the VPC.
+func (l zoneLink) isAdmitted(segment config.Segment, gateway network.Place) bool {
+	rules := l.Policy().For(link.Transit)
+	if len(segment.Allow) > 0 {
+		rules = rules.WithoutGeneralAllows()
+	}
+	byRule, _ := rules.Find(config.Allow, l.vpc.Party, l.Party(gateway).Party)
+	return max(byRule, l.vpc.Among(segment.Allow)) == policy.Yes
 }
 
 // formerSeat returns the attachment for whose segment the link was last allowed, if it still has its place there.

@@ -9,7 +9,7 @@ import (
 	"github.com/peerage/peerage/internal/steps"
 )
 
-// Route 53 takes about ten calls a second from an account, and a zone link's run makes a dozen in the zone's account.
+// Route 53 takes about ten calls a second from an account, and a zone link's run makes about as many in the zone's account.
 // So the links of one queue (see link.Key.Queue) run one after another, in a child execution of their own.
 
 // withQueuesFolded returns a wave in which one job stands for each queue that has several.
