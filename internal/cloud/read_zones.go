@@ -77,8 +77,7 @@ func (r reader) zoneLimit(ctx context.Context) (int, error) {
 	return int(aws.ToInt64(out.Limit.Value)), nil
 }
 
-// The SDK has no paginator for the two listings below.
-
+// zoneAuthorizations turns the pages itself: the SDK has no paginator for this listing.
 func (r reader) zoneAuthorizations(ctx context.Context) (all []network.ZoneVPC, err error) {
 	in := route53.ListVPCAssociationAuthorizationsInput{HostedZoneId: aws.String(string(r.ID))}
 	for {
@@ -95,22 +94,14 @@ func (r reader) zoneAuthorizations(ctx context.Context) (all []network.ZoneVPC, 
 	}
 }
 
-func (r reader) vpcZones(ctx context.Context) (all []network.Zone, err error) {
-	in := route53.ListHostedZonesByVPCInput{VPCId: aws.String(string(r.ID)), VPCRegion: types.VPCRegion(r.Scope.Region)}
-	for {
-		out, err := retried(ctx, r.clock, func(ctx context.Context) (*route53.ListHostedZonesByVPCOutput, error) {
-			return r.session.Route53().ListHostedZonesByVPC(ctx, new(in))
-		})
-		if err != nil {
-			return nil, err
-		}
-		for _, summary := range out.HostedZoneSummaries {
-			all = append(all, toZoneOfVPC(summary))
-		}
-		if in.NextToken = out.NextToken; aws.ToString(in.NextToken) == "" {
-			return sortBy(all, func(z network.Zone) network.ID { return z.ID }), nil
-		}
-	}
+func (r reader) vpcZones(ctx context.Context) ([]network.Zone, error) {
+	in := &route53.ListHostedZonesByVPCInput{VPCId: aws.String(string(r.ID)), VPCRegion: types.VPCRegion(r.Scope.Region)}
+	p := route53.NewListHostedZonesByVPCPaginator(r.session.Route53(), in)
+	zones, err := collect(ctx, r.clock, p, func(page *route53.ListHostedZonesByVPCOutput) []types.HostedZoneSummary {
+		return page.HostedZoneSummaries
+	},
+		func(z types.HostedZoneSummary) (network.Zone, bool) { return toZoneOfVPC(z), true })
+	return sortBy(zones, func(z network.Zone) network.ID { return z.ID }), err
 }
 
 func toZoneOfVPC(z types.HostedZoneSummary) network.Zone {

@@ -98,7 +98,7 @@ func isGivenZones(c *config.Config, vpc network.VPC, tags intent.VPC) bool {
 		}
 	}
 	for _, tag := range tags.Transits {
-		if segment, _ := c.SegmentNamed(tag.Network + "/" + tag.Segment); len(segment.Zones) > 0 {
+		if segment, _ := c.SegmentNamed(tag.SegmentName()); len(segment.Zones) > 0 {
 			return true
 		}
 	}

@@ -79,6 +79,9 @@ type Transit struct {
 	Network, Segment string
 }
 
+// SegmentName returns "network/segment".
+func (t Transit) SegmentName() string { return t.Network + "/" + t.Segment }
+
 // Zone is an item of peerage:zones. It always has its account.
 type Zone struct {
 	Source

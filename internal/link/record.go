@@ -110,6 +110,9 @@ type Orders struct {
 	Note string `json:"note,omitempty"`
 }
 
+// Away reports whether an operator has ordered the link away.
+func (o Orders) Away() bool { return o.Rejected || o.Disconnect }
+
 // ApprovalFor returns the operator's approval, unless it was given for another segment. A link that has no segment passes "".
 func (o Orders) ApprovalFor(segment string) *Approval {
 	if o.Approval == nil || o.Approval.Segment != segment {

@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// UsualZoneQuota is how many VPCs Route 53 allows a zone, unless AWS has raised that.
+const UsualZoneQuota = 300
+
 // Zone is a Route 53 hosted zone, as a listing shows it. Its place has no region.
 type Zone struct {
 	Place

@@ -6,9 +6,6 @@ import (
 	"github.com/peerage/peerage/internal/network"
 )
 
-// UsualZoneQuota is how many VPCs a hosted zone may have if the file does not say.
-const UsualZoneQuota = 300
-
 // Zone is a hosted zone. It belongs to an Account or to a Service. Its VPCs are named by ZoneVPCText.
 type Zone struct {
 	Name       string          `key:"name"`
@@ -29,7 +26,7 @@ func ZoneOf(z network.Zone) Zone {
 
 // SetQuota leaves out the usual quota.
 func (z *Zone) SetQuota(vpcs int) {
-	if vpcs != UsualZoneQuota {
+	if vpcs != network.UsualZoneQuota {
 		z.Quota = int64(vpcs)
 	}
 }

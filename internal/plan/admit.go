@@ -133,14 +133,11 @@ func (a admission) policyRequest(wish link.Wish) policy.Request {
 	return policy.Request{
 		Parties:             [2]policy.Party{a.Parties[0].Party, a.Parties[1].Party},
 		Wish:                wish,
-		Rejected:            a.ordered(),
+		Rejected:            a.orders.Away(),
 		Approved:            approval != nil,
 		ApprovedWithConsent: approval != nil && approval.Consented,
 	}
 }
-
-// ordered reports whether an operator has ordered the link away.
-func (a admission) ordered() bool { return a.orders.Rejected || a.orders.Disconnect }
 
 // applicable returns the rules, but for the allow rules that the consenting side's own list shuts out.
 func (a admission) applicable() policy.Rules {

@@ -151,7 +151,7 @@ func (a admission) memoryWhenRefused() link.Memory {
 func (a admission) withdraw(state link.State, why string) Verdict {
 	memory := a.memoryWhenRefused()
 	memory.Shown = a.Shown
-	atOnce := a.NoTraffic || a.ordered()
+	atOnce := a.NoTraffic || a.orders.Away()
 	return Verdict{
 		Action: Withdraw, Outcome: Outcome{State: state, Reason: why}, Memory: memory,
 		Causes: a.causes(), Wish: a.lastKnownWish(), Carrier: a.Carrier, SkipGrace: atOnce, SkipBrake: atOnce,

@@ -165,15 +165,6 @@ func (z *Zone) Delete() {
 	z.announce("DeleteHostedZone", z.Account, object{"id": z.ID}, nil)
 }
 
-// HandTo is Peering.HandTo for a VPC's association.
-func (z *Zone) HandTo(keeper Maker, v *VPC) {
-	for i := range z.vpcs.now {
-		if z.vpcs.now[i].ID == v.ID {
-			z.vpcs.now[i].madeBy = keeper
-		}
-	}
-}
-
 func (z *Zone) authorize(vpc network.ZoneVPC, by Maker) {
 	if makerOf(z.authorized.now, vpc) == "" {
 		z.authorized.set(z.org, with(z.authorized.now, zoneVPC{vpc, by}))

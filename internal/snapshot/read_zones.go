@@ -7,7 +7,6 @@ import (
 	"github.com/peerage/peerage/internal/facts"
 	"github.com/peerage/peerage/internal/list"
 	"github.com/peerage/peerage/internal/network"
-	"github.com/peerage/peerage/internal/orgfile"
 	"github.com/peerage/peerage/internal/world"
 )
 
@@ -104,7 +103,7 @@ func (r *ZoneReading) readRoom(f *facts.View, z *shownZone) {
 	var err error
 	z.authorized, err = f.ZoneAuthorizations(z.Place)
 	r.note(facts.ZoneAuthorizations, z.ID, err)
-	if len(z.vpcs)+len(r.linked[z.ID]) >= orgfile.UsualZoneQuota {
+	if len(z.vpcs)+len(r.linked[z.ID]) >= network.UsualZoneQuota {
 		z.quota, err = f.ZoneLimit(z.Place)
 		r.note(facts.ZoneLimit, z.ID, err)
 	}

@@ -27,7 +27,7 @@ func (w World) Membership(record *link.Record) Membership {
 	}
 	placed := record.Memory.Placement
 	for _, tag := range vpc.Tags.Transits {
-		segmentName := tag.Network + "/" + tag.Segment
+		segmentName := tag.SegmentName()
 		placedForTag := placed != nil && placed.Segment == segmentName
 		m.KeepsSegment = m.KeepsSegment || placedForTag
 

@@ -9,7 +9,7 @@ var networkMutants = []mutant{
 	{"replacement-first", "internal/plan/transit/leftovers.go", []string{"case s.pending[c.In] && s.carriesOffer(c):", "case false:"}, "TestAnOfferIsNarrowedAndWidenedWithNoGap"},
 	{"quota", "internal/plan/transit/quota.go", []string{"if more == 0 ||", "if true ||"}, "TestRoutesAreCountedAgainstTheQuotaBeforeAnyIsMade"},
 	{"shared-arrivals", "internal/plan/transit/hops.go", []string{` || h.From != "" && f.hasOtherUsers(h.table):`, ":"}, "TestAPeeringThatDeliversIntoASegmentsTableOpensNothingThere"},
-	{"rejected-crossing", "internal/plan/transit/abroad.go", []string{"c.closed = record.State == link.Denied || record.Orders.Rejected || record.Orders.Disconnect", "c.closed = false"}, "TestARejectedGatewayPeeringCarriesNothing"},
+	{"rejected-crossing", "internal/plan/transit/abroad.go", []string{"c.closed = record.State == link.Denied || record.Orders.Away()", "c.closed = false"}, "TestARejectedGatewayPeeringCarriesNothing"},
 	{"unread-region", "internal/plan/transit/leftovers.go", []string{"if len(s.unread) == 0 {", "if true {"}, "TestAVPCThatChangesItsSegmentStaysReachableFromAbroad"},
 	{"foreign-request", "internal/plan/gateways/connect.go", []string{"case p.created():", "case true:"}, "TestSomeoneElsesRequestIsNotAccepted"},
 	{"mistyped-gateway", "internal/plan/gateways/gateways.go", []string{"err != nil && r.Declared != policy.Yes {", "err != nil && false {"}, "TestAMistypedGatewayCutsNoRegionOff"},

@@ -83,7 +83,7 @@ func (l vpcLink) crossingFrom(region network.Region) crossing {
 	c := crossing{arrivals: record.Memory.Arrivals[slices.Index(key.Gateways, l.Key.Gateway)]}
 	side := sideToward(l.gateway, far)
 	delivers := c.arrivals != "" && reach.Carries(side.State) && side.Table == c.arrivals && !side.Moving
-	c.closed = record.State == link.Denied || record.Orders.Rejected || record.Orders.Disconnect
+	c.closed = record.State == link.Denied || record.Orders.Away()
 	if c.closed || !delivers {
 		c.lacks = fmt.Sprintf("the peering with the gateway in %s is not in use. See its link, %s, with: peerage status", region, key.ID())
 	}

@@ -15,9 +15,6 @@ import (
 	"github.com/peerage/peerage/internal/world"
 )
 
-// usualLimit is how many VPCs Route 53 allows a zone. Only for a zone that has so many is its own quota read.
-const usualLimit = 300
-
 func (l zoneLink) association() link.Resource {
 	return link.Resource{Type: link.ZoneAssociation, Of: l.vpc.Place, In: l.zone.ID}
 }
@@ -117,9 +114,8 @@ func (l zoneLink) checkAttached() error {
 
 // ownersAgree reports whether the VPC's own tag would get it the zone, with no word from the config's `zones`.
 func (l zoneLink) ownersAgree() bool {
-	allows := l.Allowing(l.owner, l.vpc.Party, l.Record.Memory.BadTags).Allows
 	byRule, _ := l.RulesOfPolicy().Find(config.Allow, l.vpc.Party, l.owner.Party)
-	return l.asking.Asks == policy.Yes && max(allows, byRule) == policy.Yes
+	return l.asking.Asks == policy.Yes && max(l.allowing.Allows, byRule) == policy.Yes
 }
 
 func (l zoneLink) checkRepairs(change link.Change) error {
@@ -146,8 +142,9 @@ func (l zoneLink) checkName(others []network.Zone) error {
 	return fmt.Errorf("%s has the zone %s already, and a VPC can have only one zone of a name. %s", l.vpc.Place, describe(rival), fix)
 }
 
+// checkRoom reads the zone's own quota only once it has reached the usual one.
 func (l zoneLink) checkRoom() error {
-	if len(l.detail.VPCs) < usualLimit {
+	if len(l.detail.VPCs) < network.UsualZoneQuota {
 		return nil
 	}
 	limit, err := l.Facts.ZoneLimit(l.zone.Place)

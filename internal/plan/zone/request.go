@@ -18,14 +18,13 @@ const (
 )
 
 func (l zoneLink) request() plan.Request {
-	allowing := l.Allowing(l.owner, l.vpc.Party, l.Record.Memory.BadTags)
 	r := plan.Request{
 		Parties:      [2]world.End{vpcParty: l.vpc, zoneParty: l.owner},
 		Declared:     l.declaration.Is,
 		Asks:         [2]policy.Maybe{vpcParty: l.asking.Asks},
-		Consents:     [2]policy.Maybe{zoneParty: allowing.Allows},
-		Allows:       [2]policy.Maybe{zoneParty: allowing.Allows},
-		Unsure:       slices.Concat(l.asking.Unsure(), allowing.Unsure()),
+		Consents:     [2]policy.Maybe{zoneParty: l.allowing.Allows},
+		Allows:       [2]policy.Maybe{zoneParty: l.allowing.Allows},
+		Unsure:       slices.Concat(l.asking.Unsure(), l.allowing.Unsure()),
 		Consent:      "peerage:allow on " + l.zone.String(),
 		HowToConsent: howToConsent(l.zone, l.vpc.Place),
 		ConsentByTag: true,

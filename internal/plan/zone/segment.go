@@ -68,7 +68,7 @@ func segmentsOf(w world.World, vpc world.End) []string {
 func askedSegments(tags intent.VPC) []string {
 	var names []string
 	for _, tag := range tags.Transits {
-		names = append(names, tag.Network+"/"+tag.Segment)
+		names = append(names, tag.SegmentName())
 	}
 	return names
 }
@@ -87,7 +87,7 @@ func linksOfSegments(w world.World, vpc network.Place, names ...string) []link.K
 	return keys
 }
 
-func (l zoneLink) seats() []seat {
+func (l zoneLink) readSeats() []seat {
 	if !anySegmentHasZones(l.Config) && l.Record.Memory.Segment == "" {
 		return nil
 	}
@@ -102,8 +102,7 @@ func (l zoneLink) seats() []seat {
 // before the attachment's would go at the end of a grace period that the attachment survives.
 func (l zoneLink) isBackIn(s seat) bool {
 	removal := s.leaving()
-	orderedAway := s.Orders.Rejected || s.Orders.Disconnect
-	if removal == nil || orderedAway || !slices.Contains(askedSegments(l.vpc.Tags), s.segment) {
+	if removal == nil || s.Orders.Away() || !slices.Contains(askedSegments(l.vpc.Tags), s.segment) {
 		return false
 	}
 	segment, configured := l.Config.SegmentNamed(s.segment)
@@ -122,12 +121,12 @@ func (l zoneLink) isAdmitted(segment config.Segment, gateway network.Place) bool
 
 // formerSeat returns the attachment for whose segment the link was last allowed, if it still has its place there.
 func (l zoneLink) formerSeat() (former seat, found bool) {
-	return list.Find(l.seats(), func(s seat) bool { return s.segment == l.Record.Memory.Segment })
+	return list.Find(l.seats, func(s seat) bool { return s.segment == l.Record.Memory.Segment })
 }
 
 func (l zoneLink) declaredBySegment() declaration {
 	best := declaration{Answer: l.doubtAboutFormerSegment()}
-	for _, s := range l.seats() {
+	for _, s := range l.seats {
 		segment, _ := l.Config.SegmentNamed(s.segment)
 		if lists := l.isAmong(segment.Zones); lists.Is > best.Is && s.leaving() == nil {
 			best = declaration{Answer: lists, seat: &s}

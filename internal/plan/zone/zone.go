@@ -24,8 +24,11 @@ type Kind struct{}
 type zoneLink struct {
 	*plan.Builder
 	reading
-	// asking is what the VPC's tags say of the zone, and declaration what the config says.
+	// seats are the VPC's attachments, if a segment may have a say.
+	seats []seat
+	// asking is what the VPC's tags say of the zone, allowing what the zone's say of the VPC, and declaration what the config says.
 	asking      world.Stance
+	allowing    world.Stance
 	declaration declaration
 }
 
@@ -46,7 +49,9 @@ type reading struct {
 // Plan plans an association.
 func (Kind) Plan(b *plan.Builder) plan.Outcome {
 	l := zoneLink{Builder: b, reading: read(b.World, b.Key)}
+	l.seats = l.readSeats()
 	l.asking = l.readAsking()
+	l.allowing = b.Allowing(l.owner, l.vpc.Party, b.Record.Memory.BadTags)
 	l.declaration = l.readDeclaration()
 	switch {
 	case l.associated:

@@ -138,9 +138,8 @@ func ordersAfter(record *link.Record, in intent.Input) (link.Orders, error) {
 func ordersAfterApproval(record *link.Record, note string) (link.Orders, error) {
 	orders := record.Orders
 	orders.Retries++
-	orderedAway := orders.Rejected || orders.Disconnect
 	switch {
-	case orderedAway: // the state is that order's doing, and the approval lifts it
+	case orders.Away(): // the state is that order's doing, and the approval lifts it
 	case record.State == link.Denied:
 		return link.Orders{}, steps.BadInputf("no approval overrides a deny rule: %s", record.Reason)
 	case record.State == link.Removed:
@@ -149,7 +148,7 @@ func ordersAfterApproval(record *link.Record, note string) (link.Orders, error) 
 		return orders, nil // its ranges may not have been shown, so this only asks for another try
 	}
 	// A link that stands on its owners' consent goes on doing so. For such a link, only the ranges are approved.
-	lacksConsent := orderedAway || record.State == link.NeedsApproval || record.State == link.Removing
+	lacksConsent := orders.Away() || record.State == link.NeedsApproval || record.State == link.Removing
 	restsOnApproval := orders.Approval != nil && !orders.Approval.RangesOnly
 	orders.Approval = &link.Approval{Shown: record.Memory.Shown, RangesOnly: !lacksConsent && !restsOnApproval}
 	orders.Note = note
